@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(baton VERSION 0.1.0 DESCRIPTION "A distributed lock coordinator" LANGUAGES CXX)
+
+option(BATON_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(BATON_BUILD_BENCH "Build baton-bench" ${PROJECT_IS_TOP_LEVEL})
+option(BATON_WERROR "Treat warnings as errors" OFF)
+set(BATON_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(common)
+add_subdirectory(broker)
+add_subdirectory(client)
+if(BATON_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+if(BATON_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

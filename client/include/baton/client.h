@@ -1,0 +1,79 @@
+#pragma once
+
+#include <baton/info.h>
+#include <baton/lock.h>
+#include <baton/options.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace baton {
+
+namespace detail {
+class EngineSlot;
+}
+
+// One session with one group of brokers. Thread-safe. It sends heartbeats from a thread of its own,
+// reconnects by itself, and opens a new session if it loses one. In a forked child it starts afresh, with
+// no holds. Failures throw baton::Error.
+//
+// A name is 1 to 1,024 bytes, compared exactly. Waiters are served in arrival order. An owner that
+// acquires a name it already holds re-enters it: the token stays, the TTL restarts, and the hold lasts
+// until every such Lock is released. Threads that share a Client exclude each other.
+class Client {
+ public:
+  // Checks the options and returns at once. The session opens with the first call that needs it.
+  explicit Client(ClientOptions options = {});
+  Client(Client&& other) noexcept;
+  Client& operator=(Client&& other) noexcept;
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+
+  // Calls in progress fail with ErrorCode::closed, Locks that remain are lost, and the session ends.
+  // Waits for a callback that is running, and at most half a second for the broker.
+  ~Client();
+
+  // Opens the session now, and returns the number that listings show for it.
+  std::uint64_t connect();
+
+  // Sleeps until the lock is granted.
+  Lock acquire(std::string_view name, const AcquireOptions& options = {});
+
+  // Empty if the lock is held or waited for. Ignores `timeout` and `poll`.
+  [[nodiscard]] std::optional<Lock> try_acquire(std::string_view name, const AcquireOptions& options = {});
+
+  // Returns at once, and calls `done` exactly once, with any error too. Callbacks run one at a time on a
+  // library thread. They may use the Client, and must not throw. One that blocks delays the other
+  // callbacks, but never the heartbeat.
+  void acquire_async(std::string_view name, const AcquireOptions& options,
+                     std::function<void(AcquireResult)> done);
+
+  // Detached holds outlive this Client. `options.ttl` is required, and there is no re-entry. Renewing or
+  // releasing one that has ended throws ErrorCode::lost.
+  [[nodiscard]] DetachedHold acquire_detached(std::string_view name, const AcquireOptions& options);
+  void renew_detached(std::string_view handle, std::optional<TimeSpan> ttl = std::nullopt);
+  void release_detached(std::string_view handle);
+
+  // Asks the broker whether `token` holds `name` now.
+  [[nodiscard]] bool check(std::string_view name, std::uint64_t token);
+
+  // The locks that are held or waited for, sorted by name. Each is exact, but not all at one instant.
+  [[nodiscard]] std::vector<LockInfo> list(std::string_view prefix = {});
+  [[nodiscard]] LockInfo inspect(std::string_view name);
+
+  // One entry for each broker, in the order given. One that does not answer is Role::unreachable.
+  [[nodiscard]] std::vector<BrokerStatus> status();
+
+  // Evicts the sessions that hold `name`, and returns how many holders there were. Their holds, on any
+  // name, pass on when they release them or their leases end. A detached hold can no longer be renewed.
+  std::size_t evict(std::string_view name);
+
+ private:
+  std::unique_ptr<detail::EngineSlot> slot_;
+};
+
+}  // namespace baton

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace baton {
+
+enum class ErrorCode {
+  invalid_argument = 1,  // A bad name, duration, address or handle.
+  unavailable = 2,       // No broker could answer within the connect timeout.
+  busy = 3,              // Another holds the lock, and the call was not to wait.
+  timeout = 4,           // The wait outlasted its timeout.
+  cancelled = 5,         // The call's stop token was stopped.
+  lost = 6,              // The hold had already ended, or the handle holds nothing.
+  closed = 7,            // The Client was destroyed.
+  limit_exceeded = 8,    // The broker refused to go past one of its limits.
+  storage = 9,           // The call needs the broker's disk, which is failing.
+  protocol = 10,         // The client and the broker do not understand each other.
+};
+
+// Every failure of the library. what() names the cause, and is safe to print on a terminal.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] ErrorCode code() const noexcept { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+}  // namespace baton

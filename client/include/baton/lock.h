@@ -1,0 +1,96 @@
+#pragma once
+
+#include <baton/error.h>
+#include <baton/options.h>
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <variant>
+
+namespace baton {
+
+namespace detail {
+class Engine;
+}
+
+// One hold on one name, released by the destructor. Any thread may use or release it, and all but
+// moving and destroying may be done from several at once. In a forked child it holds nothing, and
+// dropping it leaves the parent's hold alone.
+class [[nodiscard]] Lock {
+ public:
+  Lock() = default;
+  Lock(Lock&& other) noexcept;
+  Lock& operator=(Lock&& other) noexcept;
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+
+  // Releases without waiting for the broker.
+  ~Lock();
+
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+
+  // Greater than the token of every earlier conflicting hold on this name, and below 2^53. Give it to
+  // the resource, which should refuse a token lower than the greatest that it has seen.
+  [[nodiscard]] std::uint64_t token() const noexcept { return token_; }
+
+  // Compares the lease with the clock, and asks no broker. Once false, it stays false.
+  [[nodiscard]] bool held() const;
+
+  // How long nobody else can be granted the lock even if no broker answers again. Zero if not held.
+  [[nodiscard]] std::chrono::microseconds remaining() const;
+
+  // Stopped when the hold is lost, and not when it is released. Callbacks on it run on a library
+  // thread that does nothing else.
+  [[nodiscard]] std::stop_token lost() const;
+
+  // Makes the hold end `ttl` from now, or without one, its last TTL from now. Throws ErrorCode::lost
+  // if it has already ended.
+  void renew(std::optional<TimeSpan> ttl = std::nullopt);
+
+  // Releases and waits for the broker's word. Throws ErrorCode::lost if the hold had been lost, since
+  // the work that it guarded may have overlapped another's. Thrown or not, the hold is given up, and
+  // further calls do nothing.
+  void release();
+
+ private:
+  friend class detail::Engine;
+  Lock(std::shared_ptr<detail::Engine> engine, std::uint64_t id, std::string name, std::uint64_t token);
+
+  std::shared_ptr<detail::Engine> engine_;
+  std::uint64_t id_ = 0;
+  std::string name_;
+  std::uint64_t token_ = 0;
+};
+
+// How an async acquire ended. Dropping it releases the lock.
+class AcquireResult {
+ public:
+  explicit AcquireResult(Lock lock) : value_(std::move(lock)) {}
+  explicit AcquireResult(Error error) : value_(std::move(error)) {}
+
+  explicit operator bool() const noexcept { return error() == nullptr; }
+
+  // Null if the lock was granted.
+  [[nodiscard]] const Error* error() const noexcept { return std::get_if<Error>(&value_); }
+
+  // Moves the lock out, or throws the error.
+  Lock take() {
+    if (const Error* failure = error()) throw Error(*failure);
+    return std::move(std::get<Lock>(value_));
+  }
+
+ private:
+  std::variant<Lock, Error> value_;
+};
+
+// A hold that belongs to no session, and lasts until its TTL or a release by its handle.
+struct DetachedHold {
+  std::string handle;  // "<token>-<secret>". Whoever knows it can renew or release the hold.
+  std::uint64_t token = 0;
+};
+
+}  // namespace baton

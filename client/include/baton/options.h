@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace baton {
+
+// Any std::chrono duration, rounded up to microseconds. Huge ones, like hours::max(), saturate.
+class TimeSpan {
+ public:
+  template <class Rep, class Period>
+  constexpr TimeSpan(std::chrono::duration<Rep, Period> span)  // NOLINT(google-explicit-constructor)
+      : value_(saturate(span)) {}
+
+  [[nodiscard]] constexpr std::chrono::microseconds get() const { return value_; }
+
+ private:
+  static constexpr std::chrono::microseconds saturate(std::chrono::duration<double, std::micro> span) {
+    constexpr std::chrono::microseconds bound(std::int64_t{1} << 53);
+    if (span > bound) return bound;
+    return span > -bound ? std::chrono::ceil<std::chrono::microseconds>(span) : -bound;
+  }
+
+  std::chrono::microseconds value_;
+};
+
+struct ClientOptions {
+  // The members of one group: host:port, a bare host, [v6]:port, tcp://... or ipc://...
+  std::vector<std::string> brokers = {"127.0.0.1:7411"};
+
+  // How long the broker keeps this client's holds after its last heartbeat.
+  TimeSpan session_timeout = std::chrono::seconds(5);
+
+  // How long a call may go without a broker's answer. A wait that a broker has accepted is bound only
+  // by its own timeout, and so outlasts any outage.
+  TimeSpan connect_timeout = std::chrono::seconds(5);
+
+  // Shown to operators, and never an identity. Empty means user@host:pid.
+  std::string label = {};
+
+  // Frees this client's holds as soon as its connection closes. This gives up mutual exclusion: a live
+  // holder whose connection breaks still sees held() for a while after another has been granted.
+  bool release_on_disconnect = false;
+};
+
+struct AcquireOptions {
+  // The longest wait. Unset waits for ever; zero or less tries once.
+  std::optional<TimeSpan> timeout = {};
+
+  // Tries at this interval, and never joins the queue. A poller has no place in line, so it can starve.
+  std::optional<TimeSpan> poll = {};
+
+  // Each poll interval is drawn from poll * [1 - jitter, 1 + jitter]. From 0 to 1.
+  double jitter = 0.2;
+
+  // The hold ends this long after its grant or last renewal, even if the holder is alive.
+  std::optional<TimeSpan> ttl = {};
+
+  // The lock stays taken for this long after the grant, even if the holder releases it or dies.
+  std::optional<TimeSpan> min_hold = {};
+
+  // Who may re-enter the hold, within this Client. Empty means the calling thread, or for an async
+  // acquire, nobody.
+  std::string owner = {};
+
+  // Stopping it ends the wait with ErrorCode::cancelled. It has no effect once the lock is granted.
+  std::stop_token cancel = {};
+};
+
+}  // namespace baton

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+namespace baton {
+
+using Duration = std::chrono::microseconds;
+
+// CLOCK_BOOTTIME, so that a lease runs out while its machine is suspended. Only shells call now().
+struct BootClock {
+  using duration = Duration;
+  using rep = Duration::rep;
+  using period = Duration::period;
+  using time_point = std::chrono::time_point<BootClock>;
+  static constexpr bool is_steady = true;
+
+  static time_point now();
+};
+
+using Time = BootClock::time_point;
+inline constexpr Time never = Time::max();
+
+// Reads "250ms", "5s", "2m", "1h", or seconds such as "1.5". Throws std::invalid_argument.
+Duration parse_duration(std::string_view text);
+
+// For people: "250ms", "1.5s", "2m5s".
+std::string format_duration(Duration duration);
+
+// The timeout for poll(2): rounded up, and -1 for `never`.
+int poll_timeout(Time deadline, Time now);
+
+}  // namespace baton
