@@ -10,6 +10,10 @@ endif()
 
 # Options and messages are aggregates whose omitted fields mean "the default".
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees an overlap in every `"text" + std::string` (GCC bug 105329).
+  add_compile_options(-Wno-restrict)
+endif()
 if(BATON_WERROR)
   add_compile_options(-Werror)
 endif()
