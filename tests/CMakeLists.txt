@@ -1,0 +1,29 @@
+find_package(Catch2 2 REQUIRED)
+include(Catch)
+
+# baton_add_tests(name SOURCES file... [LIBRARIES target...] LABEL label [TAG tag])
+#
+# Builds one Catch2 executable and registers each of its cases with ctest under `label`, so that
+# `ctest -j` overlaps their waiting. Cases tagged [tag] get the label `tag` too. The label `client`
+# selects what runs under ThreadSanitizer, which cannot follow a fork that goes on to start threads.
+function(baton_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL;TAG" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
+  # Optimising Catch2's macros takes far longer than running them.
+  target_compile_options(${name} PRIVATE -O0)
+
+  set(properties TIMEOUT 120 LABELS ${arg_LABEL})
+  if(arg_TAG)
+    catch_discover_tests(${name} TEST_SPEC "[${arg_TAG}]" PROPERTIES ${properties} LABELS ${arg_TAG})
+    catch_discover_tests(${name} TEST_SPEC "~[${arg_TAG}]" PROPERTIES ${properties})
+  else()
+    catch_discover_tests(${name} PROPERTIES ${properties})
+  endif()
+endfunction()
+
+add_subdirectory(unit)
+add_subdirectory(support)
+if(TARGET batond)
+  add_subdirectory(process)
+endif()

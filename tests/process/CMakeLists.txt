@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+if(sources)
+  baton_add_tests(baton_process_tests SOURCES ${sources} LIBRARIES baton_test_support LABEL process TAG client)
+  if(TARGET baton_cli)
+    add_dependencies(baton_process_tests baton_cli)
+  endif()
+endif()
