@@ -36,11 +36,16 @@ std::size_t printable_length(std::string_view text) {
 }  // namespace
 
 std::string escaped(std::string_view text) {
+  std::string doubled;
+  for (const char byte : text) doubled.append(byte == '\\' ? 2 : 1, byte);
+  return printable(doubled);
+}
+
+std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const std::size_t length = printable_length(text);
     if (length == 0) result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
-    if (text[0] == '\\') result += '\\';
     result += text.substr(0, length);
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }

@@ -10,6 +10,9 @@ namespace baton {
 // overrides and broken UTF-8 become \xNN, and a backslash is doubled.
 std::string escaped(std::string_view text);
 
+// escaped(), for text whose sender should have escaped it already: backslashes stay single.
+std::string printable(std::string_view text);
+
 // escaped(), in single quotes. An object, so that argument-dependent lookup cannot pick std::quoted.
 inline constexpr auto quoted = [](std::string_view text) { return "'" + escaped(text) + "'"; };
 

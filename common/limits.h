@@ -1,0 +1,26 @@
+// The limits that are part of the protocol, so that both ends can check them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "common/time.h"
+
+namespace baton::limits {
+
+inline constexpr std::size_t name_bytes = 1024;
+inline constexpr std::size_t label_bytes = 256;
+inline constexpr std::size_t frame_bytes = std::size_t{1} << 20;  // From a client.
+inline constexpr std::size_t frame_depth = 10;
+inline constexpr std::size_t items_per_frame = 256;
+inline constexpr std::size_t items_in_flight = 4096;
+inline constexpr std::size_t claims_per_session = 2'000'000;
+
+inline constexpr Duration shortest_session_timeout = std::chrono::milliseconds(100);
+inline constexpr Duration shortest_ttl = std::chrono::milliseconds(1);
+inline constexpr Duration longest_ttl = std::chrono::hours(24 * 365);
+
+// JSON and SQL keep integers below this exactly.
+inline constexpr std::uint64_t token_bound = std::uint64_t{1} << 53;
+
+}  // namespace baton::limits

@@ -1,0 +1,301 @@
+// Everything that clients and brokers say to each other. docs/protocol.md gives the rules.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/fields.h"
+#include "common/secret.h"
+#include "common/time.h"
+
+namespace baton::wire {
+
+inline constexpr unsigned version = 1;
+
+// Chosen by the client to name a wait and the hold it becomes, or a call that wants an answer.
+using Id = std::uint64_t;
+using SessionId = std::uint64_t;
+using Token = std::uint64_t;
+
+// When a frame was sent, as a positive duration from an origin that only the client knows.
+using Stamp = Duration;
+
+struct Epoch {
+  std::uint64_t group = 0;
+  std::uint64_t number = 0;
+  BATON_FIELDS(group, number)
+  bool operator==(const Epoch&) const = default;
+};
+
+enum class Code : std::uint8_t {
+  ok = 0,
+  busy = 1,
+  not_held = 2,
+  invalid = 3,
+  limit = 4,
+  storage = 5,
+  malformed = 6,
+  version = 7,
+  not_primary = 8,
+  wrong_epoch = 9,
+  unknown_session = 10,
+  evicted = 11,
+};
+
+// What a client asks of a lock. A zero means none.
+struct Terms {
+  std::string name;
+  Duration ttl{};
+  Duration min_hold{};
+  Secret handle;  // Makes the hold detached.
+  BATON_FIELDS(name, ttl, min_hold, handle)
+};
+
+// Requests: numbered within a session and an epoch, and applied once each, in order.
+
+struct Acquire {
+  Id id = 0;
+  Terms terms;
+  bool once = false;
+  BATON_MESSAGE(1, id, terms, once)
+};
+
+struct Release {
+  Id id = 0;
+  Id call = 0;  // 0 asks for no answer.
+  BATON_MESSAGE(2, id, call)
+};
+
+// Ends a wait, or gives back a grant that nobody used, so that no minimum hold applies.
+struct Cancel {
+  Id id = 0;
+  BATON_MESSAGE(3, id)
+};
+
+struct Renew {
+  Id id = 0;
+  Id call = 0;
+  Duration ttl{};
+  BATON_MESSAGE(4, id, call, ttl)
+};
+
+struct RenewDetached {
+  Secret handle;
+  Id call = 0;
+  Duration ttl{};  // 0 repeats the last one.
+  BATON_MESSAGE(5, handle, call, ttl)
+};
+
+struct ReleaseDetached {
+  Secret handle;
+  Id call = 0;
+  bool unused = false;  // As Cancel.
+  BATON_MESSAGE(6, handle, call, unused)
+};
+
+struct Evict {
+  std::string name;
+  Id call = 0;
+  BATON_MESSAGE(7, name, call)
+};
+
+// A session begins each epoch by listing its holds and waits, and then sending Attach.
+struct ListHold {
+  Id id = 0;
+  Terms terms;
+  Token token = 0;
+  Stamp since{};
+  Duration ttl_left{};
+  BATON_MESSAGE(8, id, terms, token, since, ttl_left)
+};
+
+struct ListWait {
+  Id id = 0;
+  Terms terms;
+  bool once = false;
+  Stamp since{};
+  std::uint64_t rank = 0;
+  BATON_MESSAGE(9, id, terms, once, since, rank)
+};
+
+struct Attach {
+  BATON_MESSAGE(10, )
+};
+
+using Request = std::variant<Acquire, Release, Cancel, Renew, RenewDetached, ReleaseDetached, Evict, ListHold,
+                             ListWait, Attach>;
+
+// Events: the same in the other direction.
+
+// The TTL started `after` the broker received the frame stamped `heard`.
+struct Granted {
+  Id id = 0;
+  Token token = 0;
+  Stamp heard{};
+  Duration after{};
+  BATON_MESSAGE(1, id, token, heard, after)
+};
+
+// The wait has a place in line, and `rank` restores exactly that place in a later epoch.
+struct Queued {
+  Id id = 0;
+  std::uint64_t rank = 0;
+  BATON_MESSAGE(2, id, rank)
+};
+
+struct Denied {
+  Id id = 0;
+  Code code = Code::ok;
+  std::string text;
+  BATON_MESSAGE(3, id, code, text)
+};
+
+struct Lost {
+  Id id = 0;
+  BATON_MESSAGE(4, id)
+};
+
+struct Done {
+  Id call = 0;
+  Code code = Code::ok;
+  std::string text;
+  std::uint64_t count = 0;
+  BATON_MESSAGE(5, call, code, text, count)
+};
+
+// std::monostate stands for a kind that a later release added.
+using Event = std::variant<std::monostate, Granted, Queued, Denied, Lost, Done>;
+
+// Frames from a client. All but Requests are safe to repeat, and are repeated until answered.
+
+struct Requests {
+  Epoch epoch;
+  SessionId session = 0;
+  Secret secret;
+  Stamp stamp{};
+  bool heartbeat = false;
+  std::uint64_t ack = 0;
+  std::uint64_t first = 0;
+  std::vector<Request> items;
+  BATON_MESSAGE(1, epoch, session, secret, stamp, heartbeat, ack, first, items)
+};
+
+struct Open {
+  Id call = 0;
+  Secret secret;
+  Stamp stamp{};
+  Duration timeout{};
+  std::string label;
+  bool release_on_disconnect = false;
+  BATON_MESSAGE(2, call, secret, stamp, timeout, label, release_on_disconnect)
+};
+
+// For a session that its client will not use again: releases `ids`, or with none, ends it.
+struct Leave {
+  Id call = 0;
+  SessionId session = 0;
+  Secret secret;
+  std::vector<Id> ids;
+  BATON_MESSAGE(3, call, session, secret, ids)
+};
+
+struct Status {
+  Id call = 0;
+  BATON_MESSAGE(4, call)
+};
+
+struct Check {
+  Id call = 0;
+  std::string name;
+  Token token = 0;
+  BATON_MESSAGE(5, call, name, token)
+};
+
+struct List {
+  Id call = 0;
+  std::string prefix;
+  bool exact = false;
+  std::uint64_t cursor = 0;
+  BATON_MESSAGE(6, call, prefix, exact, cursor)
+};
+
+using ClientFrame = std::variant<Requests, Open, Leave, Status, Check, List>;
+
+// Frames from a broker.
+
+struct Events {
+  Epoch epoch;
+  SessionId session = 0;
+  Stamp lease{};  // The newest heartbeat that is now committed, or 0.
+  std::uint64_t ack = 0;
+  std::uint64_t first = 0;
+  std::vector<Event> items;
+  BATON_MESSAGE(1, epoch, session, lease, ack, first, items)
+};
+
+struct Opened {
+  Id call = 0;
+  Epoch epoch;
+  SessionId session = 0;
+  Stamp lease{};
+  BATON_MESSAGE(2, call, epoch, session, lease)
+};
+
+struct Refused {
+  Code code = Code::ok;
+  std::string text;
+  Id call = 0;
+  Epoch epoch;
+  SessionId session = 0;
+  BATON_MESSAGE(3, code, text, call, epoch, session)
+};
+
+struct Report {
+  Id call = 0;
+  Epoch epoch;
+  bool primary = false;
+  bool in_sync = false;
+  std::string version;
+  std::uint64_t sessions = 0;
+  std::uint64_t holds = 0;
+  std::uint64_t waits = 0;
+  std::vector<std::string> notes;
+  BATON_MESSAGE(4, call, epoch, primary, in_sync, version, sessions, holds, waits, notes)
+};
+
+struct Answer {
+  Id call = 0;
+  Epoch epoch;
+  bool yes = false;
+  BATON_MESSAGE(5, call, epoch, yes)
+};
+
+struct ClaimRow {
+  std::string label;
+  SessionId session = 0;
+  Duration age{};
+  Token token = 0;  // 0 for a wait.
+  Duration ttl_left{};
+  bool away = false;
+  BATON_FIELDS(label, session, age, token, ttl_left, away)
+};
+
+struct LockRow {
+  std::string name;
+  std::vector<ClaimRow> claims;  // Holds, then waits in queue order.
+  BATON_FIELDS(name, claims)
+};
+
+struct Listing {
+  Id call = 0;
+  Epoch epoch;
+  std::vector<LockRow> locks;
+  std::uint64_t cursor = 0;  // Ask again from here, unless 0.
+  BATON_MESSAGE(6, call, epoch, locks, cursor)
+};
+
+using BrokerFrame = std::variant<std::monostate, Events, Opened, Refused, Report, Answer, Listing>;
+
+}  // namespace baton::wire

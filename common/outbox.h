@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "common/limits.h"
+
+namespace baton {
+
+// How long an item may go unacknowledged before everything from it on is sent again.
+inline constexpr Duration resend_interval = std::chrono::milliseconds(250);
+
+// The sending half of an ordered, exactly-once stream. Items are numbered from 1, and kept until
+// acknowledged. The receiver takes only the next number, so a repeat has no effect.
+template <class Item>
+class Outbox {
+ public:
+  void push(Item item) { items_.push_back(std::move(item)); }
+
+  [[nodiscard]] std::size_t size() const { return items_.size(); }
+  [[nodiscard]] bool can_send() const { return sent_ < std::min(items_.size(), limits::items_in_flight); }
+  [[nodiscard]] Time resend_at() const { return resend_at_; }
+
+  // Copies a frame's worth of unsent items, and returns the number of the first, or 0 for none.
+  std::uint64_t send(std::vector<Item>& into, Time now) {
+    if (!can_send()) return 0;
+    const std::size_t from = sent_;
+    sent_ = std::min({items_.size(), limits::items_in_flight, from + limits::items_per_frame});
+    into.assign(at(from), at(sent_));
+    resend_at_ = std::min(resend_at_, now + resend_interval);
+    return acknowledged_ + from + 1;
+  }
+
+  void acknowledge(std::uint64_t number, Time now) {
+    if (number <= acknowledged_) return;
+    const std::size_t count = std::min<std::uint64_t>(number - acknowledged_, items_.size());
+    items_.erase(items_.begin(), at(count));
+    acknowledged_ += count;
+    sent_ -= std::min(sent_, count);
+    resend_at_ = sent_ == 0 ? never : now + resend_interval;
+  }
+
+  void rewind() {
+    sent_ = 0;
+    resend_at_ = never;
+  }
+
+ private:
+  auto at(std::size_t index) { return items_.begin() + static_cast<std::ptrdiff_t>(index); }
+
+  std::deque<Item> items_;
+  std::uint64_t acknowledged_ = 0;
+  std::size_t sent_ = 0;
+  Time resend_at_ = never;
+};
+
+}  // namespace baton

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace baton {
+
+// What proves that a session or a detached hold is one's own. All zeros means none.
+struct Secret {
+  std::array<std::uint8_t, 16> bytes{};
+
+  explicit operator bool() const { return *this != Secret{}; }
+  auto operator<=>(const Secret&) const = default;
+};
+
+// From the kernel's generator.
+Secret random_secret();
+std::uint64_t random_id();  // Never 0, and below 2^53.
+
+std::string to_hex(const Secret& secret);
+std::optional<Secret> secret_from_hex(std::string_view text);
+
+}  // namespace baton
