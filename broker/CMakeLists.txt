@@ -1,0 +1,25 @@
+# The cores link no socket or database library, so they cannot do I/O by accident.
+add_library(baton_broker_core STATIC
+  journal/journal.cpp
+  journal/records.cpp
+  primary/claims.cpp
+  primary/claims_attach.cpp
+  primary/primary.cpp
+  primary/queries.cpp
+  primary/sessions.cpp
+  primary/tokens.cpp
+  replica/replica.cpp
+  table/lock_table.cpp)
+target_link_libraries(baton_broker_core PUBLIC baton_common)
+
+add_library(baton_store STATIC store/ledger_store.cpp store/store.cpp store/store_writer.cpp)
+target_link_libraries(baton_store PUBLIC baton_broker_core PRIVATE baton_msgpack SQLite::SQLite3 ZLIB::ZLIB)
+
+add_executable(batond
+  main.cpp
+  server/client_port.cpp
+  server/listen.cpp
+  server/log.cpp
+  server/server.cpp
+  server/settings.cpp)
+target_link_libraries(batond PRIVATE baton_store cppzmq spdlog::spdlog CLI11::CLI11)

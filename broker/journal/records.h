@@ -1,0 +1,70 @@
+// The facts that a broker stores and mirrors. Each replaces or ends one whole record, so applying one
+// twice does no harm.
+//
+// Their times are in group time: how long the group has existed, as its primaries have counted it. A new
+// epoch carries on from the last reading it knows of, so group time may fall behind, but never leaps ahead.
+#pragma once
+
+#include <map>
+#include <variant>
+
+#include "common/messages.h"
+
+namespace baton::broker {
+
+struct GroupRecord {
+  wire::Epoch epoch;
+  wire::Token ceiling = 0;  // No token has been above it.
+  BATON_MESSAGE(1, epoch, ceiling)
+};
+
+struct SessionRecord {
+  wire::SessionId id = 0;
+  Secret secret;
+  Duration timeout{};
+  std::string label;
+  bool release_on_disconnect = false;
+  bool evicted = false;
+  BATON_MESSAGE(2, id, secret, timeout, label, release_on_disconnect, evicted)
+};
+
+struct SessionEnded {
+  wire::SessionId id = 0;
+  BATON_MESSAGE(3, id)
+};
+
+struct ClaimRecord {
+  std::uint64_t key = 0;
+  wire::SessionId session = 0;
+  wire::Id id = 0;
+  wire::Terms terms;
+  Time since;
+  wire::Token token = 0;  // 0 for a wait.
+  Time ends;              // 0 without a TTL.
+  bool stored = false;
+  std::string label;
+  bool evicted = false;
+  BATON_MESSAGE(4, key, session, id, terms, since, token, ends, stored, label, evicted)
+};
+
+struct ClaimEnded {
+  std::uint64_t key = 0;
+  bool stored = false;
+  BATON_MESSAGE(5, key, stored)
+};
+
+using Change = std::variant<GroupRecord, SessionRecord, SessionEnded, ClaimRecord, ClaimEnded>;
+
+// Plain holds and waits are not stored: their clients have the other copy.
+bool belongs_in_store(const Change& change);
+
+// The sum of a run of changes: what a new epoch starts from.
+struct Ledger {
+  GroupRecord group;
+  std::map<wire::SessionId, SessionRecord> sessions;
+  std::map<std::uint64_t, ClaimRecord> claims;
+
+  void apply(Change change);
+};
+
+}  // namespace baton::broker

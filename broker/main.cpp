@@ -1,0 +1,52 @@
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "broker/server/log.h"
+#include "broker/server/server.h"
+#include "common/posix.h"
+
+namespace {
+
+// Call it before any thread starts, so that all of them inherit the mask.
+baton::FileDescriptor catch_stop_signals() {
+  // A closed log and a file size limit are errors to report, not reasons to die.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return {signalfd(-1, &signals, SFD_CLOEXEC), "signalfd"};
+}
+
+// libzmq spins once it is out of descriptors, so sessions are refused a little before that.
+std::size_t connections_allowed() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+  return files.rlim_cur - std::min<rlim_t>(64, files.rlim_cur / 2);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace baton::broker;
+  try {
+    auto parsed = read_settings(argc, argv);
+    if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;
+    auto& settings = std::get<Settings>(parsed);
+    settings.limits.sessions = std::min(settings.limits.sessions, connections_allowed());
+    const baton::FileDescriptor stop_signals = catch_stop_signals();
+    const Logging logging(settings.log_level);
+    serve(settings, stop_signals.get());
+    return 0;
+  } catch (const std::exception& error) {
+    static_cast<void>(std::fprintf(stderr, "batond: %s\n", error.what()));
+    return 1;
+  }
+}

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <map>
+
+#include "broker/primary/sessions.h"
+#include "broker/primary/tokens.h"
+#include "broker/table/lock_table.h"
+
+namespace baton::broker {
+
+// The life of every wait and hold: arrival, grant, renewal and end, each journalled and answered as
+// its kind requires. claims.cpp has that life, and claims_attach.cpp its passage into a new epoch.
+class Claims {
+ public:
+  Claims(Context& context, Sessions& sessions, Tokens& tokens)
+      : context_(context), sessions_(sessions), tokens_(tokens) {}
+
+  void apply(Session& session, const wire::Acquire& request);
+  void apply(Session& session, const wire::Release& request);
+  void apply(Session& session, const wire::Cancel& request);
+  void apply(Session& session, const wire::Renew& request);
+  void apply(Session& session, const wire::RenewDetached& request);
+  void apply(Session& session, const wire::ReleaseDetached& request);
+
+  void inherit(const ClaimRecord& record);
+  void apply(Session& session, const wire::ListHold& listed);
+  void attach(Session& session);
+
+  // While recovering, some client may hold what the table lacks, so nothing is granted and no TTL ends.
+  void set_recovering(bool recovering) { recovering_ = recovering; }
+  [[nodiscard]] bool recovering() const { return recovering_; }
+
+  void set_standing(Session& session, Standing standing);
+  void announce_waits(Session& session);
+  void end_waits(Session& session);
+  void end_all(Session& session);
+  void stop_renewals(Claim& detached);
+
+  // Ends the holds whose time is up, and grants all that can be granted.
+  void advance();
+  [[nodiscard]] Time deadline() const;
+
+  [[nodiscard]] const LockTable& table() const { return table_; }
+
+ private:
+  struct Refusal {
+    wire::Code code = wire::Code::ok;
+    std::string text;
+  };
+
+  [[nodiscard]] bool can_grant() const { return !recovering_ && tokens_.available(); }
+  [[nodiscard]] Refusal refusal_of(const Session& session, wire::Id id, const wire::Terms& terms) const;
+  void request(Session& session, const wire::Acquire& request, Time arrival);
+  void reclaim(Session& session, const wire::ListWait& listed);
+  void enqueue(Session& session, Claim& claim, const std::string& name);
+  void answer_tries();
+
+  Claim& create(ClaimMap& owner, std::uint64_t slot, const wire::Terms& terms);
+  Claim& create(Session& session, wire::Id id, const wire::Terms& terms);
+  Claim* find(Session& session, wire::Id id);
+  Claim* find(const Secret& handle);
+
+  void grant(Session& session, Claim& claim);
+  void start_hold(Session& session, wire::Id id, Claim& claim);
+  void renew(Session& session, wire::Id call, Claim* hold, Duration ttl);
+  void release(Session& session, wire::Id call, Claim* claim, bool unused);
+  void set_end(Claim& hold, Time ends);
+  void detach(Claim& hold);
+  void forget_handle(Claim& claim);
+  void end(Claim& claim, Commit commit);
+  void retire(Claim& claim, Commit commit);
+  void destroy(Claim& claim);
+  void journal(const Claim& claim);
+
+  Context& context_;
+  Sessions& sessions_;
+  Tokens& tokens_;
+  LockTable table_;
+  ClaimMap sessionless_;  // By key: detached holds, and holds that are ending.
+  std::map<Secret, Claim*> by_handle_;
+  std::map<std::pair<Time, std::uint64_t>, Claim*> by_end_;
+  std::vector<std::pair<wire::SessionId, wire::Id>> unanswered_tries_;
+  Time last_arrival_;
+  bool recovering_ = false;
+};
+
+ClaimRecord record_of(const Claim& claim);
+
+}  // namespace baton::broker

@@ -1,0 +1,101 @@
+// How holds and waits pass into a new epoch: first from the ledger, then from each client's own list.
+#include <algorithm>
+
+#include "broker/primary/claims.h"
+#include "common/validate.h"
+
+namespace baton::broker {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A rank is the exact arrival in group time, and an age is only as good as the network. But group time
+// stands still through a reboot, and ranks from before one lie in the future.
+Time arrival_of(const Session& session, const wire::ListWait& listed) {
+  const Time by_age = session.time_of(listed.since);
+  const Time latest = by_age + 1s + (session.heard - by_age) / 50;
+  const bool believable =
+      listed.rank != 0 && std::cmp_less_equal(listed.rank, latest.time_since_epoch().count());
+  return believable ? Time(Duration(listed.rank)) : by_age;
+}
+
+}  // namespace
+
+void Claims::inherit(const ClaimRecord& record) {
+  Session* session = sessions_.find(record.session);
+  if (session == nullptr && !record.stored) return;
+  Claim& claim = session != nullptr ? create(session->claims, record.id, record.terms)
+                                    : create(sessionless_, record.key, record.terms);
+  claim.key = record.key;
+  claim.session = session != nullptr ? record.session : 0;
+  claim.id = record.id;
+  claim.token = record.token;
+  claim.since = record.since;
+  claim.inherited = session != nullptr;
+  if (record.token == 0) {
+    claim.standing = Standing::away;
+    last_arrival_ = std::max(last_arrival_, claim.since);
+    return table_.enqueue(claim, record.terms.name);
+  }
+  table_.restore_hold(claim, record.terms.name);
+  if (record.ends != Time{}) set_end(claim, record.ends);
+  if (!record.stored) return;
+  claim.details->label = record.label;
+  claim.details->evicted = record.evicted;
+  if (claim.session != record.session) end(claim, Commit::stored);
+}
+
+void Claims::apply(Session& session, const wire::ListHold& listed) {
+  Claim* hold = find(session, listed.id);
+  if (hold != nullptr && hold->token != listed.token) {
+    retire(*hold, Commit::plain);
+    hold = nullptr;
+  }
+  if (hold == nullptr) {
+    // Outside recovery the table is whole, so a hold that it lacks has ended, and the lock may have passed
+    // on while the list was on its way. The same goes for a hold that would have been stored.
+    const bool stands = recovering_ && session.inherited && tokens_.is_from_earlier_epoch(listed.token) &&
+                        problem_with_terms(listed.terms).empty() && !listed.terms.handle &&
+                        listed.terms.min_hold == Duration{} &&
+                        session.claims.size() < limits::claims_per_session;
+    if (!stands) return sessions_.send(session, Commit::plain, wire::Lost{listed.id});
+    hold = &create(session, listed.id, listed.terms);
+    hold->token = listed.token;
+    hold->since = session.time_of(listed.since);
+    table_.restore_hold(*hold, listed.terms.name);
+  } else if (!hold->holding()) {
+    return;
+  }
+  hold->inherited = false;
+  if (listed.ttl_left > Duration{}) {
+    const Time ends = context_.now + std::min(listed.ttl_left, 2 * limits::longest_ttl);
+    if (!hold->details || hold->details->ends == never || hold->details->ends < ends) set_end(*hold, ends);
+  } else if (hold->details) {
+    set_end(*hold, never);
+  }
+  journal(*hold);
+}
+
+void Claims::attach(Session& session) {
+  set_standing(session, Standing::waiting);
+  for (const wire::ListWait& listed : std::exchange(session.listed_waits, {})) reclaim(session, listed);
+  for (auto it = session.claims.begin(); it != session.claims.end();) {
+    if (Claim& claim = (it++)->second; claim.inherited) end(claim, Commit::plain);
+  }
+}
+
+void Claims::reclaim(Session& session, const wire::ListWait& listed) {
+  Claim* known = find(session, listed.id);
+  if (known == nullptr && listed.terms.handle) known = find(listed.terms.handle);
+  if (known != nullptr && known->stored()) {
+    // The grant was stored, and only its news was lost.
+    known->inherited = false;
+    return start_hold(session, listed.id, *known);
+  }
+  const Time arrival = known != nullptr && !known->holding() ? known->since : arrival_of(session, listed);
+  if (known != nullptr) retire(*known, Commit::plain);
+  last_arrival_ = std::max(last_arrival_, arrival);
+  request(session, {listed.id, listed.terms, listed.once}, arrival);
+}
+
+}  // namespace baton::broker

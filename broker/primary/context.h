@@ -1,0 +1,27 @@
+#pragma once
+
+#include "broker/journal/journal.h"
+#include "broker/primary/output.h"
+
+namespace baton::broker {
+
+struct Limits {
+  Duration session_timeout = std::chrono::seconds(60);
+  std::size_t sessions = 65'536;
+  std::size_t claims = 8'000'000;
+};
+
+// What the parts of a primary share.
+struct Context {
+  Journal& journal;
+  Output& output;
+  Limits limits;
+  wire::Epoch epoch;
+  Time now;  // Group time, as of the event in hand.
+
+  // Names a session or a claim. The epoch makes it unique without a write to the store.
+  std::uint64_t next_key() { return (epoch.number << 40) + ++keys_used; }
+  std::uint64_t keys_used = 0;
+};
+
+}  // namespace baton::broker

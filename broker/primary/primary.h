@@ -1,0 +1,65 @@
+#pragma once
+
+#include <set>
+
+#include "broker/primary/claims.h"
+
+namespace baton::broker {
+
+// What an epoch starts from.
+struct Inheritance {
+  Ledger ledger;          // With the new epoch already in it.
+  bool complete = false;  // It has every hold that any client was ever told of.
+};
+
+// One epoch of serving clients: their sessions, and recovery from the epoch before. It does no I/O, and
+// all its times are group time.
+class Primary {
+ public:
+  Primary(Journal& journal, Output& output, const Limits& limits, const Inheritance& from, Time now);
+
+  // Call it before each batch of events: it ends what has run out, and acts on what has committed.
+  void advance(Time now);
+
+  void receive(const Route& route, wire::Requests& frame);
+  void receive(const Route& route, const wire::Open& open);
+  void receive(const Route& route, const wire::Leave& leave);
+  void receive(const Route& route, const wire::Check& check);
+  void receive(const Route& route, const wire::List& list);
+  void disconnected(const Route& route);
+
+  // Call it after each batch: it writes the replies.
+  void flush();
+  [[nodiscard]] Time deadline() const;
+
+  // False until the epoch has committed.
+  [[nodiscard]] bool serving() const { return serving_; }
+  [[nodiscard]] wire::Epoch epoch() const { return context_.epoch; }
+  void describe(wire::Report& report) const;
+
+ private:
+  void start_serving();
+  void refuse(const Route& route, wire::Code code, std::string text, wire::Id call,
+              wire::SessionId session = 0);
+  Session* open_session(const Route& route, const wire::Open& open);
+  void note_frame(Session& session, const Route& route, wire::Stamp stamp);
+  void apply_new_requests(Session& session, wire::Requests& frame);
+  bool apply(Session& session, wire::Request& request);
+  void heartbeat(Session& session, wire::Stamp stamp);
+  void attach(Session& session);
+  void evict(Session& caller, const wire::Evict& request);
+  void tell_evicted(const Session& session);
+  void expire(Session& session, std::string_view why);
+  void end(Session& session);
+  void stop_awaiting(const Session& session);
+
+  Context context_;
+  Sessions sessions_;
+  Tokens tokens_;
+  Claims claims_;
+  std::set<wire::SessionId> awaited_;  // Recovery ends when each has attached or ended.
+  Time started_;
+  bool serving_ = false;
+};
+
+}  // namespace baton::broker

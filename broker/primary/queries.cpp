@@ -1,0 +1,59 @@
+#include "broker/primary/queries.h"
+
+#include <algorithm>
+
+namespace baton::broker {
+namespace {
+
+constexpr std::size_t entries_per_page = 2000;
+
+wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, Time now) {
+  wire::ClaimRow row{.session = claim.session,
+                     .age = std::max(now - claim.since, Duration{}),
+                     .token = claim.token,
+                     .away = !claim.holding() && claim.standing != Standing::waiting};
+  row.label = claim.session != 0 ? sessions.at(claim.session).record.label : claim.details->label;
+  if (claim.details && claim.details->ends != never) {
+    row.ttl_left = std::max(claim.details->ends - now, Duration(1));
+  }
+  return row;
+}
+
+}  // namespace
+
+// Two holders can stand after a recovery if one's list was slow. The greater token shows which is over.
+bool is_held_by(const LockTable& table, const std::string& name, wire::Token token) {
+  const Entry* entry = table.find(name);
+  if (entry == nullptr) return false;
+  bool held = false;
+  for (const Claim* holder : holders_of(*entry)) {
+    if (holder->token > token) return false;
+    held = held || (holder->token == token && !holder->ending);
+  }
+  return held;
+}
+
+wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const wire::List& query,
+                         Time now) {
+  wire::Listing page{.call = query.call};
+  const auto add = [&](const Entry& entry) {
+    if (!entry.name->starts_with(query.prefix)) return;
+    wire::LockRow row{*entry.name};
+    for (const Claim* claim : claims_of(entry)) {
+      if (!claim->ending) row.claims.push_back(row_of(*claim, sessions, now));
+    }
+    if (!row.claims.empty()) page.locks.push_back(std::move(row));
+  };
+  if (query.exact) {
+    if (const Entry* entry = table.find(query.prefix)) add(*entry);
+    return page;
+  }
+  std::size_t shard = query.cursor;
+  for (std::size_t seen = 0; shard < LockTable::shard_count && seen < entries_per_page; ++shard) {
+    seen += table.for_each_entry(shard, add);
+  }
+  page.cursor = shard < LockTable::shard_count ? shard : 0;
+  return page;
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "broker/journal/records.h"
+#include "broker/primary/output.h"
+#include "broker/table/claim.h"
+#include "common/outbox.h"
+
+namespace baton::broker {
+
+// Nodes, so that a claim keeps its address while the table links it, even when it changes maps.
+using ClaimMap = std::unordered_map<std::uint64_t, Claim>;
+
+struct Session {
+  SessionRecord record;
+  ClaimMap claims;  // By the client's id.
+
+  bool inherited = false;  // From an earlier epoch.
+  bool attached = false;   // Its list has applied in this epoch.
+  bool expiring = false;   // Over, as soon as that has committed.
+  std::vector<wire::ListWait> listed_waits;
+
+  Route route;  // Empty while disconnected.
+  Standing standing = Standing::away;
+  wire::Stamp stamp{};  // Of the newest frame, which arrived at `heard`.
+  Time heard;
+
+  Outbox<wire::Event> events;
+  std::uint64_t received = 0;  // Requests applied.
+  std::uint64_t reported = 0;  // And acknowledged.
+  wire::Stamp lease{};         // A committed heartbeat that is still to be acknowledged.
+  std::deque<wire::Id> unannounced_waits;
+
+  Time expires = never;
+  Time pass_over_at = never;
+  Time announce_at = never;
+  Time acknowledge_at = never;
+
+  // Sessions' own.
+  Time wake_at = never;
+  bool touched = false;
+
+  [[nodiscard]] wire::SessionId id() const { return record.id; }
+
+  // The broker's time of an earlier moment on the client's clock. It errs late, by one trip.
+  [[nodiscard]] Time time_of(wire::Stamp moment) const {
+    return heard - std::max(stamp - moment, Duration{});
+  }
+};
+
+}  // namespace baton::broker

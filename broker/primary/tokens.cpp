@@ -1,0 +1,32 @@
+#include "broker/primary/tokens.h"
+
+#include <algorithm>
+
+#include "common/invariant.h"
+#include "common/limits.h"
+
+namespace baton::broker {
+
+Tokens::Tokens(Context& context, wire::Token old_ceiling)
+    : context_(context), start_(old_ceiling), last_(old_ceiling) {
+  raise_ceiling();
+}
+
+wire::Token Tokens::next() {
+  BATON_INVARIANT(available());
+  if (++last_ >= raise_at_) raise_ceiling();
+  return last_;
+}
+
+// The headroom grows with use. A quiet broker that restarts often thus stays behind the wall clock, which
+// is all that a successor with an empty store has to go by.
+void Tokens::raise_ceiling() {
+  const auto headroom = std::clamp<wire::Token>(4 * (last_ - start_), 1U << 18, 1U << 26);
+  ceiling_ = last_ + headroom;
+  raise_at_ = last_ + headroom / 4;
+  BATON_INVARIANT(ceiling_ < limits::token_bound);
+  context_.journal.append(record());
+  context_.journal.after(Commit::stored, [this, ceiling = ceiling_] { committed_ceiling_ = ceiling; });
+}
+
+}  // namespace baton::broker

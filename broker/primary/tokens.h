@@ -1,0 +1,31 @@
+#pragma once
+
+#include "broker/primary/context.h"
+
+namespace baton::broker {
+
+// The group's one token counter. It stays under a stored ceiling, which it raises ahead of need so that
+// no grant waits for the disk, and an epoch starts above the last one's.
+class Tokens {
+ public:
+  // Also records the epoch. No token is available until that has committed.
+  Tokens(Context& context, wire::Token old_ceiling);
+
+  [[nodiscard]] bool available() const { return last_ < committed_ceiling_; }
+  [[nodiscard]] bool is_from_earlier_epoch(wire::Token token) const { return token != 0 && token <= start_; }
+  wire::Token next();
+
+  [[nodiscard]] GroupRecord record() const { return {context_.epoch, ceiling_}; }
+
+ private:
+  void raise_ceiling();
+
+  Context& context_;
+  wire::Token start_;
+  wire::Token last_;
+  wire::Token raise_at_ = 0;
+  wire::Token ceiling_ = 0;
+  wire::Token committed_ceiling_ = 0;
+};
+
+}  // namespace baton::broker

@@ -1,0 +1,104 @@
+#include "broker/server/client_port.h"
+
+#include <cstring>
+
+#include "broker/server/listen.h"
+#include "common/limits.h"
+
+namespace baton::broker {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t frames_per_batch = 128;
+constexpr int frames_queued_per_client = 256;
+constexpr Duration probe_interval = 5ms;
+constexpr Duration probe_period = 100ms;
+constexpr const char* monitor_endpoint = "inproc://client-disconnects";
+
+// libzmq hangs up on a larger frame without saying why, so there is room to refuse a big one in words.
+constexpr std::int64_t largest_frame_read = 8 * limits::frame_bytes;
+
+}  // namespace
+
+ClientPort::ClientPort(zmq::context_t& context, const Address& address, bool insecure)
+    : router_(make_socket(context, zmq::socket_type::router)),
+      monitor_(make_socket(context, zmq::socket_type::pair)) {
+  router_.set(zmq::sockopt::router_mandatory, true);
+  router_.set(zmq::sockopt::probe_router, true);  // The greeting: an empty frame to each new connection.
+  router_.set(zmq::sockopt::maxmsgsize, largest_frame_read);
+  router_.set(zmq::sockopt::sndhwm, frames_queued_per_client);
+  router_.set(zmq::sockopt::rcvhwm, frames_queued_per_client);
+  router_.set(zmq::sockopt::tcp_keepalive, 1);  // Or a host that vanishes keeps its descriptor for ever.
+  router_.set(zmq::sockopt::tcp_keepalive_idle, 120);
+  listen_on(router_, address, insecure);
+  // A full monitor would freeze libzmq's I/O thread.
+  monitor_.set(zmq::sockopt::rcvhwm, 0);
+  monitor_.connect(monitor_endpoint);
+  if (zmq_socket_monitor(router_.handle(), monitor_endpoint, ZMQ_EVENT_DISCONNECTED) != 0)
+    throw zmq::error_t();
+}
+
+// So would closing its reader first.
+ClientPort::~ClientPort() { zmq_socket_monitor(router_.handle(), nullptr, 0); }
+
+void ClientPort::receive(std::vector<Incoming>& batch) {
+  for (zmq::message_t part; batch.size() < frames_per_batch && try_receive(router_, part);) {
+    Incoming& incoming = batch.emplace_back(Incoming{part.to_string()});
+    try_receive(router_, incoming.body);
+    incoming.has_extra_parts = incoming.body.more();
+    for (bool more = incoming.has_extra_parts; more && try_receive(router_, part);) more = part.more();
+    if (descriptors_.contains(incoming.route)) continue;
+    const int descriptor = zmq_msg_get(incoming.body.handle(), ZMQ_SRCFD);
+    descriptors_.emplace(incoming.route, descriptor);
+    routes_by_descriptor_.emplace(descriptor, incoming.route);
+  }
+}
+
+void ClientPort::send(const Route& route, std::string_view bytes) {
+  try {
+    if (try_send(router_, route, zmq::send_flags::sndmore)) try_send(router_, bytes);
+  } catch (const zmq::error_t& error) {
+    if (error.num() != EHOSTUNREACH) throw;
+    disconnected_.push_back(route);
+    forget(route);
+  }
+}
+
+void ClientPort::greet_all() {
+  for (const auto& [descriptor, route] : std::set(routes_by_descriptor_)) send(route, {});
+}
+
+// The monitor names only a descriptor, and a new connection may already have that one again. So it is
+// just a hint, and a route counts as closed when a greeting to it finds no peer.
+void ClientPort::look_for_disconnects(Time now) {
+  for (zmq::message_t event, endpoint; try_receive(monitor_, event) && try_receive(monitor_, endpoint);) {
+    std::int32_t descriptor = 0;
+    std::memcpy(&descriptor, event.data<char>() + sizeof(std::uint16_t), sizeof descriptor);
+    suspects_[descriptor] = now + probe_period;
+  }
+  if (deadline() > now) return;
+  next_probe_ = now + probe_interval;
+  std::vector<Route> routes;
+  for (const auto& [descriptor, until] : suspects_) {
+    for (auto it = routes_by_descriptor_.lower_bound({descriptor, {}});
+         it != routes_by_descriptor_.end() && it->first == descriptor; ++it) {
+      routes.push_back(it->second);
+    }
+  }
+  for (const Route& route : routes) send(route, {});
+  std::erase_if(suspects_, [now](const auto& suspect) { return suspect.second <= now; });
+}
+
+std::vector<zmq::pollitem_t> ClientPort::poll_items() {
+  return {{router_.handle(), 0, ZMQ_POLLIN, 0}, {monitor_.handle(), 0, ZMQ_POLLIN, 0}};
+}
+
+void ClientPort::forget(const Route& route) {
+  const auto found = descriptors_.find(route);
+  if (found == descriptors_.end()) return;
+  routes_by_descriptor_.erase({found->second, route});
+  descriptors_.erase(found);
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "broker/primary/output.h"
+#include "common/sockets.h"
+
+namespace baton::broker {
+
+// The ROUTER socket that clients connect to. It never blocks, and it finds out which connections closed.
+class ClientPort {
+ public:
+  struct Incoming {
+    Route route;
+    zmq::message_t body;
+    bool has_extra_parts = false;
+  };
+
+  ClientPort(zmq::context_t& context, const Address& address, bool insecure);
+  ClientPort(const ClientPort&) = delete;
+  ClientPort& operator=(const ClientPort&) = delete;
+  ~ClientPort();
+
+  // Appends what has arrived, up to a batch.
+  void receive(std::vector<Incoming>& batch);
+
+  // A frame for a client that is not reading is dropped. The protocol repeats whatever matters.
+  void send(const Route& route, std::string_view bytes);
+  void greet_all();
+
+  void look_for_disconnects(Time now);
+  std::vector<Route> take_disconnected() { return std::exchange(disconnected_, {}); }
+
+  [[nodiscard]] Time deadline() const { return suspects_.empty() ? never : next_probe_; }
+  std::vector<zmq::pollitem_t> poll_items();
+
+ private:
+  void forget(const Route& route);
+
+  zmq::socket_t router_;
+  zmq::socket_t monitor_;
+  std::unordered_map<Route, int> descriptors_;
+  std::set<std::pair<int, Route>> routes_by_descriptor_;
+  std::map<int, Time> suspects_;  // Closed descriptors, and until when their routes are probed.
+  Time next_probe_;
+  std::vector<Route> disconnected_;
+};
+
+}  // namespace baton::broker

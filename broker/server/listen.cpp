@@ -1,0 +1,56 @@
+#include "broker/server/listen.h"
+
+#include <fmt/core.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <filesystem>
+
+#include "common/posix.h"
+#include "common/text.h"
+
+namespace baton::broker {
+namespace {
+
+[[noreturn]] void cannot_listen(const Address& address, std::string_view why) {
+  throw std::runtime_error(fmt::format("cannot listen on {}: {}", escaped(address.text()), why));
+}
+
+constexpr std::string_view in_use =
+    "the address is already in use. Stop what listens there, or choose another --listen";
+
+// libzmq would replace a live socket, or any file, without a word.
+void check_path_is_free(const Address& address) {
+  if (!std::filesystem::exists(address.path)) return;
+  if (!std::filesystem::is_socket(address.path))
+    cannot_listen(address, "a file is in the way. Choose another path");
+  const FileDescriptor probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "socket");
+  sockaddr_un target{.sun_family = AF_UNIX};
+  address.path.copy(target.sun_path, sizeof target.sun_path - 1);
+  if (connect(probe.get(), reinterpret_cast<const sockaddr*>(&target), sizeof target) == 0 ||
+      errno == EAGAIN) {
+    cannot_listen(address, in_use);
+  }
+}
+
+}  // namespace
+
+void listen_on(zmq::socket_t& socket, const Address& address, bool insecure) {
+  const Address numeric = address.resolve().front();
+  if (!numeric.is_loopback() && !insecure) {
+    cannot_listen(address,
+                  "anyone who can reach it could take or evict any lock. On a network that you trust, add "
+                  "--insecure");
+  }
+  if (numeric.is_ipc()) check_path_is_free(numeric);
+  try {
+    socket.set(zmq::sockopt::ipv6, numeric.is_ipv6());
+    socket.set(zmq::sockopt::backlog, SOMAXCONN);
+    socket.bind(numeric.endpoint());
+  } catch (const zmq::error_t& error) {
+    if (error.num() == EADDRINUSE) cannot_listen(address, in_use);
+    cannot_listen(address, fmt::format("{}. Give --listen an address of this machine", error.what()));
+  }
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "broker/journal/store_queue.h"
+#include "broker/store/store.h"
+
+namespace baton::broker {
+
+// A broker's ledger as rows of a Store, with what it takes to pick up group time again.
+class LedgerStore {
+ public:
+  explicit LedgerStore(std::filesystem::path folder);
+
+  Stored load();
+
+  // All in one transaction.
+  void write(const std::vector<StoreBatch>& batches);
+
+ private:
+  Store store_;
+  std::string boot_id_;
+};
+
+}  // namespace baton::broker

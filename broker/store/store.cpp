@@ -1,0 +1,198 @@
+#include "broker/store/store.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sqlite3.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <array>
+#include <charconv>
+
+#include "common/secret.h"
+#include "common/text.h"
+
+namespace baton::broker {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int application_id = 0x4241544e;  // "BATN"
+constexpr int format_version = 1;
+constexpr const char* database_name = "baton.db";
+
+// SQLite checks the shape of its pages, but not what is in them.
+std::int64_t checksum(const Row& row) {
+  const std::string text = fmt::format("{} {} {}", row.kind, row.key, row.body);
+  return static_cast<std::int64_t>(crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
+}
+
+}  // namespace
+
+void Store::Close::operator()(sqlite3* database) const { sqlite3_close(database); }
+void Store::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+
+Store::Store(fs::path folder) : folder_(std::move(folder)) {
+  try {
+    lock_folder();
+    if (!fs::exists(folder_ / database_name)) create_database();
+  } catch (const std::system_error& error) {
+    throw StoreError(
+        fmt::format("cannot use the data folder {}: {}. Give --data a writable folder with free space",
+                    quoted(folder_.string()), error.code().message()));
+  }
+  open_database(folder_ / database_name);
+  verify();
+  execute("PRAGMA journal_mode = WAL");
+  write({});  // A full or read-only disk should stop the start, not the first client.
+}
+
+void Store::lock_folder() {
+  if (fs::create_directories(folder_)) fs::permissions(folder_, fs::perms::owner_all);
+  lock_file_ =
+      FileDescriptor(open((folder_ / "baton.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), "open");
+  if (flock(lock_file_.get(), LOCK_EX | LOCK_NB) == 0) return;
+  if (errno != EWOULDBLOCK) throw std::system_error(errno, std::generic_category());
+  throw StoreError(
+      fmt::format("the data folder {} is locked, in use by another batond: stop that one, or give "
+                  "this one its own --data",
+                  quoted(folder_.string())));
+}
+
+// Made under another name, so that a baton.db without its tables is always a damaged one.
+void Store::create_database() {
+  if (commits_reported() != 0 || fs::exists(folder_ / "baton.db-wal")) damaged("baton.db is missing");
+  const fs::path draft = folder_ / "baton.new";
+  fs::remove(folder_ / "baton.new-journal");
+  // It will hold secrets, and SQLite gives its other files the same mode.
+  static_cast<void>(
+      FileDescriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), "open"));
+  open_database(draft);
+  execute(fmt::format(
+      "BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {};"
+      "CREATE TABLE store (id INTEGER NOT NULL, commits INTEGER NOT NULL); INSERT INTO store VALUES ({}, 0);"
+      "CREATE TABLE facts (kind INTEGER, key INTEGER, body BLOB NOT NULL, checksum INTEGER NOT NULL,"
+      "                    PRIMARY KEY (kind, key)) WITHOUT ROWID; COMMIT",
+      application_id, format_version, random_id()));
+  database_.reset();
+  fs::rename(draft, folder_ / database_name);
+  const FileDescriptor directory(open(folder_.c_str(), O_RDONLY | O_CLOEXEC), "open");
+  if (fsync(directory.get()) != 0) throw std::system_error(errno, std::generic_category());
+}
+
+void Store::open_database(const fs::path& file) {
+  sqlite3* opened = nullptr;
+  const int result = sqlite3_open_v2(file.c_str(), &opened, SQLITE_OPEN_READWRITE, nullptr);
+  database_.reset(opened);
+  check(result);
+  // A damaged store is left as it was found, for whoever looks into it.
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  execute("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL");
+}
+
+void Store::verify() {
+  if (query_number("PRAGMA application_id") != application_id) damaged("baton.db is empty, or not Baton's");
+  if (const auto version = query_number("PRAGMA user_version"); version != format_version) {
+    throw StoreError(
+        fmt::format("the store in {} has format {}, and this batond knows format {}: upgrade batond",
+                    quoted(folder_.string()), version, format_version));
+  }
+  if (query_number("SELECT count(*) FROM pragma_integrity_check WHERE integrity_check != 'ok'") != 0) {
+    damaged("baton.db fails SQLite's integrity check");
+  }
+  id_ = query_number("SELECT id FROM store");
+  commits_ = query_number("SELECT commits FROM store");
+  // SQLite drops a damaged or missing log without a word, which would turn the token ceiling back.
+  if (commits_ < commits_reported()) damaged("its latest writes are gone, with baton.db-wal or a part of it");
+}
+
+std::uint64_t Store::commits_reported() const {
+  std::array<char, 20> digits{};
+  std::uint64_t commits = 0;
+  if (pread(lock_file_.get(), digits.data(), digits.size(), 0) > 0) {
+    std::from_chars(digits.data(), digits.data() + digits.size(), commits);
+  }
+  return commits;
+}
+
+std::vector<Row> Store::read() {
+  std::vector<Row> rows;
+  for (const Statement select = prepare("SELECT kind, key, body, checksum FROM facts"); step(select);) {
+    Row& row = rows.emplace_back();
+    row.kind = sqlite3_column_int(select.get(), 0);
+    row.key = sqlite3_column_int64(select.get(), 1);
+    if (const void* body = sqlite3_column_blob(select.get(), 2)) {
+      row.body.assign(static_cast<const char*>(body), sqlite3_column_bytes(select.get(), 2));
+    }
+    if (checksum(row) != sqlite3_column_int64(select.get(), 3)) damaged("a record fails its checksum");
+  }
+  return rows;
+}
+
+void Store::write(const std::vector<Row>& rows) {
+  if (sqlite3_get_autocommit(database_.get()) == 0) execute("ROLLBACK");  // What a failed write left open.
+  execute("BEGIN IMMEDIATE");
+  const Statement put = prepare("REPLACE INTO facts VALUES (?, ?, ?, ?)");
+  const Statement erase = prepare("DELETE FROM facts WHERE kind = ? AND key = ?");
+  for (const Row& row : rows) {
+    const Statement& statement = row.body.empty() ? erase : put;
+    sqlite3_bind_int64(statement.get(), 1, row.kind);
+    sqlite3_bind_int64(statement.get(), 2, static_cast<std::int64_t>(row.key));
+    if (!row.body.empty()) {
+      sqlite3_bind_blob64(statement.get(), 3, row.body.data(), row.body.size(), SQLITE_STATIC);
+      sqlite3_bind_int64(statement.get(), 4, checksum(row));
+    }
+    step(statement);
+    sqlite3_reset(statement.get());
+  }
+  execute(fmt::format("UPDATE store SET commits = {}; COMMIT", commits_ + 1));
+  // Not synced, and allowed to fail: a count that is behind only proves less.
+  const std::string count = fmt::format("{:020}\n", ++commits_);
+  [[maybe_unused]] const auto written = pwrite(lock_file_.get(), count.data(), count.size(), 0);
+}
+
+void Store::damaged(const std::string& why) const {
+  throw StoreError(
+      fmt::format("the store in {} is damaged: {}. To start empty, stop every holder or wait out its lease "
+                  "or TTL, then move "
+                  "the folder away",
+                  quoted(folder_.string()), why));
+}
+
+Store::Statement Store::prepare(const std::string& sql) {
+  sqlite3_stmt* statement = nullptr;
+  check(sqlite3_prepare_v2(database_.get(), sql.c_str(), -1, &statement, nullptr));
+  return Statement(statement);
+}
+
+void Store::execute(const std::string& sql) {
+  check(sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+std::int64_t Store::query_number(const std::string& sql) {
+  const Statement select = prepare(sql);
+  if (!step(select)) damaged("a record is missing");
+  return sqlite3_column_int64(select.get(), 0);
+}
+
+bool Store::step(const Statement& statement) {
+  const int result = sqlite3_step(statement.get());
+  check(result);
+  return result == SQLITE_ROW;
+}
+
+void Store::check(int result) const {
+  if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return;
+  std::string cause = escaped(sqlite3_errmsg(database_.get()));
+  if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR) damaged(cause);
+  if (const int error = sqlite3_system_errno(database_.get()); error != 0 && result != SQLITE_FULL) {
+    cause += " (" + errno_text(error) + ")";
+  }
+  throw StoreError(
+      fmt::format("cannot write to the data folder {}: {}. Free some space there, or make it writable",
+                  quoted(folder_.string()), cause));
+}
+
+}  // namespace baton::broker

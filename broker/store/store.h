@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "common/posix.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace baton::broker {
+
+// Its message names the folder, the cause and the cure.
+class StoreError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Row {
+  unsigned kind = 0;  // From 1.
+  std::uint64_t key = 0;
+  std::string body;  // Empty deletes the row.
+};
+
+// A data folder: checksummed rows in SQLite, locked against a second process. It refuses to open if it
+// has lost anything that it once reported as written. docs/design.md has the format.
+class Store {
+ public:
+  explicit Store(std::filesystem::path folder);
+
+  // Random, and made with the folder.
+  [[nodiscard]] std::uint64_t id() const { return id_; }
+
+  std::vector<Row> read();
+
+  // One transaction, on disk when this returns.
+  void write(const std::vector<Row>& rows);
+
+  [[noreturn]] void damaged(const std::string& why) const;
+
+ private:
+  struct Close {
+    void operator()(sqlite3* database) const;
+    void operator()(sqlite3_stmt* statement) const;
+  };
+  using Statement = std::unique_ptr<sqlite3_stmt, Close>;
+
+  void lock_folder();
+  void create_database();
+  void open_database(const std::filesystem::path& file);
+  void verify();
+  [[nodiscard]] std::uint64_t commits_reported() const;
+
+  Statement prepare(const std::string& sql);
+  void execute(const std::string& sql);
+  std::int64_t query_number(const std::string& sql);
+  bool step(const Statement& statement);
+  void check(int result) const;
+
+  std::filesystem::path folder_;
+  FileDescriptor lock_file_;
+  std::unique_ptr<sqlite3, Close> database_;
+  std::uint64_t id_ = 0;
+  std::uint64_t commits_ = 0;
+};
+
+}  // namespace baton::broker

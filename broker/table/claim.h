@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "common/messages.h"
+
+namespace baton::broker {
+
+struct Claim;
+struct Entry;
+
+// Every queue is in this one order: by arrival, then by key.
+using Place = std::pair<Time, std::uint64_t>;
+using Queue = std::map<Place, Claim*>;
+
+enum class Standing : std::uint8_t {
+  waiting,
+  away,         // Its client is disconnected. It holds up the queue, but is not granted.
+  passed_over,  // Away for too long. It keeps its place for its return, and holds up nobody.
+  holding,
+};
+
+// What most claims do without, kept apart so that a plain hold stays small.
+struct ClaimDetails {
+  Duration ttl{};
+  Duration min_hold{};
+  Secret handle;
+  Time ends = never;
+  std::string label;  // Its session's, once it has none.
+  bool evicted = false;
+};
+
+// A wait, or the hold that it became.
+struct Claim {
+  std::uint64_t key = 0;        // Unique in the group, for ever.
+  wire::SessionId session = 0;  // 0 once detached.
+  wire::Id id = 0;
+  wire::Token token = 0;
+  Time since;  // When it arrived, or once held, when it was granted.
+  std::unique_ptr<ClaimDetails> details;
+  bool once = false;       // A try that could not be answered at once.
+  bool inherited = false;  // From an earlier epoch, and not yet listed by its client.
+  bool ending = false;     // Over, but in the way of others until that has committed.
+
+  // The table's own.
+  Standing standing = Standing::waiting;
+  Entry* entry = nullptr;
+  Queue::iterator place;
+  Claim* previous_holder = nullptr;
+  Claim* next_holder = nullptr;
+
+  [[nodiscard]] bool holding() const { return standing == Standing::holding; }
+
+  // Whether the hold can outlast its session, so that no client would list it after a restart.
+  [[nodiscard]] bool stored() const {
+    return holding() && details && (details->handle || details->min_hold != Duration{});
+  }
+};
+
+}  // namespace baton::broker

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "broker/table/claim.h"
+
+namespace baton::broker {
+
+struct Waiters {
+  Queue queue;
+  Queue passed_over;
+};
+
+struct Entry {
+  const std::string* name = nullptr;
+  Claim* first_holder = nullptr;
+  std::unique_ptr<Waiters> waiters;  // Only once contended.
+  std::uint16_t shard = 0;
+  bool changed = false;
+};
+
+// Who holds and who waits for each name. It decides who is next; tokens, time and sessions are the
+// caller's. It links claims and does not own them. A name with no claims takes no memory.
+class LockTable {
+ public:
+  // The hash is split, so that growing it or walking it is never one long stall.
+  static constexpr std::size_t shard_count = 1024;
+
+  // Makes `claim` a holder if that passes nobody.
+  bool try_hold(Claim& claim, const std::string& name);
+
+  // Makes `claim` a holder whoever else is one, for a hold that an earlier epoch granted.
+  void restore_hold(Claim& claim, const std::string& name);
+
+  // Queues `claim` by its `since`.
+  void enqueue(Claim& claim, const std::string& name);
+
+  void set_standing(Claim& wait, Standing standing);
+  void remove(Claim& claim);
+
+  // Turns one wait whose turn has come into a holder, or returns null. Call it after any change.
+  Claim* grant_next();
+
+  [[nodiscard]] const Entry* find(const std::string& name) const;
+  [[nodiscard]] std::size_t holds() const { return holds_; }
+  [[nodiscard]] std::size_t waits() const { return waits_; }
+
+  // Returns how many entries the shard has.
+  std::size_t for_each_entry(std::size_t shard, const std::function<void(const Entry&)>& visit) const;
+
+ private:
+  Entry& entry_for(const std::string& name);
+  void add_holder(Claim& claim, Entry& entry);
+  void note_change(Entry& entry);
+
+  std::vector<std::unordered_map<std::string, Entry>> shards_{shard_count};
+  std::deque<Entry*> changed_;
+  std::size_t holds_ = 0;
+  std::size_t waits_ = 0;
+};
+
+std::vector<Claim*> holders_of(const Entry& entry);
+
+// Holders, then waits in order of arrival.
+std::vector<Claim*> claims_of(const Entry& entry);
+
+}  // namespace baton::broker
