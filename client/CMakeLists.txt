@@ -1,0 +1,26 @@
+add_library(baton_client_core STATIC
+  core/calls.cpp
+  core/claims.cpp
+  core/claims_hold.cpp
+  core/claims_wait.cpp
+  core/context.cpp
+  core/core.cpp
+  core/farewells.cpp
+  core/locator.cpp
+  core/session.cpp)
+target_include_directories(baton_client_core PUBLIC include)
+target_link_libraries(baton_client_core PUBLIC baton_common)
+
+add_library(baton_client STATIC
+  src/arguments.cpp
+  src/client.cpp
+  src/engine.cpp
+  src/engine_slot.cpp
+  src/keeper_alarm.cpp
+  src/links.cpp
+  src/lock.cpp
+  src/worker.cpp)
+add_library(baton::client ALIAS baton_client)
+target_include_directories(baton_client PUBLIC include)
+target_compile_features(baton_client PUBLIC cxx_std_20)
+target_link_libraries(baton_client PRIVATE baton_client_core cppzmq)

@@ -1,0 +1,162 @@
+#include "client/core/calls.h"
+
+namespace baton::client {
+namespace {
+
+// Once one broker has reported, how long the others get before they count as unreachable.
+constexpr Duration straggler_wait = std::chrono::milliseconds(500);
+
+template <class Kind, class Message>
+bool is(const Message& message) {
+  const auto* request = std::get_if<wire::Request>(&message);
+  return request != nullptr && std::holds_alternative<Kind>(*request);
+}
+
+}  // namespace
+
+Calls::Call& Calls::add(Id id, Call call) {
+  Call& added = calls_[id] = std::move(call);
+  deadlines_.set(id, added.give_up_at, context_.now + context_.config.connect_timeout);
+  return added;
+}
+
+void Calls::request(Id call, wire::Request request, Handler handler) {
+  add(call, {request, std::move(handler), session_.is_open()});
+  session_.want();
+  session_.send(std::move(request));
+}
+
+void Calls::query(Id call, wire::ClientFrame query, Handler handler) {
+  const bool to_all = std::holds_alternative<wire::Status>(query);
+  add(call, {std::move(query), std::move(handler)})
+      .reports.resize(to_all ? context_.config.brokers.size() : 0);
+  queries_.insert(call);
+  new_queries_.push_back(call);
+  repeat_queries_at_ = std::min(repeat_queries_at_, context_.now + resend_interval);
+}
+
+void Calls::connect(Id call) {
+  if (session_.is_open()) return context_.succeed(call, session_.id());
+  add(call, {});
+  session_.want();
+}
+
+void Calls::receive(const wire::Done& done) {
+  Outcome outcome{done.call, std::nullopt, done.count};
+  if (done.code != wire::Code::ok) outcome.error = error_for(done.code, done.text);
+  finish(std::move(outcome));
+}
+
+void Calls::receive(Link link, Id call, wire::BrokerFrame reply) {
+  if (!queries_.contains(call)) return;
+  Call& query = calls_.at(call);
+  Outcome outcome{call};
+  if (const auto* refused = std::get_if<wire::Refused>(&reply)) {
+    outcome.error = error_for(refused->code, refused->text);
+  } else if (const auto* answer = std::get_if<wire::Answer>(&reply)) {
+    outcome.number = answer->yes ? 1 : 0;
+  } else if (query.reports.empty()) {
+    outcome.replies.push_back(std::move(reply));
+  } else {
+    query.reports[link] = std::move(reply);
+    deadlines_.set(call, query.give_up_at, std::min(query.give_up_at, context_.now + straggler_wait));
+    for (const wire::BrokerFrame& report : query.reports) {
+      if (report.index() == 0) return;
+    }
+    outcome.replies = std::move(query.reports);
+  }
+  finish(std::move(outcome));
+}
+
+void Calls::repeat_queries() {
+  if (!queries_.empty()) repeat_queries_at_ = context_.now;
+}
+
+void Calls::epoch_began() {
+  for (const Id id : ids()) {
+    Call& call = calls_.at(id);
+    if (call.message.index() == 0) {
+      finish({id, std::nullopt, session_.id()});
+    } else if (is<wire::Evict>(call.message) && call.sent) {
+      // A second one could hit the next holder.
+      finish({id, Error(ErrorCode::unavailable,
+                        "the broker changed during the eviction: list the lock to see "
+                        "whether it happened")});
+    } else if (const auto* request = std::get_if<wire::Request>(&call.message)) {
+      call.sent = true;
+      session_.send(*request);
+    }
+  }
+}
+
+void Calls::session_lost() {
+  for (const Id id : ids()) {
+    const auto& message = calls_.at(id).message;
+    if (is<wire::Renew>(message)) {
+      finish({id, Error(ErrorCode::lost, "the session ended before the renewal was confirmed")});
+    } else if (is<wire::Release>(message)) {
+      finish({id, Error(ErrorCode::unavailable, "the session ended before the release was confirmed")});
+    } else if (!queries_.contains(id)) {
+      session_.want();
+    }
+  }
+}
+
+void Calls::fail_all(const Error& error, bool queries_too) {
+  for (const Id id : ids()) {
+    if (queries_too || !queries_.contains(id)) finish({id, error});
+  }
+}
+
+void Calls::advance() {
+  while (deadlines_.first() <= context_.now) give_up(deadlines_.first_id(), calls_.at(deadlines_.first_id()));
+}
+
+void Calls::give_up(Id id, Call& call) {
+  if (!call.reports.empty()) return finish({.call = id, .replies = std::move(call.reports)});
+  if (!queries_.contains(id) && session_.patient_until() > context_.now) {
+    return deadlines_.set(id, call.give_up_at, session_.patient_until());
+  }
+  finish({id, locator_.unavailable(context_.config.connect_timeout)});
+}
+
+void Calls::flush() {
+  if (repeat_queries_at_ <= context_.now) {
+    new_queries_.assign(queries_.begin(), queries_.end());
+    repeat_queries_at_ = queries_.empty() ? never : context_.now + resend_interval;
+  }
+  for (const Id id : new_queries_) {
+    if (queries_.contains(id)) send_query(calls_.at(id));
+  }
+  new_queries_.clear();
+}
+
+void Calls::send_query(Call& call) {
+  const auto& query = std::get<wire::ClientFrame>(call.message);
+  for (Link link = 0; link < context_.config.brokers.size(); ++link) {
+    if (call.reports.empty() ? link == locator_.primary() : call.reports[link].index() == 0) {
+      locator_.send(link, query);
+    }
+  }
+}
+
+Time Calls::deadline() const { return std::min(deadlines_.first(), repeat_queries_at_); }
+
+void Calls::finish(Outcome outcome) {
+  auto node = calls_.extract(outcome.call);
+  if (node.empty()) return;
+  Call& call = node.mapped();
+  queries_.erase(outcome.call);
+  deadlines_.set(outcome.call, call.give_up_at, never);
+  if (call.handler) return call.handler(outcome);
+  context_.output.outcomes.push_back(std::move(outcome));
+}
+
+std::vector<Id> Calls::ids() const {
+  std::vector<Id> ids;
+  ids.reserve(calls_.size());
+  for (const auto& [id, call] : calls_) ids.push_back(id);
+  return ids;
+}
+
+}  // namespace baton::client

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <variant>
+
+#include "client/core/session.h"
+
+namespace baton::client {
+
+// Everything but an acquire that waits for an answer. A call is repeated until it has one, in a new epoch
+// or session if need be, and fails once the connect timeout passes without.
+class Calls {
+ public:
+  // Takes the outcome in place of the shell.
+  using Handler = std::function<void(Outcome&)>;
+
+  Calls(Context& context, Locator& locator, Session& session)
+      : context_(context), locator_(locator), session_(session) {}
+
+  // Each must carry `call`.
+  void request(Id call, wire::Request request, Handler handler = {});
+  void query(Id call, wire::ClientFrame query, Handler handler = {});
+  void connect(Id call);
+
+  void receive(const wire::Done& done);
+  void receive(Link link, Id call, wire::BrokerFrame reply);
+
+  void repeat_queries();
+  void epoch_began();
+  void session_lost();
+
+  // Fails the calls that need a session, or with `queries_too`, all of them.
+  void fail_all(const Error& error, bool queries_too);
+
+  void advance();
+  void flush();
+  [[nodiscard]] Time deadline() const;
+  [[nodiscard]] bool empty() const { return calls_.empty(); }
+
+ private:
+  struct Call {
+    std::variant<std::monostate, wire::Request, wire::ClientFrame> message;  // Nothing, for connect().
+    Handler handler;
+    bool sent = false;
+    Time give_up_at = never;
+    std::vector<wire::BrokerFrame> reports;
+  };
+
+  Call& add(Id id, Call call);
+  void finish(Outcome outcome);
+  void give_up(Id id, Call& call);
+  void send_query(Call& call);
+  [[nodiscard]] std::vector<Id> ids() const;
+
+  Context& context_;
+  Locator& locator_;
+  Session& session_;
+  std::map<Id, Call> calls_;
+  std::set<Id> queries_;
+  Deadlines deadlines_;
+  Time repeat_queries_at_ = never;
+  std::vector<Id> new_queries_;
+};
+
+// For a call whose outcome nobody needs.
+inline void ignore(Outcome& /*outcome*/) {}
+
+}  // namespace baton::client

@@ -1,0 +1,111 @@
+#include "client/core/claims.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace baton::client {
+namespace {
+
+std::size_t owner_hash(const Wish& wish) {
+  return std::hash<std::string>{}(wish.owner) * 31 + std::hash<std::string>{}(wish.terms.name);
+}
+
+std::uint32_t seed_from(const Secret& secret) {
+  std::uint32_t seed = 0;
+  std::memcpy(&seed, secret.bytes.data(), sizeof seed);
+  return seed;
+}
+
+}  // namespace
+
+Claims::Claims(Context& context, Locator& locator, Session& session, Calls& calls, Farewells& farewells)
+    : context_(context),
+      locator_(locator),
+      session_(session),
+      calls_(calls),
+      farewells_(farewells),
+      jitter_(seed_from(context.config.make_secret())) {}
+
+void Claims::list() {
+  for (const Claim* claim : oldest_first()) {
+    const wire::Stamp since = context_.stamp_of(claim->since);
+    if (claim->state == Claim::State::asked) {
+      session_.send(wire::ListWait{claim->id, claim->wish.terms, !claim->queues(), since, claim->rank});
+    } else if (claim->state == Claim::State::held) {
+      const Duration left = claim->ends == never ? Duration{} : plus_drift(claim->ends - context_.now);
+      session_.send(wire::ListHold{claim->id, claim->wish.terms, claim->token, since, left});
+    }
+  }
+  session_.send(wire::Attach{});
+}
+
+void Claims::session_lost(wire::SessionId session, const Secret& secret) {
+  std::size_t holds = 0;
+  std::vector<Id> waits;
+  for (Claim* claim : oldest_first()) {
+    if (claim->state == Claim::State::held) lose(*claim);
+    if (claim->session == session) ++holds;
+    if (claim->state != Claim::State::asked) continue;
+    waits.push_back(claim->id);
+    if (claim->wish.detached) withdraw(*claim);
+    ask(*claim);
+  }
+  farewells_.add(session, secret, holds, waits);
+}
+
+void Claims::advance() {
+  while (deadlines_.first() <= context_.now) {
+    Claim& claim = claims_.at(deadlines_.first_id());
+    claim.waiting() ? wake(claim) : lose(claim);
+  }
+}
+
+Claim* Claims::find(Id id, Claim::State state) {
+  const auto found = claims_.find(id);
+  return found != claims_.end() && found->second.state == state ? &found->second : nullptr;
+}
+
+std::vector<Claim*> Claims::oldest_first() {
+  std::vector<Claim*> claims;
+  claims.reserve(claims_.size());
+  for (auto& [id, claim] : claims_) claims.push_back(&claim);
+  std::sort(claims.begin(), claims.end(), [](const Claim* a, const Claim* b) { return a->id < b->id; });
+  return claims;
+}
+
+void Claims::own(Claim& claim) {
+  if (!claim.wish.owner.empty()) by_owner_.emplace(owner_hash(claim.wish), &claim);
+}
+
+void Claims::disown(const Claim& claim) {
+  if (claim.wish.owner.empty()) return;
+  auto [it, end] = by_owner_.equal_range(owner_hash(claim.wish));
+  it = std::find_if(it, end, [&](const auto& owned) { return owned.second == &claim; });
+  if (it != end) by_owner_.erase(it);
+}
+
+std::vector<Claim*> Claims::same_owner_and_name(const Wish& wish) {
+  std::vector<Claim*> found;
+  if (wish.owner.empty()) return found;
+  for (auto [it, end] = by_owner_.equal_range(owner_hash(wish)); it != end; ++it) {
+    const Wish& other = it->second->wish;
+    if (&other != &wish && other.owner == wish.owner && other.terms.name == wish.terms.name) {
+      found.push_back(it->second);
+    }
+  }
+  return found;
+}
+
+void Claims::set_timer(Claim& claim) {
+  const Time due =
+      claim.waiting() ? std::min({claim.timeout_at, claim.give_up_at, claim.poll_at}) : claim.ends;
+  deadlines_.set(claim.id, claim.timer, claim.state == Claim::State::lost ? never : due);
+}
+
+void Claims::erase(Claim& claim) {
+  disown(claim);
+  deadlines_.set(claim.id, claim.timer, never);
+  claims_.erase(Id(claim.id));
+}
+
+}  // namespace baton::client

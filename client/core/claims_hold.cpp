@@ -1,0 +1,116 @@
+// A claim from its grant to its release.
+#include <algorithm>
+
+#include "client/core/claims.h"
+#include "common/text.h"
+
+namespace baton::client {
+namespace {
+
+using State = Claim::State;
+
+Error lost_error(const Claim& hold) {
+  return {ErrorCode::lost, "the hold on " + quoted(hold.wish.terms.name) +
+                               " was lost: its TTL or its session's lease ran out, or it was evicted"};
+}
+
+}  // namespace
+
+Claim* Claims::hold_of(Id entry) {
+  if (const auto found = claims_.find(entry); found != claims_.end()) {
+    return found->second.waiting() || found->second.first_entry_released ? nullptr : &found->second;
+  }
+  const auto found = reentries_.find(entry);
+  return found == reentries_.end() ? nullptr : &claims_.at(found->second);
+}
+
+Duration Claims::remaining(Id entry) {
+  const Claim* hold = hold_of(entry);
+  if (hold == nullptr || hold->state != State::held) return {};
+  return std::max(std::min(hold->ends, session_.lease_end()) - context_.now, Duration{});
+}
+
+bool Claims::is_lost(Id entry) {
+  const Claim* hold = hold_of(entry);
+  return hold != nullptr && hold->state == State::lost;
+}
+
+void Claims::reenter(Claim& hold, Id call, Duration ttl) {
+  hold.reentries.push_back(call);
+  reentries_[call] = hold.id;
+  // It never gains a TTL this way, which would surprise the outer holder.
+  if (hold.ends != never)
+    send_renewal(hold, context_.next_id(), ttl != Duration{} ? ttl : hold.wish.terms.ttl, false);
+  context_.succeed(call, hold.token);
+}
+
+void Claims::renew(Id entry, Id call, std::optional<Duration> ttl) {
+  Claim* hold = hold_of(entry);
+  if (hold == nullptr) return context_.fail(call, {ErrorCode::lost, "the lock has been released"});
+  if (hold->state == State::lost) return context_.fail(call, lost_error(*hold));
+  if (!ttl && hold->ends == never) return context_.succeed(call);
+  send_renewal(*hold, call, ttl.value_or(hold->wish.terms.ttl), true);
+}
+
+// Less time counts from now, since the broker may act on it at once. More counts only once confirmed.
+void Claims::send_renewal(Claim& hold, Id call, Duration ttl, bool report) {
+  const Time ends = context_.now + less_drift(ttl);
+  if (ttl < std::exchange(hold.wish.terms.ttl, ttl)) hold.shortened_by = call;
+  hold.ends = std::min(hold.ends, ends);
+  set_timer(hold);
+  calls_.request(call, wire::Renew{hold.id, call, ttl}, [this, id = hold.id, ends, report](Outcome& outcome) {
+    Claim* held = find(id, State::held);
+    if (held == nullptr) {
+      outcome.error = Error(ErrorCode::lost, "the hold ended before the renewal was confirmed");
+    } else if (outcome.error) {
+      if (outcome.error->code() == ErrorCode::lost) lose(*held);
+    } else if (outcome.call >= held->shortened_by) {
+      held->ends = std::max(held->ends, ends);
+      set_timer(*held);
+    }
+    if (report) context_.output.outcomes.push_back(std::move(outcome));
+  });
+}
+
+void Claims::release(Id entry, Id call) {
+  Claim* hold = hold_of(entry);
+  const bool lost = hold != nullptr && hold->state == State::lost;
+  if (hold != nullptr && entry == hold->id) {
+    hold->first_entry_released = true;
+  } else if (hold != nullptr) {
+    reentries_.erase(entry);
+    std::erase(hold->reentries, entry);
+  }
+  const bool last = hold != nullptr && hold->first_entry_released && hold->reentries.empty();
+  const bool confirm = call != 0 && last && !lost;
+  if (call != 0 && !confirm) lost ? context_.fail(call, lost_error(*hold)) : context_.succeed(call);
+  if (!last) return;
+
+  if (hold->session != session_.id()) {
+    farewells_.release(hold->session, hold->id);
+  } else if (confirm) {
+    // It was held until now. That the broker no longer has it, as after a new epoch, is what was asked.
+    calls_.request(call, wire::Release{hold->id, call}, [this](Outcome& outcome) {
+      if (outcome.error && outcome.error->code() == ErrorCode::lost) outcome.error.reset();
+      context_.output.outcomes.push_back(std::move(outcome));
+    });
+  } else {
+    session_.send(wire::Release{hold->id});
+  }
+  erase(*hold);
+}
+
+void Claims::receive(const wire::Lost& lost) {
+  if (Claim* hold = find(lost.id, State::held)) lose(*hold);
+}
+
+void Claims::lose(Claim& hold) {
+  hold.state = State::lost;
+  set_timer(hold);
+  disown(hold);
+  std::vector<Id>& lost = context_.output.lost;
+  if (!hold.first_entry_released) lost.push_back(hold.id);
+  lost.insert(lost.end(), hold.reentries.begin(), hold.reentries.end());
+}
+
+}  // namespace baton::client

@@ -1,0 +1,134 @@
+// A claim from its acquire to its grant.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "client/core/claims.h"
+#include "common/text.h"
+
+namespace baton::client {
+
+using State = Claim::State;
+
+void Claims::acquire(Id call, Wish wish) {
+  for (Claim* own : same_owner_and_name(wish)) {
+    if (own->state == State::held) return reenter(*own, call, wish.terms.ttl);
+  }
+  if (claims_.size() >= limits::claims_per_session) {
+    return context_.fail(
+        call, {ErrorCode::limit_exceeded, fmt::format("a client may have {} holds and waits: release some",
+                                                      limits::claims_per_session)});
+  }
+  Claim& wait = claims_[call];
+  wait.id = call;
+  wait.wish = std::move(wish);
+  wait.give_up_at = context_.now + context_.config.connect_timeout;
+  if (wait.wish.timeout > Duration{}) wait.timeout_at = context_.now + *wait.wish.timeout;
+  own(wait);
+  ask(wait);
+}
+
+void Claims::ask(Claim& wait) {
+  wait.state = State::asked;
+  wait.since = context_.now;
+  wait.rank = 0;
+  wait.poll_at = never;
+  if (wait.wish.detached) wait.wish.terms.handle = context_.config.make_secret();
+  set_timer(wait);
+  session_.want();
+  session_.send(wire::Acquire{wait.id, wait.wish.terms, !wait.queues()});
+}
+
+void Claims::receive(const wire::Granted& granted) {
+  // Unknown means that a Cancel is on its way, which gives it back.
+  Claim* claim = find(granted.id, State::asked);
+  if (claim == nullptr) return;
+  context_.output.outcomes.push_back({claim->id, std::nullopt, granted.token, claim->wish.terms.handle});
+  if (claim->wish.detached) return erase(*claim);
+
+  claim->state = State::held;
+  claim->session = session_.id();
+  claim->token = granted.token;
+  // The grant may have been slow, so the TTL counts from the earliest that it can have been made.
+  claim->since = context_.time_of(granted.heard + less_drift(granted.after));
+  if (const Duration ttl = claim->wish.terms.ttl; ttl != Duration{})
+    claim->ends = claim->since + less_drift(ttl);
+  set_timer(*claim);
+
+  for (Claim* sibling : same_owner_and_name(claim->wish)) {
+    if (!sibling->waiting()) continue;
+    withdraw(*sibling);
+    reenter(*claim, sibling->id, sibling->wish.terms.ttl);
+    erase(*sibling);
+  }
+}
+
+void Claims::receive(const wire::Queued& queued) {
+  Claim* wait = find(queued.id, State::asked);
+  if (wait == nullptr) return;
+  wait->rank = queued.rank;
+  wait->give_up_at = never;
+  set_timer(*wait);
+}
+
+void Claims::receive(const wire::Denied& denied) {
+  Claim* wait = find(denied.id, State::asked);
+  if (wait == nullptr) return;
+  wait->state = State::resting;
+  if (denied.code != wire::Code::busy) return abandon(*wait, error_for(denied.code, denied.text));
+  if (wait->tries_once())
+    return abandon(*wait, {ErrorCode::busy, quoted(wait->wish.terms.name) + " is busy"});
+  const double spread = std::uniform_real_distribution(-wait->wish.jitter, wait->wish.jitter)(jitter_);
+  wait->poll_at = context_.now + std::chrono::ceil<Duration>(wait->wish.poll * (1 + spread));
+  wait->give_up_at = never;
+  set_timer(*wait);
+}
+
+void Claims::wake(Claim& wait) {
+  if (wait.timeout_at <= context_.now) {
+    const Duration waited = wait.wish.timeout.value_or(Duration{});
+    if (wait.give_up_at != never && !locator_.primary()) return abandon(wait, locator_.unavailable(waited));
+    return abandon(
+        wait, {ErrorCode::timeout, fmt::format("timed out after {} waiting for {}", format_duration(waited),
+                                               quoted(wait.wish.terms.name))});
+  }
+  if (wait.poll_at <= context_.now) return ask(wait);
+  wait.give_up_at = session_.patient_until();
+  if (wait.give_up_at > context_.now) return set_timer(wait);
+  abandon(wait, locator_.unavailable(context_.config.connect_timeout));
+}
+
+void Claims::cancel(Id call) {
+  const auto found = claims_.find(call);
+  if (found == claims_.end() || !found->second.waiting()) return;
+  abandon(found->second,
+          {ErrorCode::cancelled, "cancelled while waiting for " + quoted(found->second.wish.terms.name)});
+}
+
+void Claims::fail_waits(const Error& error, bool accepted_too) {
+  for (Claim* claim : oldest_first()) {
+    if (claim->waiting() && (accepted_too || claim->give_up_at != never)) abandon(*claim, error);
+  }
+}
+
+bool Claims::has_waits() const {
+  return std::any_of(claims_.begin(), claims_.end(),
+                     [](const auto& claim) { return claim.second.waiting(); });
+}
+
+void Claims::abandon(Claim& wait, Error error) {
+  context_.fail(wait.id, std::move(error));
+  withdraw(wait);
+  erase(wait);
+}
+
+// Ends the wait at the broker, or gives back a grant that is on its way.
+void Claims::withdraw(Claim& wait) {
+  if (wait.state != State::asked) return;
+  if (!wait.wish.detached) return session_.send(wire::Cancel{wait.id});
+  // A detached grant survives the session and the epoch, so this must too.
+  const Id call = context_.next_id();
+  calls_.request(call, wire::ReleaseDetached{wait.wish.terms.handle, call, true}, ignore);
+}
+
+}  // namespace baton::client

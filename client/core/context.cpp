@@ -1,0 +1,24 @@
+#include "client/core/context.h"
+
+#include "common/text.h"
+
+namespace baton::client {
+
+Error error_for(wire::Code code, std::string_view text) {
+  switch (code) {
+    case wire::Code::busy:
+      return {ErrorCode::busy, "the lock is busy"};
+    case wire::Code::not_held:
+      return {ErrorCode::lost, "the hold has ended: it was released or evicted, or its TTL ran out"};
+    case wire::Code::invalid:
+      return {ErrorCode::invalid_argument, printable(text)};
+    case wire::Code::limit:
+      return {ErrorCode::limit_exceeded, printable(text)};
+    case wire::Code::storage:
+      return {ErrorCode::storage, "the broker " + printable(text)};
+    default:
+      return {ErrorCode::protocol, "the broker and this client disagree: " + printable(text)};
+  }
+}
+
+}  // namespace baton::client

@@ -1,0 +1,147 @@
+#include "client/core/core.h"
+
+#include "common/overloaded.h"
+
+namespace baton::client {
+
+using wire::Code;
+
+// The lease is looked at before anything else, so that a late acknowledgement never revives a hold.
+void Core::advance(Time now) {
+  context_.now = now;
+  if (session_.is_open() && session_.lease_end() <= now) lose_session();
+  claims_.advance();
+  calls_.advance();
+  locator_.advance(session_.is_open());
+}
+
+void Core::flush() {
+  session_.flush();
+  calls_.flush();
+}
+
+Time Core::deadline() const {
+  return std::min({session_.deadline(), claims_.deadline(), calls_.deadline(), locator_.deadline()});
+}
+
+Id Core::acquire(Wish wish) {
+  const Id call = context_.next_id();
+  claims_.acquire(call, std::move(wish));
+  return call;
+}
+
+Id Core::renew(Id entry, std::optional<Duration> ttl) {
+  const Id call = context_.next_id();
+  claims_.renew(entry, call, ttl);
+  return call;
+}
+
+Id Core::release(Id entry) {
+  const Id call = context_.next_id();
+  claims_.release(entry, call);
+  return call;
+}
+
+Id Core::connect() {
+  const Id call = context_.next_id();
+  calls_.connect(call);
+  return call;
+}
+
+void Core::close() {
+  const Error closed(ErrorCode::closed, "the client was destroyed");
+  claims_.fail_waits(closed, true);
+  session_.flush();
+  calls_.fail_all(closed, true);
+  if (session_.is_open()) lose_session();
+  session_.forget();
+  farewells_.leave_all();
+}
+
+void Core::greeted(Link link) {
+  locator_.heard(link);
+  locator_.ask(link);
+  calls_.repeat_queries();
+}
+
+void Core::garbled(Link link, const Error& error) {
+  locator_.doubt(link);
+  locator_.note_problem(error.what());
+  if (context_.config.brokers.size() > 1) return;
+  claims_.fail_waits(error, false);
+  calls_.fail_all(error, true);
+}
+
+void Core::receive(Link link, wire::BrokerFrame frame) {
+  locator_.heard(link);
+  const auto answer = [&](const auto& reply) {
+    if (reply.epoch == locator_.epoch()) calls_.receive(link, reply.call, reply);
+  };
+  std::visit(Overloaded{[](std::monostate) {}, [&](const wire::Answer& reply) { answer(reply); },
+                        [&](const wire::Listing& reply) { answer(reply); },
+                        [&](const auto& other) { handle(link, other); }},
+             frame);
+}
+
+void Core::handle(Link /*link*/, const wire::Events& frame) {
+  if (!session_.is_open() || frame.session != session_.id() || frame.epoch != session_.epoch()) return;
+  for (std::size_t index = session_.receive(frame); index < frame.items.size(); ++index) {
+    std::visit(Overloaded{[](std::monostate) {}, [this](const wire::Done& done) { calls_.receive(done); },
+                          [this](const auto& event) { claims_.receive(event); }},
+               frame.items[index]);
+  }
+}
+
+void Core::handle(Link /*link*/, const wire::Opened& opened) {
+  if (!session_.is_opening(opened.call) || opened.epoch != locator_.epoch()) return;
+  session_.opened(opened);
+  begin_epoch();
+}
+
+void Core::handle(Link link, const wire::Refused& refused) {
+  const bool about_session =
+      session_.is_open() && refused.session == session_.id() && refused.epoch == session_.epoch();
+  if (refused.code == Code::not_primary || refused.code == Code::wrong_epoch) {
+    if (refused.code == Code::not_primary) locator_.doubt(link);
+    if (refused.epoch != locator_.epoch()) locator_.ask(link);
+  } else if (refused.code == Code::unknown_session || refused.code == Code::evicted) {
+    if (about_session) lose_session();
+  } else if (session_.is_opening(refused.call)) {
+    // Waits that an earlier session had queued outlast a full broker or disk, as they would an outage.
+    const Error error = error_for(refused.code, refused.text);
+    claims_.fail_waits(error, refused.code == Code::invalid);
+    calls_.fail_all(error, false);
+    if (!claims_.has_waits()) session_.forget();
+  } else if (refused.call != 0) {
+    calls_.receive(link, refused.call, refused);
+  } else if (refused.code == Code::malformed || refused.code == Code::version) {
+    garbled(link, error_for(refused.code, refused.text));
+  }
+}
+
+void Core::handle(Link link, const wire::Report& report) {
+  if (report.call != 0) return calls_.receive(link, report.call, report);
+  if (!locator_.consider(link, report, session_.is_open())) return;
+  calls_.repeat_queries();
+  session_.resend();
+  if (!session_.is_open() || session_.epoch() == report.epoch) return;
+  // Another group knows nothing of our holds, and may already have granted them to others.
+  session_.epoch().group == report.epoch.group ? begin_epoch() : lose_session();
+}
+
+void Core::begin_epoch() {
+  claims_.advance();  // A hold that came with its TTL already over must not be listed.
+  session_.begin_epoch(locator_.epoch());
+  claims_.list();
+  calls_.epoch_began();
+}
+
+void Core::lose_session() {
+  const wire::SessionId id = session_.id();
+  const Secret secret = session_.secret();
+  session_.forget();
+  claims_.session_lost(id, secret);
+  calls_.session_lost();
+}
+
+}  // namespace baton::client

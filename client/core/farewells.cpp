@@ -1,0 +1,34 @@
+#include "client/core/farewells.h"
+
+namespace baton::client {
+
+void Farewells::add(wire::SessionId session, const Secret& secret, std::size_t holds,
+                    const std::vector<Id>& waits) {
+  if (holds == 0) return leave(session, secret, {});
+  sessions_[session] = {secret, holds};
+  std::vector<Id> ids;
+  for (const Id& wait : waits) {
+    ids.push_back(wait);
+    if (ids.size() == limits::items_in_flight || &wait == &waits.back())
+      leave(session, secret, std::exchange(ids, {}));
+  }
+}
+
+void Farewells::release(wire::SessionId session, Id hold) {
+  const auto found = sessions_.find(session);
+  if (found == sessions_.end()) return;
+  if (--found->second.holds != 0) return leave(session, found->second.secret, {hold});
+  leave(session, found->second.secret, {});
+  sessions_.erase(found);
+}
+
+void Farewells::leave_all() {
+  for (const auto& [session, remains] : std::exchange(sessions_, {})) leave(session, remains.secret, {});
+}
+
+void Farewells::leave(wire::SessionId session, const Secret& secret, std::vector<Id> ids) {
+  const Id call = context_.next_id();
+  calls_.query(call, wire::Leave{call, session, secret, std::move(ids)}, ignore);
+}
+
+}  // namespace baton::client

@@ -1,0 +1,87 @@
+#include "client/core/locator.h"
+
+#include <fmt/core.h>
+
+#include "common/outbox.h"
+#include "common/text.h"
+
+namespace baton::client {
+namespace {
+
+// TCP takes minutes to notice that a host has rebooted or moved.
+constexpr Duration reconnect_after = std::chrono::milliseconds(1500);
+
+}  // namespace
+
+Locator::Locator(Context& context)
+    : context_(context),
+      unanswered_since_(context.config.brokers.size(), context.now),
+      next_search_(context.now + resend_interval) {}
+
+void Locator::send(Link link, wire::ClientFrame frame) {
+  unanswered_since_[link] = std::min(unanswered_since_[link], context_.now);
+  context_.output.frames.emplace_back(link, std::move(frame));
+}
+
+void Locator::doubt(Link link) {
+  if (primary_ == link) primary_.reset();
+}
+
+bool Locator::consider(Link link, const wire::Report& report, bool has_session) {
+  const std::string broker = escaped(context_.config.brokers[link]);
+  if (!report.primary) {
+    doubt(link);
+    problem_ = fmt::format("{} answers, but is not primary", broker);
+    for (const std::string& note : report.notes) problem_ += ": " + printable(note);
+    return false;
+  }
+  if (report.epoch.group == epoch_.group) {
+    if (report.epoch.number < epoch_.number) {
+      doubt(link);
+      problem_ = fmt::format("{} is still in epoch {}, and this client has seen epoch {}", broker,
+                             report.epoch.number, epoch_.number);
+      return false;
+    }
+  } else if (link != last_primary_ && (has_session || silent_from() > context_.now)) {
+    return false;  // Another group matters only if it has replaced ours, or ours is gone.
+  }
+  primary_ = last_primary_ = link;
+  epoch_ = report.epoch;
+  problem_.clear();
+  return true;
+}
+
+void Locator::advance(bool has_session) {
+  if (deadline() > context_.now) return;
+  next_search_ = context_.now + resend_interval;
+  for (Link link = 0; link < unanswered_since_.size(); ++link) {
+    const bool would_free_holds = has_session && context_.config.release_on_disconnect && link == primary_;
+    if (unanswered_since_[link] <= context_.now - reconnect_after && !would_free_holds) {
+      context_.output.reconnect.push_back(link);
+      unanswered_since_[link] = context_.now;
+      doubt(link);
+    }
+    ask(link);
+  }
+}
+
+Time Locator::deadline() const { return std::max(next_search_, silent_from()); }
+
+Time Locator::silent_from() const {
+  if (!primary_) return context_.origin;
+  const Time since = unanswered_since_[*primary_];
+  return since == never ? never : since + resend_interval;
+}
+
+Error Locator::unavailable(Duration waited) const {
+  std::string brokers;
+  for (const std::string& broker : context_.config.brokers) brokers += (brokers.empty() ? "" : ",") + broker;
+  std::string cure = problem_.empty() ? "Is batond running there?" : problem_;
+  if (primary_ && silent_from() > context_.now) {
+    cure = "The broker is up, but recovering or waiting for its disk: see baton status";
+  }
+  return {ErrorCode::unavailable, fmt::format("no broker at {} answered within {}. {}", escaped(brokers),
+                                              format_duration(waited), cure)};
+}
+
+}  // namespace baton::client

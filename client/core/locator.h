@@ -1,0 +1,44 @@
+#pragma once
+
+#include "client/core/context.h"
+
+namespace baton::client {
+
+// Knows which broker is primary. While none answers, it asks them all, and renews silent connections.
+class Locator {
+ public:
+  explicit Locator(Context& context);
+
+  [[nodiscard]] std::optional<Link> primary() const { return primary_; }
+  [[nodiscard]] wire::Epoch epoch() const { return epoch_; }
+
+  // Sends a frame that should get an answer.
+  void send(Link link, wire::ClientFrame frame);
+
+  void ask(Link link) { send(link, wire::Status{}); }
+  void heard(Link link) { unanswered_since_[link] = never; }
+  void doubt(Link link);
+
+  // Returns whether the report names a primary to use from now on.
+  bool consider(Link link, const wire::Report& report, bool has_session);
+
+  void advance(bool has_session);
+  [[nodiscard]] Time deadline() const;
+
+  // Why calls are getting no answer, as far as is known.
+  void note_problem(std::string problem) { problem_ = std::move(problem); }
+  [[nodiscard]] Error unavailable(Duration waited) const;
+
+ private:
+  [[nodiscard]] Time silent_from() const;
+
+  Context& context_;
+  std::optional<Link> primary_;
+  std::optional<Link> last_primary_;
+  wire::Epoch epoch_;
+  std::vector<Time> unanswered_since_;
+  Time next_search_;
+  std::string problem_;
+};
+
+}  // namespace baton::client

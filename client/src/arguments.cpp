@@ -1,0 +1,69 @@
+#include "client/src/arguments.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+
+#include "common/text.h"
+#include "common/validate.h"
+
+namespace baton::detail {
+namespace {
+
+void check(const std::string& problem) {
+  if (!problem.empty()) throw Error(ErrorCode::invalid_argument, problem);
+}
+
+}  // namespace
+
+std::string checked_name(std::string_view name) {
+  check(problem_with_name(name));
+  return std::string(name);
+}
+
+std::optional<Duration> checked_ttl(std::optional<TimeSpan> ttl, std::string_view what) {
+  if (!ttl) return std::nullopt;
+  check(problem_with_ttl(ttl->get(), what));
+  return ttl->get();
+}
+
+client::Wish wish_for(std::string_view name, const AcquireOptions& options) {
+  client::Wish wish{{checked_name(name), checked_ttl(options.ttl).value_or(Duration{})}};
+  if (options.min_hold && options.min_hold->get() != Duration{}) {
+    wish.terms.min_hold = checked_ttl(options.min_hold, "minimum hold").value_or(Duration{});
+  }
+  if (!options.owner.empty()) wish.owner = "=" + options.owner;
+  if (options.timeout) wish.timeout = options.timeout->get();
+  wish.poll = checked_ttl(options.poll, "poll interval").value_or(Duration{});
+  wish.jitter = options.jitter;
+  if (!(wish.jitter >= 0 && wish.jitter <= 1))
+    check(fmt::format("jitter must be from 0 to 1, not {}", wish.jitter));
+  if (options.cancel.stop_requested())
+    throw Error(ErrorCode::cancelled, "cancelled before asking for " + quoted(name));
+  return wish;
+}
+
+client::Wish own_wish_for(std::string_view name, const AcquireOptions& options) {
+  // Not the thread's id, which a later thread can have again.
+  static std::atomic<std::uint64_t> threads = 0;
+  thread_local const std::uint64_t this_thread = ++threads;
+  client::Wish wish = wish_for(name, options);
+  if (wish.owner.empty()) wish.owner = std::to_string(this_thread);
+  return wish;
+}
+
+std::string handle_text(wire::Token token, const Secret& secret) {
+  return fmt::format("{}-{}", token, to_hex(secret));
+}
+
+Secret parse_handle(std::string_view text) {
+  text = trim(text);
+  const auto dash = text.find_first_not_of("0123456789");
+  const bool has_token = dash != 0 && dash != std::string_view::npos && text[dash] == '-';
+  const Secret secret = has_token ? secret_from_hex(text.substr(dash + 1)).value_or(Secret{}) : Secret{};
+  if (!secret)
+    check("that is not a handle: give all that acquire returned, a token, a dash and 32 hex digits");
+  return secret;
+}
+
+}  // namespace baton::detail

@@ -1,0 +1,22 @@
+// Checks callers' arguments and puts them in the core's terms. Each throws Error.
+#pragma once
+
+#include <baton/options.h>
+
+#include "client/core/claim.h"
+
+namespace baton::detail {
+
+std::string checked_name(std::string_view name);
+std::optional<Duration> checked_ttl(std::optional<TimeSpan> ttl, std::string_view what = "TTL");
+
+// Without an owner in `options`, the wish has none.
+client::Wish wish_for(std::string_view name, const AcquireOptions& options);
+
+// With the calling thread as the default owner.
+client::Wish own_wish_for(std::string_view name, const AcquireOptions& options);
+
+std::string handle_text(wire::Token token, const Secret& secret);
+Secret parse_handle(std::string_view text);
+
+}  // namespace baton::detail

@@ -1,0 +1,155 @@
+#include <baton/client.h>
+
+#include <algorithm>
+
+#include "client/src/arguments.h"
+#include "client/src/engine_slot.h"
+#include "common/limits.h"
+#include "common/text.h"
+
+namespace baton {
+namespace {
+
+using client::Core;
+using detail::Engine;
+using std::chrono::milliseconds;
+
+std::shared_ptr<Engine> engine_of(const std::unique_ptr<detail::EngineSlot>& slot) {
+  if (!slot) throw Error(ErrorCode::closed, "the client was moved from");
+  return slot->get();
+}
+
+LockInfo info_of(wire::LockRow row) {
+  LockInfo info{std::move(row.name)};
+  for (wire::ClaimRow& claim : row.claims) {
+    const auto age = std::chrono::floor<milliseconds>(claim.age);
+    if (claim.token == 0) {
+      info.waiters.push_back({std::move(claim.label), claim.session, age, !claim.away});
+      continue;
+    }
+    info.holders.push_back({std::move(claim.label), claim.session, claim.token, age});
+    if (claim.ttl_left != Duration{})
+      info.holders.back().ttl_left = std::chrono::ceil<milliseconds>(claim.ttl_left);
+  }
+  return info;
+}
+
+std::vector<LockInfo> fetch_listing(Engine& engine, wire::List query) {
+  std::vector<LockInfo> locks;
+  do {
+    client::Outcome outcome = engine.call([&](Core& core) { return core.query(query); });
+    auto* page = outcome.replies.empty() ? nullptr : std::get_if<wire::Listing>(outcome.replies.data());
+    if (page == nullptr) throw client::error_for(wire::Code::malformed, "expected a listing");
+    for (wire::LockRow& row : page->locks) locks.push_back(info_of(std::move(row)));
+    query.cursor = page->cursor;
+  } while (query.cursor != 0);
+  return locks;
+}
+
+BrokerStatus status_of(std::string address, const wire::Report* report) {
+  if (report == nullptr) return {std::move(address)};
+  BrokerStatus status{std::move(address),
+                      report->primary ? Role::primary : Role::standby,
+                      report->epoch.number,
+                      report->in_sync,
+                      printable(report->version),
+                      report->sessions,
+                      report->holds,
+                      report->waits};
+  for (const std::string& note : report->notes) status.notes.push_back(printable(note));
+  return status;
+}
+
+}  // namespace
+
+Client::Client(ClientOptions options) : slot_(std::make_unique<detail::EngineSlot>(std::move(options))) {}
+Client::Client(Client&& other) noexcept = default;
+Client& Client::operator=(Client&& other) noexcept = default;
+Client::~Client() = default;
+
+std::uint64_t Client::connect() {
+  return engine_of(slot_)->call([](Core& core) { return core.connect(); }).number;
+}
+
+Lock Client::acquire(std::string_view name, const AcquireOptions& options) {
+  return engine_of(slot_)->acquire(detail::own_wish_for(name, options), options.cancel);
+}
+
+std::optional<Lock> Client::try_acquire(std::string_view name, const AcquireOptions& options) {
+  client::Wish wish = detail::own_wish_for(name, options);
+  wish.timeout = Duration{};
+  try {
+    return engine_of(slot_)->acquire(std::move(wish), options.cancel);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::busy) throw;
+    return std::nullopt;
+  }
+}
+
+void Client::acquire_async(std::string_view name, const AcquireOptions& options,
+                           std::function<void(AcquireResult)> done) {
+  if (!done) throw Error(ErrorCode::invalid_argument, "acquire_async needs a callback");
+  client::Wish wish;
+  try {
+    wish = detail::wish_for(name, options);
+  } catch (const Error& error) {
+    return engine_of(slot_)->fail_async(error, std::move(done));
+  }
+  engine_of(slot_)->acquire_async(std::move(wish), options.cancel, std::move(done));
+}
+
+DetachedHold Client::acquire_detached(std::string_view name, const AcquireOptions& options) {
+  if (!options.ttl) throw Error(ErrorCode::invalid_argument, "a detached hold needs a TTL");
+  client::Wish wish = detail::wish_for(name, options);
+  wish.detached = true;
+  wish.owner.clear();
+  const client::Outcome granted =
+      engine_of(slot_)->call([&](Core& core) { return core.acquire(std::move(wish)); }, options.cancel);
+  return {detail::handle_text(granted.number, granted.handle), granted.number};
+}
+
+void Client::renew_detached(std::string_view handle, std::optional<TimeSpan> ttl) {
+  const wire::RenewDetached request{detail::parse_handle(handle), 0,
+                                    detail::checked_ttl(ttl).value_or(Duration{})};
+  engine_of(slot_)->call([&](Core& core) { return core.request(request); });
+}
+
+void Client::release_detached(std::string_view handle) {
+  const wire::ReleaseDetached request{detail::parse_handle(handle)};
+  engine_of(slot_)->call([&](Core& core) { return core.request(request); });
+}
+
+bool Client::check(std::string_view name, std::uint64_t token) {
+  const wire::Check query{0, detail::checked_name(name), token};
+  return engine_of(slot_)->call([&](Core& core) { return core.query(query); }).number != 0;
+}
+
+std::vector<LockInfo> Client::list(std::string_view prefix) {
+  std::vector<LockInfo> locks =
+      fetch_listing(*engine_of(slot_), {0, prefix.empty() ? "" : detail::checked_name(prefix)});
+  std::sort(locks.begin(), locks.end(), [](const LockInfo& a, const LockInfo& b) { return a.name < b.name; });
+  return locks;
+}
+
+LockInfo Client::inspect(std::string_view name) {
+  std::vector<LockInfo> locks = fetch_listing(*engine_of(slot_), {0, detail::checked_name(name), true});
+  return locks.empty() ? LockInfo{std::string(name)} : std::move(locks.front());
+}
+
+std::vector<BrokerStatus> Client::status() {
+  const std::shared_ptr<Engine> engine = engine_of(slot_);
+  std::vector<std::string> addresses = slot_->options().brokers;
+  const client::Outcome outcome = engine->call([](Core& core) { return core.query(wire::Status{}); });
+  std::vector<BrokerStatus> brokers;
+  for (const wire::BrokerFrame& reply : outcome.replies) {
+    brokers.push_back(status_of(std::move(addresses[brokers.size()]), std::get_if<wire::Report>(&reply)));
+  }
+  return brokers;
+}
+
+std::size_t Client::evict(std::string_view name) {
+  const wire::Evict request{detail::checked_name(name)};
+  return engine_of(slot_)->call([&](Core& core) { return core.request(request); }).number;
+}
+
+}  // namespace baton

@@ -1,0 +1,238 @@
+#include "client/src/engine.h"
+
+#include <pthread.h>
+
+#include <atomic>
+
+namespace baton::detail {
+namespace {
+
+using client::Core;
+using client::Id;
+
+constexpr Duration farewell_wait = std::chrono::milliseconds(500);
+
+std::atomic<unsigned> forks = 0;
+
+Error closed_error() { return {ErrorCode::closed, "the client was destroyed"}; }
+
+}  // namespace
+
+unsigned fork_generation() {
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+  return forks.load(std::memory_order_relaxed);
+}
+
+Engine::Engine(const std::vector<Address>& brokers, client::Config config)
+    : core_(std::move(config), BootClock::now()),
+      links_(brokers, keeper_bell_),
+      alarm_(keeper_bell_, links_.fd()) {
+  const SignalsBlocked blocked;
+  keeper_ = std::thread([this] { keep(); });
+}
+
+std::unique_lock<std::mutex> Engine::enter() {
+  std::unique_lock lock(mutex_);
+  core_.advance(BootClock::now());
+  return lock;
+}
+
+client::Outcome Engine::call(const Start& start, const std::stop_token& cancel) {
+  Caller caller;
+  // Made and destroyed without the mutex, which its callback takes.
+  std::optional<std::stop_callback<std::function<void()>>> cancellation;
+  std::unique_lock lock = enter();
+  if (closing_) throw closed_error();
+  const Id id = start(core_);
+  callers_[id] = &caller;
+  if (cancel.stop_possible()) {
+    lock.unlock();
+    cancellation.emplace(cancel, [this, id] { this->cancel(id); });
+    lock.lock();
+  }
+  await(caller, lock);
+  lock.unlock();
+  client::Outcome outcome = std::move(caller.outcome).value_or(client::Outcome{});
+  if (outcome.error) throw Error(*outcome.error);
+  return outcome;
+}
+
+void Engine::await(Caller& caller, std::unique_lock<std::mutex>& lock) {
+  if (reader_ == nullptr) alarm_.watch_links(false);
+  exchange();
+  while (!caller.outcome) {
+    if (reader_ != nullptr) {
+      const auto place = sleepers_.insert(sleepers_.end(), &caller);
+      caller.woken.wait(lock);
+      sleepers_.erase(place);
+      continue;
+    }
+    reader_ = &caller;
+    alarm_.watch_links(false);
+    lock.unlock();
+    const std::uint64_t readable = links_.wait(-1);
+    lock.lock();
+    reader_ = nullptr;
+    links_.set_interrupted(false);
+    core_.advance(BootClock::now());
+    exchange(readable);
+  }
+  if (reader_ != nullptr) return;
+  // The newest sleeper takes over, since it is likely to wait the longest.
+  const auto next =
+      std::find_if(sleepers_.rbegin(), sleepers_.rend(), [](Caller* other) { return !other->outcome; });
+  next != sleepers_.rend() ? (*next)->woken.notify_one() : alarm_.watch_links(true);
+}
+
+Lock Engine::acquire(client::Wish wish, const std::stop_token& cancel) {
+  std::string name = wish.terms.name;
+  const client::Outcome granted = call([&wish](Core& core) { return core.acquire(std::move(wish)); }, cancel);
+  return {shared_from_this(), granted.call, std::move(name), granted.number};
+}
+
+void Engine::acquire_async(client::Wish wish, const std::stop_token& cancel,
+                           std::function<void(AcquireResult)> done) {
+  const auto call = std::make_shared<AsyncCall>();
+  call->name = wish.terms.name;
+  call->done = std::move(done);
+  std::unique_lock lock = enter();
+  if (closing_) {
+    lock.unlock();
+    return call->done(AcquireResult(closed_error()));
+  }
+  const Id id = core_.acquire(std::move(wish));
+  async_calls_[id] = call;
+  exchange_soon();
+  lock.unlock();
+  if (cancel.stop_possible())
+    call->cancellation.emplace(cancel, [self = shared_from_this(), id] { self->cancel(id); });
+}
+
+void Engine::fail_async(const Error& error, std::function<void(AcquireResult)> done) {
+  std::unique_lock lock(mutex_);
+  if (closing_) {
+    lock.unlock();
+    return done(AcquireResult(error));
+  }
+  jobs_.emplace_back([error, done = std::move(done)] { done(AcquireResult(error)); });
+  callbacks_.post(jobs_);
+}
+
+void Engine::cancel(Id call) {
+  const std::unique_lock lock = enter();
+  core_.cancel(call);
+  exchange();
+}
+
+void Engine::release(Id entry) {
+  {
+    const std::unique_lock lock = enter();
+    if (closing_) {
+      const bool lost = core_.is_lost(entry);
+      core_.release_unconfirmed(entry);
+      if (lost) throw Error(ErrorCode::lost, "the hold was lost when its client was destroyed");
+      return;
+    }
+  }
+  call([&](Core& core) {
+    if (!core.is_lost(entry)) loss_signals_.erase(entry);
+    return core.release(entry);
+  });
+}
+
+void Engine::release_unconfirmed(Id entry) {
+  const std::unique_lock lock = enter();
+  if (!core_.is_lost(entry)) loss_signals_.erase(entry);
+  core_.release_unconfirmed(entry);
+  // Callbacks come in runs, and their releases can share a frame.
+  exchange_requested_ || Worker::is_current_thread_one() ? exchange_soon() : exchange();
+}
+
+Duration Engine::remaining(Id entry) {
+  const std::unique_lock lock = enter();
+  return core_.remaining(entry);
+}
+
+std::stop_token Engine::lost(Id entry) {
+  const std::unique_lock lock = enter();
+  if (core_.remaining(entry) > Duration{}) return loss_signals_[entry].get_token();
+  std::stop_source settled;
+  if (core_.is_lost(entry)) settled.request_stop();
+  return settled.get_token();
+}
+
+void Engine::close() {
+  std::unique_lock lock = enter();
+  closing_ = true;
+  core_.close();
+  exchange();
+  closed_.wait_for(lock, farewell_wait, [this] { return core_.is_closed(); });
+  stopped_ = true;
+  alarm_.ring();
+  lock.unlock();
+  keeper_.join();
+  links_.close();
+  loss_reporter_.finish();
+  callbacks_.finish();
+}
+
+void Engine::keep() {
+  for (std::unique_lock lock(mutex_); !stopped_; lock.lock()) {
+    const Time now = BootClock::now();
+    alarm_.forget_deadline_if_past(now);
+    core_.advance(now);
+    links_.finish_lookups(core_);
+    exchange(links_.wait(0));
+    lock.unlock();
+    alarm_.wait();
+  }
+}
+
+// Reads, sends, and hands out what came of it.
+void Engine::exchange(std::uint64_t readable) {
+  if (stopped_) return;
+  exchange_requested_ = false;
+  do {
+    links_.receive(readable, core_);
+    core_.flush();
+    readable = links_.send(core_);
+  } while (readable != 0);
+  deliver();
+  alarm_.wake_by(core_.deadline());
+  if (closing_) closed_.notify_all();
+}
+
+// Leaves it to the keeper, so that whatever comes before it wakes goes in the same frame.
+void Engine::exchange_soon() {
+  if (!std::exchange(exchange_requested_, true)) alarm_.ring();
+}
+
+void Engine::deliver() {
+  client::Output& output = core_.output();
+  for (client::Outcome& outcome : output.outcomes) deliver(outcome);
+  output.outcomes.clear();
+  callbacks_.post(jobs_);
+
+  for (const Id entry : output.lost) {
+    if (auto signal = loss_signals_.extract(entry)) {
+      jobs_.emplace_back([source = signal.mapped()]() mutable { source.request_stop(); });
+    }
+  }
+  output.lost.clear();
+  loss_reporter_.post(jobs_);
+}
+
+void Engine::deliver(client::Outcome& outcome) {
+  if (const auto waiting = callers_.extract(outcome.call)) {
+    Caller& caller = *waiting.mapped();
+    caller.outcome = std::move(outcome);
+    &caller == reader_ ? links_.set_interrupted(true) : caller.woken.notify_one();
+  } else if (auto async = async_calls_.extract(outcome.call)) {
+    jobs_.emplace_back([self = shared_from_this(), call = std::move(async.mapped()), id = outcome.call,
+                        token = outcome.number, error = std::move(outcome.error)] {
+      call->done(error ? AcquireResult(*error) : AcquireResult(Lock(self, id, std::move(call->name), token)));
+    });
+  }
+}
+
+}  // namespace baton::detail

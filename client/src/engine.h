@@ -1,0 +1,93 @@
+#pragma once
+
+#include <baton/lock.h>
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+
+#include "client/src/keeper_alarm.h"
+#include "client/src/links.h"
+#include "client/src/worker.h"
+
+namespace baton::detail {
+
+// How many forks lie between the first process and this one.
+unsigned fork_generation();
+
+// The shell around client::Core: one mutex over the core and the sockets, and the threads.
+//
+// A blocked caller reads the sockets itself, because each thread between it and its grant would add a
+// wake-up to every cycle. Further callers sleep until that reader has their answer or leaves. The keeper
+// thread runs the timers, and reads when no caller does. Users' callbacks never run on either.
+class Engine : public std::enable_shared_from_this<Engine> {
+ public:
+  using Start = std::function<client::Id(client::Core&)>;
+
+  Engine(const std::vector<Address>& brokers, client::Config config);
+
+  // In a forked child the threads are gone and the mutex may be locked for ever: touch nothing else.
+  [[nodiscard]] bool is_inherited() const { return generation_ != fork_generation(); }
+
+  // Makes a call and waits for its outcome. Throws its error.
+  client::Outcome call(const Start& start, const std::stop_token& cancel = {});
+
+  Lock acquire(client::Wish wish, const std::stop_token& cancel);
+  void acquire_async(client::Wish wish, const std::stop_token& cancel,
+                     std::function<void(AcquireResult)> done);
+  void fail_async(const Error& error, std::function<void(AcquireResult)> done);
+
+  void release(client::Id entry);
+  void release_unconfirmed(client::Id entry);
+  Duration remaining(client::Id entry);
+  std::stop_token lost(client::Id entry);
+
+  // Ends the session and the threads. Locks may still call in afterwards.
+  void close();
+
+ private:
+  struct Caller {
+    std::optional<client::Outcome> outcome;
+    std::condition_variable woken;
+  };
+  struct AsyncCall {
+    std::string name;
+    std::function<void(AcquireResult)> done;
+    std::optional<std::stop_callback<std::function<void()>>> cancellation;
+  };
+
+  std::unique_lock<std::mutex> enter();
+  void cancel(client::Id call);
+  void await(Caller& caller, std::unique_lock<std::mutex>& lock);
+  void keep();
+  void exchange(std::uint64_t readable = 0);
+  void exchange_soon();
+  void deliver();
+  void deliver(client::Outcome& outcome);
+
+  const unsigned generation_ = fork_generation();
+  std::mutex mutex_;
+  client::Core core_;
+  std::shared_ptr<Doorbell> keeper_bell_ = std::make_shared<Doorbell>();
+  Links links_;
+  KeeperAlarm alarm_;
+
+  std::unordered_map<client::Id, Caller*> callers_;
+  std::list<Caller*> sleepers_;
+  Caller* reader_ = nullptr;  // Set only while it waits without the mutex.
+  std::unordered_map<client::Id, std::shared_ptr<AsyncCall>> async_calls_;
+  std::unordered_map<client::Id, std::stop_source> loss_signals_;
+  std::vector<Worker::Job> jobs_;
+  bool exchange_requested_ = false;
+  bool closing_ = false;
+  bool stopped_ = false;
+  std::condition_variable closed_;
+
+  Worker callbacks_;
+  Worker loss_reporter_;  // Its own, so that a slow callback cannot delay the news of a loss.
+  std::thread keeper_;
+};
+
+}  // namespace baton::detail

@@ -1,0 +1,101 @@
+#include "client/src/engine_slot.h"
+
+#include <fmt/core.h>
+#include <pthread.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+
+#include "common/text.h"
+#include "common/validate.h"
+
+namespace baton::detail {
+namespace {
+
+// Held across fork, so that a child never inherits it locked.
+std::mutex& replacement_mutex() {
+  static std::mutex mutex;
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+  return mutex;
+}
+
+// Destroying a parent's engine would wait for threads that the child does not have.
+void keep_for_ever(std::shared_ptr<Engine> inherited) {
+  static auto* const kept = new std::vector<std::shared_ptr<Engine>>();
+  kept->push_back(std::move(inherited));
+}
+
+std::string default_label() {
+  static const std::string user = [] {
+    passwd entry{};
+    passwd* found = nullptr;
+    std::array<char, 4096> strings{};
+    getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
+    return found != nullptr ? std::string(entry.pw_name).substr(0, 64) : std::to_string(geteuid());
+  }();
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format("{}@{}:{}", user, host.data(), getpid());
+}
+
+void check(const std::string& problem) {
+  if (!problem.empty()) throw Error(ErrorCode::invalid_argument, problem);
+}
+
+}  // namespace
+
+EngineSlot::EngineSlot(ClientOptions options) : options_(std::move(options)) {
+  if (options_.brokers.empty() || options_.brokers.size() > most_brokers) {
+    check(fmt::format("give the addresses of 1 to {} brokers", most_brokers));
+  }
+  if (options_.connect_timeout.get() <= Duration{}) check("the connect timeout must be above zero");
+  check(problem_with_session(options_.session_timeout.get(), options_.label));
+  try {
+    for (const std::string& broker : options_.brokers) brokers_.push_back(Address::parse(broker));
+  } catch (const std::invalid_argument& error) {
+    check(error.what());
+  }
+  const std::scoped_lock lock(replacement_mutex());
+  start_engine();
+}
+
+EngineSlot::~EngineSlot() {
+  if (!engine_->is_inherited()) {
+    engine_->close();
+    return;
+  }
+  const std::scoped_lock lock(replacement_mutex());
+  keep_for_ever(std::move(engine_));
+}
+
+std::shared_ptr<Engine> EngineSlot::get() {
+  if (generation_ == fork_generation()) return engine_;
+  const std::scoped_lock lock(replacement_mutex());
+  if (engine_->is_inherited()) {
+    keep_for_ever(engine_);
+    start_engine();
+  }
+  return engine_;
+}
+
+void EngineSlot::start_engine() {
+  client::Config config{options_.brokers,
+                        options_.session_timeout.get(),
+                        options_.connect_timeout.get(),
+                        options_.label.empty() ? default_label() : options_.label,
+                        options_.release_on_disconnect,
+                        random_secret};
+  try {
+    engine_ = std::make_shared<Engine>(brokers_, std::move(config));
+  } catch (const std::exception& error) {
+    throw Error(
+        ErrorCode::limit_exceeded,
+        fmt::format("cannot start a client: {}. Raise the limit on open files or threads", error.what()));
+  }
+  generation_ = fork_generation();
+}
+
+}  // namespace baton::detail

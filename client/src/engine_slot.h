@@ -1,0 +1,34 @@
+#pragma once
+
+#include <baton/options.h>
+
+#include <atomic>
+
+#include "client/src/engine.h"
+
+namespace baton::detail {
+
+// A Client's engine for this process. A forked child gets a new one on first use.
+class EngineSlot {
+ public:
+  // Throws Error if the options are wrong.
+  explicit EngineSlot(ClientOptions options);
+  EngineSlot(const EngineSlot&) = delete;
+  EngineSlot& operator=(const EngineSlot&) = delete;
+  ~EngineSlot();
+
+  // Shared, since a call may still be waking up when the Client is destroyed.
+  std::shared_ptr<Engine> get();
+
+  [[nodiscard]] const ClientOptions& options() const { return options_; }
+
+ private:
+  void start_engine();
+
+  ClientOptions options_;
+  std::vector<Address> brokers_;
+  std::shared_ptr<Engine> engine_;
+  std::atomic<unsigned> generation_ = 0;
+};
+
+}  // namespace baton::detail
