@@ -1,0 +1,16 @@
+add_executable(baton_cli
+  arguments.cpp
+  detached.cpp
+  json.cpp
+  main.cpp
+  oversight.cpp
+  output.cpp
+  progress.cpp
+  signals.cpp
+  waiting.cpp
+  run/descendants.cpp
+  run/guardian.cpp
+  run/guardian_process.cpp
+  run/run.cpp)
+set_target_properties(baton_cli PROPERTIES OUTPUT_NAME baton)
+target_link_libraries(baton_cli PRIVATE baton::client baton_common CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -1,0 +1,285 @@
+#include "client/cli/arguments.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <limits>
+#include <stdexcept>
+
+#include "client/cli/commands.h"
+#include "client/cli/help.h"
+#include "client/cli/output.h"
+#include "common/text.h"
+#include "common/time.h"
+
+namespace baton::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+using Setter = std::function<void(const std::string&)>;
+
+std::uint64_t parse_number(std::string_view text, std::uint64_t greatest) {
+  const std::string_view digits = trim(text);
+  const char* end = digits.data() + digits.size();
+  std::uint64_t number = 0;
+  const auto [rest, error] = std::from_chars(digits.data(), end, number);
+  if (error != std::errc() || rest != end || number > greatest) {
+    throw std::invalid_argument(fmt::format("{} is not a whole number from 0 to {}", quoted(text), greatest));
+  }
+  return number;
+}
+
+// An option, or without dashes an operand, whose errors say which one was wrong.
+CLI::Option* add_value(CLI::App& app, const std::string& names, const char* type, const char* description,
+                       const Setter& set) {
+  const auto set_or_explain = [set, name = names.substr(names.rfind(',') + 1)](const CLI::results_t& values) {
+    try {
+      set(values.back());
+    } catch (const std::invalid_argument& error) {
+      throw std::invalid_argument(fmt::format("{}: {}", name, error.what()));
+    }
+    return true;
+  };
+  return app.add_option(names, CLI::callback_t(set_or_explain), description)->type_name(type);
+}
+
+template <class Target>
+CLI::Option* add_duration(CLI::App& app, const std::string& names, Target& target, const char* description) {
+  return add_value(app, names, "D", description, [&target](auto& text) { target = parse_duration(text); });
+}
+
+CLI::Option* add_text(CLI::App& app, const std::string& names, const char* type, std::string& target,
+                      const char* description) {
+  return add_value(app, names, type, description, [&target](auto& text) { target = text; });
+}
+
+void add_flag(CLI::App& app, const std::string& names, bool& target, const char* description) {
+  app.add_flag_callback(
+      names, [&target] { target = true; }, description);
+}
+
+// CLI11's own usage line cannot show the command, nor that operands are required.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    if (app->get_parent() == nullptr) return "Usage: baton [OPTIONS] SUBCOMMAND\n";
+    std::string usage = "Usage: " + name + " [OPTIONS]";
+    for (const CLI::Option* option : app->get_options(&CLI::Option::get_positional)) {
+      usage += option->get_name() == "PREFIX" ? " [PREFIX]" : " " + option->get_name();
+    }
+    return app->get_name() == "run" ? fmt::format("{0} -- COMMAND [ARG...]\n       {1} -c TEXT\n", usage,
+                                                  usage.substr(usage.find(' ') + 1))
+                                    : usage + "\n";
+  }
+};
+
+class Parser {
+ public:
+  Parser();
+  std::optional<Arguments> parse(Words words);
+
+ private:
+  CLI::App& add_subcommand(const char* name, int (*action)(const Arguments&), const char* description,
+                           const char* examples);
+  void add_global_options();
+  void add_lock_options(CLI::App& app);
+  void add_run();
+  void add_detached_commands();
+  void add_oversight_commands();
+
+  void trim_keywords(Words& words) const;
+  void take_operands(CLI::App& subcommand, Words& tail) const;
+  void take_command(Words tail);
+  [[nodiscard]] std::string explain(const CLI::ParseError& error) const;
+
+  CLI::App app_{"Take turns with other processes, on any host, through a Baton broker.", "baton"};
+  CLI::App* run_ = nullptr;
+  Arguments arguments_;
+  bool nonblock_ = false;
+};
+
+Parser::Parser() {
+  // Subcommands inherit these settings.
+  app_.ignore_case()->fallthrough()->require_subcommand(0, 1)->formatter(std::make_shared<HelpFormatter>());
+  app_.option_defaults()->ignore_case()->take_last();
+  app_.set_help_flag("-h,--help", "Print this help");
+  add_global_options();
+  add_run();
+  add_detached_commands();
+  add_oversight_commands();
+  app_.footer(help::baton);
+}
+
+CLI::App& Parser::add_subcommand(const char* name, int (*action)(const Arguments&), const char* description,
+                                 const char* examples) {
+  return *app_.add_subcommand(name, description)
+              ->footer(std::string(examples) + help::shared_ending)
+              ->callback([this, action] { arguments_.action = action; });
+}
+
+void Parser::add_global_options() {
+  ClientOptions& client = arguments_.client;
+  app_.set_version_flag("--version", "baton " BATON_VERSION, "Print the version");
+  add_value(app_, "--broker", "ADDR[,ADDR]", "Where the broker is (127.0.0.1:7411)", [&client](auto& text) {
+    client.brokers = split_list(text);
+  })->envname("BATON_BROKER");
+  add_duration(app_, "--session-timeout", client.session_timeout,
+               "How long a silent holder keeps its lock (5s)")
+      ->envname("BATON_SESSION_TIMEOUT");
+  add_duration(app_, "--connect-timeout", client.connect_timeout,
+               "How long to wait for a broker's answer (5s)")
+      ->envname("BATON_CONNECT_TIMEOUT");
+  add_text(app_, "--label", "TEXT", client.label, "What 'baton list' calls you (user@host:pid)")
+      ->envname("BATON_LABEL");
+  add_flag(app_, "--json", arguments_.json, "Print results as JSON");
+}
+
+void Parser::add_lock_options(CLI::App& app) {
+  AcquireOptions& options = arguments_.acquire;
+  add_text(app, "NAME", "", arguments_.name, "The lock");
+  add_flag(app, "-n,--nonblock", nonblock_, "Try once");
+  add_duration(app, "-w,--timeout", options.timeout, "Wait at most this long (for ever)");
+  add_duration(app, "--poll", options.poll, "Retry at this interval, without queueing");
+  app.add_flag("-x,--exclusive")->description("Admit no other holder (the default)");
+  add_duration(app, "--min-hold", options.min_hold, "Keep the lock taken at least this long");
+  // To flock, -e means something else.
+  add_value(app, "-E,--conflict-exit-code", "N", "Exit with N, not 75, if the lock is busy",
+            [this](auto& text) { arguments_.conflict_exit_code = static_cast<int>(parse_number(text, 255)); })
+      ->ignore_case(false);
+}
+
+void Parser::add_run() {
+  run_ = &add_subcommand("run", run, "Hold a lock while a command runs", help::run);
+  add_lock_options(*run_);
+  add_duration(*run_, "--ttl", arguments_.acquire.ttl, "Stop the command and lose the lock by then");
+  add_flag(*run_, "--release-on-disconnect", arguments_.client.release_on_disconnect,
+           "Free the lock as soon as the connection closes.\nA broken connection can then give two holders");
+  add_flag(*run_, "--leave-running", arguments_.leave_running, "Spare processes that outlive the command");
+  add_value(*run_, "-c,--command", "TEXT", "Run TEXT with /bin/sh", [this](auto& text) {
+    arguments_.command = {"/bin/sh", "-c", text};
+  });
+}
+
+void Parser::add_detached_commands() {
+  CLI::App& acquiring =
+      add_subcommand("acquire", acquire, "Take a lock that outlives baton; print its handle", help::acquire);
+  add_lock_options(acquiring);
+  add_duration(acquiring, "--ttl", arguments_.acquire.ttl, "Lose the lock after this long (30s)");
+
+  CLI::App& renewing = add_subcommand("renew", renew, "Restart the TTL of a handle's hold", help::renew);
+  add_duration(renewing, "--ttl", arguments_.acquire.ttl, "The new TTL (the last one)");
+
+  CLI::App& releasing = add_subcommand("release", release, "End a handle's hold", help::release);
+  for (CLI::App* app : {&renewing, &releasing}) {
+    add_value(*app, "HANDLE", "", "What 'baton acquire' printed",
+              [this](auto& text) { arguments_.handle = trim(text); });
+  }
+}
+
+void Parser::add_oversight_commands() {
+  CLI::App& checking =
+      add_subcommand("check", check, "Exit 0 if a token holds a lock now, else 1", help::check);
+  add_text(checking, "NAME", "", arguments_.name, "The lock");
+  add_value(checking, "TOKEN", "", "The token of a grant", [this](auto& text) {
+    arguments_.token = parse_number(text, std::numeric_limits<std::uint64_t>::max());
+  });
+
+  CLI::App& listing = add_subcommand("list", list, "Show who holds and who waits", help::list);
+  add_text(listing, "PREFIX", "", arguments_.name, "Only names that start with this");
+
+  add_subcommand("status", status, "Show each broker's role, epoch and load", help::status);
+
+  CLI::App& evicting = add_subcommand("evict", evict, "Make a lock's holder give it up", help::evict);
+  add_text(evicting, "NAME", "", arguments_.name, "The lock");
+}
+
+// A script with CRLF line ends leaves a CR on its last word. Names and values keep every byte.
+void Parser::trim_keywords(Words& words) const {
+  bool seen_subcommand = false;
+  for (std::string& word : words) {
+    const std::string clean(trim(word));
+    const auto has_this_name = [&clean](const CLI::App* app) { return app->check_name(clean); };
+    const bool is_subcommand = !seen_subcommand && !app_.get_subcommands(has_this_name).empty();
+    const bool is_flag = clean.starts_with('-') && clean.find('=') == std::string::npos;
+    if (is_subcommand || is_flag) word = clean;
+    seen_subcommand = seen_subcommand || is_subcommand;
+  }
+}
+
+// Operands may follow "--", so that a name can start with a dash.
+void Parser::take_operands(CLI::App& subcommand, Words& tail) const {
+  // `run -- NAME -- COMMAND` needs both, or a forgotten name would turn the command into one.
+  const bool has_command_mark = &subcommand == run_ && tail.size() > 1 && tail[1] == "--";
+  const bool tail_has_operands = &subcommand != run_ || has_command_mark || !arguments_.command.empty();
+  for (CLI::Option* operand : subcommand.get_options(&CLI::Option::get_positional)) {
+    if (operand->count() > 0) continue;
+    if (tail_has_operands && !tail.empty()) {
+      operand->add_result(tail.front())->run_callback();
+      tail.erase(tail.begin(), tail.begin() + (has_command_mark ? 2 : 1));
+    } else if (operand->get_name() != "PREFIX") {
+      throw CLI::RequiredError(operand->get_name());
+    }
+  }
+}
+
+void Parser::take_command(Words tail) {
+  if (tail.empty() == arguments_.command.empty()) {
+    throw CLI::ValidationError("give one command: either after --, or with -c");
+  }
+  if (!tail.empty()) arguments_.command = std::move(tail);
+}
+
+std::string Parser::explain(const CLI::ParseError& error) const {
+  const std::vector<CLI::App*> chosen = app_.get_subcommands();
+  const Words extras = app_.remaining(true);
+  std::string cause = escaped(error.what());
+  // CLI11's words are "--ttl: 1 required D missing".
+  if (cause.ends_with(" missing")) cause = cause.substr(0, cause.find(':')) + " needs a value";
+  if (!extras.empty()) {
+    const std::string& word = extras.front();
+    const char* kind = word.starts_with('-') ? "unknown option"
+                       : chosen.empty()      ? "unknown subcommand"
+                                             : "unexpected argument";
+    cause = fmt::format("{} {}{}", kind, quoted(word), run_->parsed() ? " (the command goes after --)" : "");
+  }
+  return fmt::format("{}; see 'baton {}--help'", cause,
+                     chosen.empty() ? "" : chosen.front()->get_name() + " ");
+}
+
+std::optional<Arguments> Parser::parse(Words words) {
+  // CLI11 never sees what follows "--": it would split a word like "[a,b]".
+  const auto mark = std::find(words.begin(), words.end(), "--");
+  Words tail(mark == words.end() ? mark : mark + 1, words.end());
+  words.erase(mark, words.end());
+  trim_keywords(words);
+  try {
+    app_.parse(Words(words.rbegin(), words.rend()));
+    if (arguments_.action == nullptr) throw CLI::ValidationError("give a subcommand, such as run or list");
+    take_operands(*app_.get_subcommands().front(), tail);
+    if (run_->parsed()) {
+      take_command(std::move(tail));
+    } else if (!tail.empty()) {
+      throw CLI::ValidationError("too many arguments after --");
+    }
+  } catch (const CLI::CallForHelp&) {
+    print(app_.help());
+    return std::nullopt;
+  } catch (const CLI::CallForVersion& version) {
+    print(std::string(version.what()) + "\n");
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw std::invalid_argument(explain(error));
+  }
+  if (nonblock_) arguments_.acquire.timeout = Duration::zero();
+  return arguments_;
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
+  return Parser().parse(std::move(words));
+}
+
+}  // namespace baton::cli

@@ -1,0 +1,35 @@
+// What the user asked for, as plain data.
+#pragma once
+
+#include <baton/options.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/cli/exit_code.h"
+
+namespace baton::cli {
+
+struct Arguments {
+  int (*action)(const Arguments&) = nullptr;  // One of commands.h.
+
+  ClientOptions client;
+  bool json = false;
+
+  std::string name;  // For `list`, the prefix.
+  std::string handle;
+  std::uint64_t token = 0;
+
+  AcquireOptions acquire;
+  int conflict_exit_code = exit_code::busy;
+
+  std::vector<std::string> command;
+  bool leave_running = false;
+};
+
+// Empty once it has printed the help or the version. Throws std::invalid_argument.
+std::optional<Arguments> parse_arguments(std::vector<std::string> words);
+
+}  // namespace baton::cli

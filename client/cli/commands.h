@@ -1,0 +1,22 @@
+// The subcommands. Each returns its exit code, or throws.
+#pragma once
+
+#include "client/cli/arguments.h"
+
+namespace baton::cli {
+
+// run/run.cpp
+int run(const Arguments& arguments);
+
+// detached.cpp
+int acquire(const Arguments& arguments);
+int renew(const Arguments& arguments);
+int release(const Arguments& arguments);
+
+// oversight.cpp
+int check(const Arguments& arguments);
+int list(const Arguments& arguments);
+int status(const Arguments& arguments);
+int evict(const Arguments& arguments);
+
+}  // namespace baton::cli

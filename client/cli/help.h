@@ -1,0 +1,65 @@
+// What each --help ends with.
+#pragma once
+
+namespace baton::cli::help {
+
+inline constexpr const char* baton = R"(Examples:
+  baton run backup -- rsync -a src/ dst/   Wait for the lock, then run rsync
+  baton run -n report -c 'make | tee log'  Exit 75 if the lock is taken
+  handle=$(baton acquire deploy --ttl 5m)  Hold a lock across several commands
+  baton release "$handle"
+  baton list                               See who holds and who waits
+
+The options above may stand before or after the subcommand.
+A duration D is 250ms, 5s, 2m, 1h, or seconds such as 1.5.
+
+Exit codes:
+  64  bad usage                  74  the broker's disk is failing
+  69  no broker can serve        75  busy, or timed out
+  70  protocol error             76  the lock was lost
+  71  a system call failed)";
+
+inline constexpr const char* run = R"(Examples:
+  baton run backup -- rsync -a src/ dst/
+  baton run -w 30s db -c 'migrate --fence "$BATON_TOKEN"'
+  baton run -n -E 0 --min-hold 30s nightly -- ./report   Once across all hosts
+
+The command gets BATON_LOCK and BATON_TOKEN, and signals sent to baton. If the
+lock cannot be kept, or baton is killed, the command and its descendants get
+TERM, then KILL, before anyone else can get the lock.
+
+The exit code is the command's own, or 128 + its signal. Otherwise it is 69 (no
+broker), 75 (busy), 76 (lock lost), or 126 or 127 (could not be started).)";
+
+inline constexpr const char* acquire = R"(Example:
+  handle=$(baton acquire deploy --ttl 5m) || exit
+  ./deploy --fence "${handle%%-*}"         A handle starts with its token
+  baton release "$handle")";
+
+inline constexpr const char* renew = R"(Example:
+  baton renew "$handle" --ttl 5m || exit   Exits 76 if the hold has ended)";
+
+inline constexpr const char* release = R"(Example:
+  baton release "$handle"                  Exits 76 if the hold had ended)";
+
+inline constexpr const char* check = R"(Example:
+  baton check "$BATON_LOCK" "$BATON_TOKEN" && mv draft final)";
+
+inline constexpr const char* list = R"(Examples:
+  baton list jobs/
+  baton list --json | jq -r '.[].holders[].label')";
+
+inline constexpr const char* status = R"(Example:
+  baton status --broker 10.0.0.1:7411      Exits 69 if there is no primary)";
+
+inline constexpr const char* evict = R"(Example:
+  baton evict backup
+
+The holder loses every lock of its session. Each passes on once the holder has
+let go of it, or its lease has ended.)";
+
+inline constexpr const char* shared_ending = R"(
+
+See 'baton --help' for --broker, --json and the other global options.)";
+
+}  // namespace baton::cli::help

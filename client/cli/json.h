@@ -1,0 +1,21 @@
+// What --json prints: one line of ASCII for each result. Scripts depend on the field names.
+#pragma once
+
+#include <baton/info.h>
+#include <baton/lock.h>
+
+#include <string>
+#include <vector>
+
+namespace baton::cli {
+
+std::string acquire_json(const std::string& name, const DetachedHold& hold);
+std::string check_json(const std::string& name, std::uint64_t token, bool held);
+std::string evict_json(const std::string& name, std::size_t evicted);
+std::string list_json(const std::vector<LockInfo>& locks);
+std::string status_json(const std::vector<BrokerStatus>& brokers);
+
+// The same word in tables and in JSON.
+const char* role_name(Role role);
+
+}  // namespace baton::cli

@@ -1,0 +1,94 @@
+// The subcommands that look at other clients' locks, and take none.
+#include <baton/client.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "client/cli/commands.h"
+#include "client/cli/json.h"
+#include "client/cli/output.h"
+#include "common/text.h"
+#include "common/time.h"
+
+namespace baton::cli {
+namespace {
+
+Table tabulate(const std::vector<LockInfo>& locks) {
+  Table rows{{"NAME", "STATE", "FOR", "TOKEN", "TTL", "LABEL"}};
+  for (const LockInfo& lock : locks) {
+    for (const HolderInfo& holder : lock.holders) {
+      rows.push_back({escaped(lock.name), holder.session == 0 ? "detached" : "holding",
+                      format_duration(holder.held), std::to_string(holder.token),
+                      holder.ttl_left ? format_duration(*holder.ttl_left) : "-", escaped(holder.label)});
+    }
+    for (const WaiterInfo& waiter : lock.waiters) {
+      rows.push_back({escaped(lock.name), waiter.connected ? "waiting" : "disconnected",
+                      format_duration(waiter.waited), "-", "-", escaped(waiter.label)});
+    }
+  }
+  return rows;
+}
+
+Table tabulate(const std::vector<BrokerStatus>& brokers) {
+  Table rows{{"ADDRESS", "ROLE", "EPOCH", "SESSIONS", "HOLDS", "WAITS", "VERSION"}};
+  for (const BrokerStatus& broker : brokers) {
+    rows.push_back({escaped(broker.address), role_name(broker.role), std::to_string(broker.epoch),
+                    std::to_string(broker.sessions), std::to_string(broker.holds),
+                    std::to_string(broker.waits), escaped(broker.version)});
+    if (broker.role == Role::unreachable) std::fill(rows.back().begin() + 2, rows.back().end(), "-");
+  }
+  return rows;
+}
+
+}  // namespace
+
+int check(const Arguments& arguments) {
+  const bool held = Client(arguments.client).check(arguments.name, arguments.token);
+  if (arguments.json) print(check_json(arguments.name, arguments.token, held));
+  return held ? exit_code::ok : exit_code::no;
+}
+
+int list(const Arguments& arguments) {
+  const std::vector<LockInfo> locks = Client(arguments.client).list(arguments.name);
+  if (arguments.json) {
+    print(list_json(locks));
+  } else if (!locks.empty()) {
+    print_table(tabulate(locks));
+  } else {
+    tell(arguments.name.empty() ? "no lock is held"
+                                : "no lock that is held starts with " + quoted(arguments.name));
+  }
+  return exit_code::ok;
+}
+
+int status(const Arguments& arguments) {
+  const std::vector<BrokerStatus> brokers = Client(arguments.client).status();
+  if (arguments.json) {
+    print(status_json(brokers));
+  } else {
+    print_table(tabulate(brokers));
+    for (const BrokerStatus& broker : brokers) {
+      for (const std::string& note : broker.notes)
+        print(fmt::format("{}: {}\n", escaped(broker.address), note));
+    }
+  }
+  const auto is_primary = [](const BrokerStatus& broker) { return broker.role == Role::primary; };
+  if (std::any_of(brokers.begin(), brokers.end(), is_primary)) return exit_code::ok;
+  tell("no primary answered: start batond, or give its address with --broker");
+  return exit_code::unavailable;
+}
+
+int evict(const Arguments& arguments) {
+  const std::size_t evicted = Client(arguments.client).evict(arguments.name);
+  if (arguments.json) {
+    print(evict_json(arguments.name, evicted));
+  } else if (evicted == 0) {
+    tell("nobody holds " + quoted(arguments.name));
+  } else {
+    tell(fmt::format("evicted the holder of {}; the lock passes on when it lets go or its lease ends",
+                     quoted(arguments.name)));
+  }
+  return exit_code::ok;
+}
+
+}  // namespace baton::cli

@@ -1,0 +1,68 @@
+#include "client/cli/progress.h"
+
+#include <baton/client.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "client/cli/output.h"
+#include "common/text.h"
+
+namespace baton::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+// False if stopped first.
+bool sleep_for(std::chrono::milliseconds duration, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, duration, [] { return false; });
+  return !stop.stop_requested();
+}
+
+bool in_background() {
+  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+  return foreground > 0 && foreground != getpgrp();
+}
+
+std::string describe(const LockInfo& lock, std::uint64_t session) {
+  std::string text = lock.holders.empty() ? "no holder yet" : "held by " + quoted(lock.holders.front().label);
+  const auto own = std::ranges::find(lock.waiters, session, &WaiterInfo::session);
+  if (own != lock.waiters.end())
+    text += fmt::format(", place {} in the queue", own - lock.waiters.begin() + 1);
+  return text;
+}
+
+void report_changes(const std::stop_token& stop, ClientOptions options, const std::string& name,
+                    std::uint64_t session) {
+  // A Client of its own, with a short timeout, so that an outage cannot make this thread slow to join.
+  options.connect_timeout = 500ms;
+  std::optional<Client> client;
+  std::string shown;
+  for (auto pause = 500ms; sleep_for(pause, stop); pause = 1s) {
+    if (in_background()) continue;
+    std::string state;
+    try {
+      if (!client) client.emplace(options);
+      state = describe(client->inspect(name), session);
+    } catch (const std::exception& error) {
+      state = error.what();
+    }
+    if (state != shown && !stop.stop_requested())
+      tell(fmt::format("waiting for {}: {}", quoted(name), state));
+    shown = state;
+  }
+}
+
+}  // namespace
+
+std::jthread show_progress(const Arguments& arguments, std::uint64_t session) {
+  if (isatty(STDERR_FILENO) == 0) return {};
+  return std::jthread(report_changes, arguments.client, arguments.name, session);
+}
+
+}  // namespace baton::cli

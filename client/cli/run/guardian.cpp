@@ -1,0 +1,57 @@
+#include "client/cli/run/guardian.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "client/cli/run/descendants.h"
+#include "client/cli/run/guardian_process.h"
+
+namespace baton::cli {
+namespace {
+
+// A terminal signals its whole foreground group, but tells only the session leader of a hang-up.
+bool reached_whole_group(Signal signal) {
+  if (signal.number == SIGHUP) return signal.from_kernel && getsid(0) != getpid();
+  return signal.from_kernel && (signal.number == SIGINT || signal.number == SIGQUIT);
+}
+
+}  // namespace
+
+Guardian::Guardian(const Job& job, Time lease_end) : notice_(job.notice), lease_end_(lease_end) {
+  // If the guardian is killed, its orphans come here.
+  checked(prctl(PR_SET_CHILD_SUBREAPER, 1), "cannot become a subreaper");
+  GuardianProcess process(job, lease_end, orders_, outcomes_);
+  pid_ = checked(fork(), "cannot start the guardian process");
+  if (pid_ == 0) process.run();
+  orders_.reader = {};
+  outcomes_.writer = {};
+}
+
+void Guardian::extend_lease(Time lease_end) {
+  if (lease_end <= lease_end_) return;
+  lease_end_ = lease_end;
+  orders_.send(Order{.kind = Order::Kind::extend_lease, .lease_end = lease_end});
+}
+
+void Guardian::forward(Signal signal) const {
+  const auto kind = reached_whole_group(signal) ? Order::Kind::signal_if_apart : Order::Kind::signal;
+  orders_.send(Order{.kind = kind, .signal = signal.number});
+}
+
+void Guardian::stop_command() const { orders_.send(Order{.kind = Order::Kind::stop}); }
+
+std::optional<Outcome> Guardian::outcome() {
+  int status = 0;
+  if (waitpid(pid_, &status, WNOHANG | WUNTRACED) == 0) return std::nullopt;
+  if (WIFSTOPPED(status)) {
+    kill(pid_, SIGCONT);  // Frozen, it would guard nothing.
+    return std::nullopt;
+  }
+  Outcome outcome;
+  if (!outcomes_.receive(outcome)) stop_descendants(notice_.kill_time(lease_end_));
+  return outcome;
+}
+
+}  // namespace baton::cli

@@ -1,0 +1,138 @@
+#include "client/cli/run/guardian_process.h"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "client/cli/exit_code.h"
+#include "client/cli/run/descendants.h"
+
+namespace baton::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::vector<char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+void set_signal_mask(int (*initialise)(sigset_t*)) {
+  sigset_t set;
+  initialise(&set);
+  sigprocmask(SIG_SETMASK, &set, nullptr);
+}
+
+}  // namespace
+
+GuardianProcess::GuardianProcess(const Job& job, Time lease_end, Pipe& orders, Pipe& outcomes)
+    : job_(job),
+      lease_end_(lease_end),
+      orders_(orders),
+      outcomes_(outcomes),
+      argv_(c_strings(job.command)),
+      envp_(c_strings(job.environment)),
+      children_({SIGCHLD}),
+      // Unlike a timeout of poll(2), this clock runs on while the machine is suspended.
+      timer_(timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC), "cannot create a timer") {}
+
+// The inherited copy of baton's connection stays open on purpose: with --release-on-disconnect, it
+// keeps the lock until the command is gone.
+void GuardianProcess::run() {
+  set_signal_mask(sigfillset);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_NAME, "lock-guardian");  // Whoever kills "baton" by name should miss this process.
+  orders_.writer = {};
+  outcomes_.send(guard());
+  _exit(exit_code::ok);
+}
+
+Outcome GuardianProcess::guard() {
+  if (BootClock::now() >= term_time()) return {Outcome::Kind::stopped};
+  if (!start_command()) return {Outcome::Kind::not_started, errno};
+  while (await_event()) {
+    if (const std::optional<int> status = reap()) {
+      const bool had_rest = !job_.leave_running && stop_descendants(job_.notice.kill_time(lease_end_));
+      return {had_rest ? Outcome::Kind::ended_with_rest : Outcome::Kind::ended, *status};
+    }
+  }
+  stop_descendants(job_.notice.kill_time(lease_end_));
+  return {Outcome::Kind::stopped};
+}
+
+// The command stays in baton's process group, and so keeps the terminal. The guardian leaves it before
+// the command runs, so that a KILL or STOP for the whole group misses the guardian.
+bool GuardianProcess::start_command() {
+  const pid_t guardian = getpid();
+  command_ = fork();
+  if (command_ < 0) return false;
+  if (command_ == 0) become_command(guardian);
+  setsid();
+  gate_.writer = {};
+  return true;
+}
+
+void GuardianProcess::become_command(pid_t guardian) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // The last resort, if baton and the guardian are killed together.
+  gate_.writer = {};
+  pollfd gate{gate_.reader.get(), POLLIN};
+  while (poll(&gate, 1, -1) < 0 && errno == EINTR) continue;
+  if (getppid() == guardian) {
+    set_signal_mask(sigemptyset);
+    execvpe(argv_.front(), argv_.data(), envp_.data());
+    // baton reads only the first outcome.
+    outcomes_.send(Outcome{Outcome::Kind::not_started, errno});
+  }
+  _exit(exit_code::cannot_execute);
+}
+
+// False if the command must stop.
+bool GuardianProcess::await_event() {
+  const Duration alarm = term_time().time_since_epoch();
+  const itimerspec setting{.it_value = {alarm / 1s, alarm % 1s / 1ns}};
+  timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &setting, nullptr);
+
+  std::array<pollfd, 3> fds{
+      {{orders_.reader.get(), POLLIN}, {children_.fd(), POLLIN}, {timer_.get(), POLLIN}}};
+  poll(fds.data(), fds.size(), -1);
+  for (Order order; orders_.receive(order);) {
+    if (!obey(order)) return false;
+  }
+  const bool baton_died = (fds[0].revents & POLLHUP) != 0;
+  return !baton_died && BootClock::now() < term_time();
+}
+
+bool GuardianProcess::obey(const Order& order) {
+  switch (order.kind) {
+    case Order::Kind::extend_lease:
+      lease_end_ = order.lease_end;
+      break;
+    case Order::Kind::signal:
+      kill(command_, order.signal);
+      break;
+    case Order::Kind::signal_if_apart:
+      if (getpgid(command_) != baton_group_) kill(command_, order.signal);
+      break;
+    case Order::Kind::stop:
+      return false;
+  }
+  return true;
+}
+
+// Reaps adopted orphans too. Returns the command's wait status, once it has ended.
+std::optional<int> GuardianProcess::reap() {
+  while (children_.next()) continue;
+  int status = 0;
+  for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+    if (pid == command_) return status;
+  }
+  return std::nullopt;
+}
+
+}  // namespace baton::cli

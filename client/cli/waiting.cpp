@@ -1,0 +1,89 @@
+#include "client/cli/waiting.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <csignal>
+#include <thread>
+
+#include "client/cli/pipe.h"
+#include "client/cli/progress.h"
+#include "client/cli/signals.h"
+#include "common/text.h"
+#include "common/time.h"
+
+namespace baton::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+// -w bounds the search for a broker too, but a healthy one must have time to store the session.
+ClientOptions client_options(const Arguments& arguments) {
+  ClientOptions options = arguments.client;
+  if (const auto& timeout = arguments.acquire.timeout; timeout && timeout->get() > 0s) {
+    options.connect_timeout = std::min(options.connect_timeout.get(), std::max<Duration>(timeout->get(), 1s));
+  }
+  return options;
+}
+
+// A signal that baton was started ignoring, as under nohup, ends nothing.
+std::vector<int> heeded_signals() {
+  std::vector<int> numbers = ending_signals();
+  std::erase_if(numbers, is_ignored);
+  return numbers;
+}
+
+// Stops a token when a signal is pending, while the main thread sleeps in the library.
+class SignalWatch {
+ public:
+  SignalWatch() = default;
+  ~SignalWatch() { done_.writer = {}; }
+
+  [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
+
+  void throw_if_signalled() const {
+    if (const auto signal = signals_.next()) throw Interrupted{signal->number};
+  }
+
+ private:
+  void watch() {
+    std::array<pollfd, 2> fds{{{signals_.fd(), POLLIN}, {done_.reader.get(), POLLIN}}};
+    while (poll(fds.data(), fds.size(), -1) < 0 && errno == EINTR) continue;
+    if (fds[0].revents != 0) source_.request_stop();
+  }
+
+  SignalReader signals_{heeded_signals()};
+  Pipe done_ = Pipe::open();
+  std::stop_source source_;
+  std::jthread thread_{[this] { watch(); }};
+};
+
+}  // namespace
+
+Waiter::Waiter(const Arguments& arguments) : arguments_(arguments), client_(client_options(arguments)) {}
+
+void Waiter::wait(const std::function<void(const AcquireOptions&)>& acquire) {
+  // Connecting first tells "no broker" from "busy". Until it is done, a signal has nothing to clean up.
+  const Time start = BootClock::now();
+  const std::uint64_t session = client_.connect();
+
+  block_signal(SIGPIPE);
+  const SignalWatch signals;
+  const std::jthread progress = show_progress(arguments_, session);
+  AcquireOptions options = arguments_.acquire;
+  options.cancel = signals.token();
+  if (options.timeout) options.timeout = options.timeout->get() - (BootClock::now() - start);
+  try {
+    acquire(options);
+  } catch (const Error& error) {
+    signals.throw_if_signalled();
+    if (error.code() != ErrorCode::timeout) throw;
+    // The library knows only what was left of the timeout.
+    throw Error(ErrorCode::timeout, fmt::format("gave up on {} after {}", quoted(arguments_.name),
+                                                format_duration(arguments_.acquire.timeout->get())));
+  }
+  signals.throw_if_signalled();
+}
+
+}  // namespace baton::cli
