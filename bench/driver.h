@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/peers/peers.h"
+#include "bench/workloads.h"
+#include "common/time.h"
+
+namespace baton::bench {
+
+struct Plan {
+  std::vector<Peer> peers;
+  std::vector<Workload> workloads;
+  int rounds = 0;
+  Duration span{};  // Of one workload on one peer in one round.
+};
+
+struct Series {
+  std::string_view peer;
+  std::vector<double> rates;  // One for each round.
+};
+
+struct Comparison {
+  Workload workload;
+  std::vector<Series> series;
+};
+
+struct Skipped {
+  std::string_view peer;
+  std::string reason;
+};
+
+struct Results {
+  std::vector<Peer> peers;  // Those that ran.
+  std::vector<Skipped> skipped;
+  std::vector<Comparison> comparisons;
+};
+
+// Starts the peers, and runs every round, with progress on stderr.
+Results run_plan(const Plan& plan);
+
+}  // namespace baton::bench
