@@ -38,6 +38,8 @@ Store::Store(fs::path folder) : folder_(std::move(folder)) {
   try {
     lock_folder();
     if (!fs::exists(folder_ / database_name)) create_database();
+    // SQLite would fall back to reading, and later report an I/O error that hides the cause.
+    static_cast<void>(FileDescriptor(open((folder_ / database_name).c_str(), O_RDWR | O_CLOEXEC), "open"));
   } catch (const std::system_error& error) {
     throw StoreError(
         fmt::format("cannot use the data folder {}: {}. Give --data a writable folder with free space",
