@@ -10,7 +10,9 @@ function(baton_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL;TAG" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
-  # Optimising Catch2's macros takes far longer than running them.
+  # Parsing Catch2 for each file, or optimising its macros, takes far longer than running the tests.
+  # So files are compiled in batches, and their file-local names must differ.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
   target_compile_options(${name} PRIVATE -O0)
 
   set(properties TIMEOUT 120 LABELS ${arg_LABEL})
@@ -22,8 +24,7 @@ function(baton_add_tests name)
   endif()
 endfunction()
 
-add_subdirectory(unit)
+add_subdirectory(${PROJECT_SOURCE_DIR}/client/examples examples)
 add_subdirectory(support)
-if(TARGET batond)
-  add_subdirectory(process)
-endif()
+add_subdirectory(unit)
+add_subdirectory(process)

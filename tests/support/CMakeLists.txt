@@ -3,10 +3,20 @@ if(NOT TARGET baton_harness)
   add_subdirectory(harness)
 endif()
 
-if(TARGET batond)
-  add_library(baton_test_support STATIC broker.cpp proxy.cpp)
-  target_link_libraries(baton_test_support PUBLIC baton_harness baton::client baton_common Catch2::Catch2)
-  target_compile_definitions(baton_test_support PUBLIC BATON_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-  target_compile_options(baton_test_support PRIVATE -O0)
-  add_dependencies(baton_test_support batond)
-endif()
+# Preloaded ahead of any sanitizer's runtime, so it cannot use one.
+add_library(baton_fault_shim MODULE fault_shim.cpp)
+target_compile_options(baton_fault_shim PRIVATE -fno-sanitize=all)
+target_link_options(baton_fault_shim PRIVATE -fno-sanitize=all)
+target_link_libraries(baton_fault_shim PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(baton_test_worker worker_main.cpp)
+target_link_libraries(baton_test_worker PRIVATE baton::client baton_harness)
+
+add_library(baton_test_support STATIC broker.cpp calls.cpp faults.cpp proxy.cpp worker.cpp)
+target_link_libraries(baton_test_support PUBLIC baton_harness baton::client baton_common Catch2::Catch2)
+target_compile_definitions(baton_test_support
+  PUBLIC BATON_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+  PRIVATE BATON_FAULT_SHIM="$<TARGET_FILE:baton_fault_shim>")
+target_compile_options(baton_test_support PRIVATE -O0)
+set_target_properties(baton_test_support PROPERTIES UNITY_BUILD ON)
+add_dependencies(baton_test_support batond baton_fault_shim baton_test_worker)

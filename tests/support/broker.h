@@ -39,6 +39,7 @@ class Broker {
   void restart();  // kill(), then start().
   void pause() { process().pause(); }
   void resume() { process().resume(); }
+  void listen_at(const std::string& address) { options_.listen = address; }  // From the next start.
 
   [[nodiscard]] const std::string& address() const { return options_.listen; }
   [[nodiscard]] std::uint16_t port() const { return ports_.port(); }

@@ -2,3 +2,4 @@
 # Catch2 or of Baton. Whoever needs it first adds this folder.
 add_library(baton_harness STATIC files.cpp ports.cpp process.cpp)
 target_link_libraries(baton_harness PUBLIC Threads::Threads)
+set_target_properties(baton_harness PROPERTIES UNITY_BUILD ON)

@@ -1,0 +1,75 @@
+#include <sstream>
+
+#include "common/text.h"
+#include "tests/support/fixtures.h"
+
+namespace baton::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> files_in(const std::string& folder, const std::string& extension) {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::directory_iterator(fs::path(BATON_SOURCE_DIR) / folder)) {
+    if (entry.path().extension() == extension) files.push_back(entry.path());
+  }
+  return files;
+}
+
+std::string unindented(const fs::path& file) {
+  std::istringstream lines(read_file(file));
+  std::string text = "\n";
+  for (std::string line; std::getline(lines, line);) text.append(trim(line)).append("\n");
+  return text;
+}
+
+// The paragraphs of a page's C++ blocks. Between two paragraphs, an excerpt may skip lines.
+std::vector<std::string> snippets_in(const fs::path& page) {
+  std::istringstream lines(unindented(page));
+  std::vector<std::string> snippets;
+  bool in_code = false;
+  for (std::string line; std::getline(lines, line);) {
+    const bool fence = line.starts_with("```");
+    if (fence) in_code = line == "```cpp" || line == "```c++";
+    if (!in_code) continue;
+    if (fence || line.empty()) {
+      snippets.emplace_back("\n");
+    } else {
+      snippets.back() += line + "\n";
+    }
+  }
+  return snippets;
+}
+
+TEST_CASE("the examples run and leave nothing held", "[client]") {
+  const auto [name, last_words] = GENERATE(table<std::string, std::string>({
+      {"take_turns", "rebuilding the index\n"},
+      {"long_job", "backup done\n"},
+      {"many_locks", "100 of 100 granted\n"},
+  }));
+  Broker broker;
+  const Outcome outcome = run({program("example_" + name), broker.address()});
+  CHECK(outcome.code == 0);
+  CHECK(outcome.err.empty());
+  CHECK_THAT(outcome.out, Catch::Matchers::EndsWith(last_words));
+  CHECK(eventually([&] { return broker.status().holds == 0; }, 2s));
+}
+
+TEST_CASE("the C++ in the README and the docs is taken from the examples") {
+  std::string examples;
+  for (const fs::path& file : files_in("client/examples", ".cpp")) examples += unindented(file);
+  int snippets = 0;
+  for (const char* folder : {".", "docs"}) {
+    for (const fs::path& page : files_in(folder, ".md")) {
+      for (const std::string& snippet : snippets_in(page)) {
+        CAPTURE(page, snippet);
+        CHECK(examples.find(snippet) != std::string::npos);
+        ++snippets;
+      }
+    }
+  }
+  CHECK(snippets > 0);
+}
+
+}  // namespace
+}  // namespace baton::test
