@@ -1,0 +1,69 @@
+// What users type, and what goes on the wire.
+#include "common/address.h"
+#include "common/codec.h"
+#include "common/text.h"
+#include "tests/support/catch.h"
+
+namespace baton {
+
+using namespace std::chrono_literals;
+using namespace std::string_literals;
+using Catch::Matchers::Contains;
+
+TEST_CASE("durations are read as people type them") {
+  CHECK(parse_duration("250ms") == 250ms);
+  CHECK(parse_duration(" 5 S\r") == 5s);
+  CHECK(parse_duration("2m") == 2min);
+  CHECK(parse_duration("1.5") == 1500ms);
+  CHECK(parse_duration(".5h") == 30min);
+  for (const char* bad : {"", "s", "-1", "1,5", "5 days", "nan", "1e3", "1m30s"}) {
+    CHECK_THROWS_WITH(parse_duration(bad), Contains("like 250ms"));
+  }
+  CHECK_THROWS_WITH(parse_duration("99999999999999999999h"), Contains("too long"));
+  CHECK(format_duration(250ms) + format_duration(1500ms) + format_duration(125s) == "250ms1.5s2m5s");
+}
+
+TEST_CASE("addresses are read in every documented form") {
+  CHECK(Address::parse("Host").text() == "host:7411");
+  CHECK(Address::parse(" TCP://10.0.0.1:80\r").text() == "10.0.0.1:80");
+  CHECK(Address::parse("[::1]:80").endpoint() == "tcp://[::1]:80");
+  CHECK(Address::parse("::1").text() == "[::1]:7411");
+  CHECK(Address::parse("IPC:///Run/b").endpoint() == "ipc:///Run/b");
+  for (const char* bad :
+       {"", ":80", "host:", "host:0", "host:65536", "host:8x", "http://host", "a b", "ipc://"}) {
+    CHECK_THROWS_WITH(Address::parse(bad), Contains("is not an address"));
+  }
+}
+
+TEST_CASE("users' text cannot steer a terminal or forge a log line") {
+  CHECK(escaped("naïve/名前") == "naïve/名前");
+  CHECK(escaped("a\n\x1b[2J\0\\"s) == R"(a\x0a\x1b[2J\x00\\)");
+  CHECK(escaped("\xc2\x9b\xff\xc0\x8a\xe2") == R"(\xc2\x9b\xff\xc0\x8a\xe2)");
+}
+
+TEST_CASE("the wire format stays as documented") {
+  const std::string bytes =
+      "\x92\x01\x94\x05\x07\xc4\x01"
+      "a\x2a";
+  CHECK(encode(wire::ClientFrame(wire::Check{7, "a", 42})) == bytes);
+  CHECK(std::get<wire::Check>(decode_client_frame(bytes)).token == 42);
+  CHECK(encode(wire::ClientFrame(wire::Status{})) == "\x92\x01\x91\x04");
+}
+
+TEST_CASE("a broker refuses what it does not understand, and says why") {
+  CHECK_THROWS_WITH(decode_client_frame(""), Contains("malformed"));
+  CHECK_THROWS_WITH(decode_client_frame("\xdd\xff\xff\xff\xff"), Contains("malformed"));
+  CHECK_THROWS_WITH(decode_client_frame(std::string(100, '\x91')), Contains("deeper"));
+  CHECK_THROWS_WITH(decode_client_frame("\x92\x02\x91\x04"), Contains("version 2"));
+  CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x91\x04\x01"), Contains("follow its end"));
+  CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x91\x63"), Contains("kind 99"));
+  CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x93\x04\x01\x01"), Contains("more fields"));
+  CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x92\x04\xff"), Contains("unsigned"));
+}
+
+TEST_CASE("a client skips the kinds and fields of a later release") {
+  CHECK(decode_broker_frame("\x92\x01\x91\x63").index() == 0);
+  CHECK(std::get<wire::Answer>(decode_broker_frame("\x92\x01\x95\x05\x07\x90\xc3\x01")).yes);
+}
+
+}  // namespace baton

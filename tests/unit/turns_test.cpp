@@ -1,0 +1,226 @@
+// Taking turns over a network that loses, delays and repeats.
+#include "tests/support/catch.h"
+#include "tests/unit/world.h"
+
+namespace baton::test {
+
+TEST_CASE("a release wakes only the next waiter, in arrival order") {
+  World world;
+  FakeClient& first = world.add_client();
+  FakeClient& second = world.add_client();
+  FakeClient& third = world.add_client();
+  const Id held = first.hold("a");
+  const Id next = second.ask("a");
+  world.run_for(50ms);
+  const Id last = third.ask("a");
+  world.run_for(50ms);
+
+  int frames_to_third = 0;
+  third.on_receive = [&](const auto&) { return ++frames_to_third > 0; };
+  first.release(held);
+  world.run_for(1ms);
+  REQUIRE(second.granted(next));
+  CHECK(frames_to_third == 0);
+  second.release(next);
+  world.run_for(1ms);
+  REQUIRE(third.granted(last));
+  CHECK(first.token(held) < second.token(next));
+  CHECK(second.token(next) < third.token(last));
+}
+
+TEST_CASE("a cycle is one round trip, and a batch is one frame") {
+  World world;
+  FakeClient& client = world.add_client();
+  client.release(client.hold("warm up"));
+  world.run_for(50ms);
+  int sent = 0;
+  int received = 0;
+  client.on_send = [&](const auto&) { return ++sent > 0; };
+  client.on_receive = [&](const auto&) { return ++received > 0; };
+  for (int cycle = 0; cycle < 10; ++cycle) client.release(client.hold("a"));
+  CHECK(received == 10);
+
+  sent = received = 0;
+  for (int index = 0; index < 99; ++index) client.ask(std::to_string(index));
+  client.hold("last");
+  CHECK(sent == 1);
+  CHECK(received == 1);
+}
+
+TEST_CASE("a grant that crosses a cancel or a timeout is given back at once") {
+  const bool detached = GENERATE(false, true);
+  const bool by_timeout = GENERATE(false, true);
+  World world;
+  FakeClient& holder = world.add_client();
+  FakeClient& quitter = world.add_client();
+  FakeClient& next = world.add_client();
+  const Id held = holder.hold("a");
+  quitter.await(quitter.core().connect());
+  const Id quit = quitter.ask({.terms = {"a", 1h, 1h}, .detached = detached, .timeout = 100ms});
+  world.run_for(50ms);
+  const Id waiting = next.ask("a");
+  world.run_for(45ms);
+
+  quitter.latency = 10ms;
+  holder.release(held);
+  world.run_for(3ms);
+  if (!by_timeout) quitter.core().cancel(quit);
+  CHECK(quitter.error_of(quit) == (by_timeout ? ErrorCode::timeout : ErrorCode::cancelled));
+  world.run_for(20ms);
+  CHECK(next.granted(waiting));
+  CHECK_FALSE(quitter.holds(quit));
+}
+
+TEST_CASE("after a lost grant the acquire is repeated, and one release frees it") {
+  World world;
+  FakeClient& client = world.add_client();
+  int lost = 0;
+  client.on_receive = lose_first<wire::Granted>(lost);
+  const Id held = client.hold("a");
+  CHECK(lost == 1);
+  client.release(held);
+  world.run_for(1ms);
+  FakeClient& rival = world.add_client();
+  CHECK(rival.token(rival.hold({.terms = {"a"}, .timeout = 0s})) == client.token(held) + 1);
+}
+
+TEST_CASE("a lost release and a lost pushed grant are both repeated") {
+  World world;
+  FakeClient& holder = world.add_client();
+  FakeClient& waiter = world.add_client();
+  const Id held = holder.hold("a");
+  const Id waiting = waiter.ask("a");
+  world.run_for(50ms);
+  int releases = 0;
+  int grants = 0;
+  holder.on_send = lose_first<wire::Release>(releases);
+  waiter.on_receive = lose_first<wire::Granted>(grants);
+  holder.release(held);
+  world.run_until([&] { return waiter.granted(waiting); }, 600ms);
+  CHECK(releases == 1);
+  CHECK(grants == 1);
+}
+
+TEST_CASE("old frames, delivered again, change nothing") {
+  World world;
+  FakeClient& client = world.add_client();
+  FakeClient& rival = world.add_client();
+  std::vector<wire::ClientFrame> sent;
+  client.on_send = [&](const auto& frame) { return sent.push_back(frame), true; };
+  client.release(client.hold("a"));
+  client.release(client.hold("b"));
+  const Id again = client.hold("a");
+  for (const auto& frame : std::vector(sent)) world.inject(client, frame);
+  world.run_for(10ms);
+  CHECK(client.holds(again));
+  CHECK(rival.error_of(rival.ask({.terms = {"a"}, .timeout = 0s})) == ErrorCode::busy);
+  CHECK_FALSE(rival.error_of(rival.ask({.terms = {"b"}, .timeout = 0s})));
+}
+
+TEST_CASE("a session cannot be used without its secret") {
+  World world;
+  FakeClient& holder = world.add_client();
+  FakeClient& other = world.add_client();
+  wire::Requests seen;
+  holder.on_send = [&](const wire::ClientFrame& frame) {
+    if (const auto* requests = std::get_if<wire::Requests>(&frame)) seen = *requests;
+    return true;
+  };
+  const Id held = holder.hold("a");
+  seen.secret.bytes.back() ^= 1;
+  seen.first += seen.items.size();
+  seen.items = {wire::Release{held}};
+  world.inject(other, seen);
+  world.inject(other, wire::Leave{1, seen.session, seen.secret});
+  CHECK(other.error_of(other.ask({.terms = {"a"}, .timeout = 0s})) == ErrorCode::busy);
+}
+
+TEST_CASE("a disconnected waiter holds up the queue for one second, and keeps its place") {
+  World world;
+  FakeClient& holder = world.add_client();
+  FakeClient& away = world.add_client();
+  FakeClient& behind = world.add_client();
+  const Id held = holder.hold("a");
+  const Id first = away.ask("a");
+  world.run_for(50ms);
+  const Id second = behind.ask("a");
+  const Id third = behind.ask("a");
+  world.run_for(50ms);
+
+  world.kill(away);
+  holder.release(held);
+  world.run_for(990ms);
+  CHECK_FALSE(behind.granted(second));
+  world.run_for(20ms);
+  REQUIRE(behind.granted(second));
+
+  away.frozen = false;
+  world.connect(away);
+  world.run_for(10ms);
+  behind.release(second);
+  world.run_for(10ms);
+  CHECK(away.granted(first));
+  CHECK_FALSE(behind.granted(third));
+}
+
+TEST_CASE("a poller never queues, and its intervals keep within the jitter") {
+  World world;
+  FakeClient& holder = world.add_client();
+  FakeClient& poller = world.add_client();
+  const Id held = holder.hold("a");
+  std::vector<Time> tries;
+  poller.on_send = [&](const auto& frame) {
+    if (carries<wire::Acquire>(frame)) tries.push_back(world.now());
+    return true;
+  };
+  const Id polling = poller.ask({.terms = {"a"}, .poll = 100ms, .jitter = 0.5});
+  world.run_for(10s);
+  std::set<Duration> gaps;
+  for (std::size_t index = 1; index < tries.size(); ++index) gaps.insert(tries[index] - tries[index - 1]);
+  REQUIRE(gaps.size() > 50);
+  CHECK(*gaps.begin() >= 50ms);
+  CHECK(*gaps.rbegin() <= 151ms);
+
+  const Id queued = holder.ask("a");
+  holder.release(held);
+  CHECK_FALSE(holder.error_of(queued));
+  holder.release(queued);
+  CHECK_FALSE(poller.error_of(polling));
+}
+
+TEST_CASE("an owner's waits for one name all enter with the first grant") {
+  World world;
+  FakeClient& holder = world.add_client();
+  FakeClient& client = world.add_client();
+  const Id held = holder.hold("a");
+  const Id one = client.ask({{"a"}, "owner"});
+  const Id two = client.ask({{"a"}, "owner"});
+  world.run_for(50ms);
+  holder.release(held);
+  client.await(two);
+  CHECK(client.token(two) == client.token(one));
+  const Id back = holder.ask("a");
+  client.release(one);
+  world.run_for(50ms);
+  CHECK_FALSE(holder.granted(back));
+  client.release(two);
+  CHECK_FALSE(holder.error_of(back));
+}
+
+TEST_CASE("the broker refuses sessions and claims past its limits, and serves the rest") {
+  World world;
+  world.broker.limits = {.session_timeout = 10s, .sessions = 1, .claims = 2};
+  world.restart_broker();
+  FakeClient& greedy = world.add_client(11s);
+  CHECK(greedy.error_of(greedy.ask("a")) == ErrorCode::invalid_argument);
+  FakeClient& client = world.add_client();
+  const Id held = client.hold("a");
+  client.hold("b");
+  CHECK(client.error_of(client.ask("c")) == ErrorCode::limit_exceeded);
+  FakeClient& extra = world.add_client();
+  CHECK(extra.error_of(extra.ask("d")) == ErrorCode::limit_exceeded);
+  client.release(held);
+  CHECK_FALSE(client.error_of(client.ask("c")));
+}
+
+}  // namespace baton::test
