@@ -13,14 +13,15 @@ TEST_CASE("memory levels off while a million names are used once each") {
   const Environment env = {{"ASAN_OPTIONS", "quarantine_size_mb=0:malloc_context_size=0"}};
   Broker broker({.env = env});
   Worker worker(broker.address(), {.session_timeout = long_lease, .env = env});
-  REQUIRE(worker.ask("churn warm-up/ 100000") == "100000");
+  const std::string tenth = std::to_string(volume(100'000));
+  REQUIRE(worker.ask("churn warm-up/ " + tenth) == tenth);
   const long broker_before = resident_kib(broker.process().pid());
   const long worker_before = resident_kib(worker.pid());
 
   for (int part = 0; part < 9; ++part) {
-    REQUIRE(worker.ask("churn " + std::to_string(part) + "/ 100000") == "100000");
+    REQUIRE(worker.ask("churn " + std::to_string(part) + "/ " + tenth) == tenth);
   }
-  // Keeping even one pointer for each name would take 7 MB.
+  // Keeping even one pointer for each of 900,000 names would take 7 MB.
   CHECK(resident_kib(broker.process().pid()) - broker_before < 4096);
   CHECK(resident_kib(worker.pid()) - worker_before < 4096);
   CHECK(eventually([&] { return broker.status().holds == 0; }));

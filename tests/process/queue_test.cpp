@@ -185,11 +185,11 @@ TEST_CASE("100000 releases that race with arrivals lose no wake-up") {
                         broker.client({.session_timeout = long_lease})};
   std::atomic<int> grants = 0;
   in_parallel(2 * pairs, [&](int thread) {
-    for (int round = 0; round < 100'000 / (2 * pairs); ++round) {
+    for (int round = 0; round < volume(100'000) / (2 * pairs); ++round) {
       if (clients.at(thread % 2).acquire(std::to_string(thread / 2), {.timeout = patience}).held()) ++grants;
     }
   });
-  CHECK(grants == 100'000);
+  CHECK(grants == volume(100'000));
 }
 
 TEST_CASE("a dead waiter is passed over long before its session ends") {

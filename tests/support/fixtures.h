@@ -19,4 +19,8 @@ inline constexpr std::chrono::milliseconds short_lease = 1s;
 // One that never ends within a test, so whatever happens was not its doing.
 inline constexpr std::chrono::milliseconds long_lease = 60s;
 
+// A sanitized build is unoptimised and some twenty times slower, so there tests of sheer volume do a
+// twentieth of the work.
+constexpr int volume(int full) { return BATON_SANITIZED ? full / 20 : full; }
+
 }  // namespace baton::test
