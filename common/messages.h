@@ -42,6 +42,7 @@ enum class Code : std::uint8_t {
   wrong_epoch = 9,
   unknown_session = 10,
   evicted = 11,
+  not_ready = 12,
 };
 
 // What a client asks of a lock. A zero means none.

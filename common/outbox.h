@@ -19,6 +19,7 @@ class Outbox {
  public:
   void push(Item item) { items_.push_back(std::move(item)); }
 
+  [[nodiscard]] std::uint64_t acknowledged() const { return acknowledged_; }
   [[nodiscard]] std::size_t size() const { return items_.size(); }
   [[nodiscard]] bool can_send() const { return sent_ < std::min(items_.size(), limits::items_in_flight); }
   [[nodiscard]] Time resend_at() const { return resend_at_; }

@@ -43,7 +43,8 @@ Duration parse_duration(std::string_view text) {
 
 std::string format_duration(Duration duration) {
   const auto seconds = duration / 1s;
-  if (duration < 1s) return fmt::format("{:g}ms", duration < 10ms ? duration / 1.0ms : 1.0 * (duration / 1ms));
+  if (duration < 1s)
+    return fmt::format("{:g}ms", duration < 10ms ? duration / 1.0ms : 1.0 * (duration / 1ms));
   if (duration < 1min) return fmt::format("{:g}s", std::floor(duration / 100.0ms) / 10);
   if (duration < 1h) {
     return fmt::format(fmt::runtime(seconds % 60 == 0 ? "{}m" : "{}m{}s"), seconds / 60, seconds % 60);
@@ -55,7 +56,8 @@ std::string format_duration(Duration duration) {
 int poll_timeout(Time deadline, Time now) {
   if (deadline == never) return -1;
   if (deadline <= now) return 0;
-  return static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(std::min<Duration>(deadline - now, 1h)).count());
+  return static_cast<int>(
+      std::chrono::ceil<std::chrono::milliseconds>(std::min<Duration>(deadline - now, 1h)).count());
 }
 
 }  // namespace baton

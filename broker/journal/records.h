@@ -12,6 +12,9 @@
 
 namespace baton::broker {
 
+// Group time starts here, so that it can tell apart the waits that began before the group did.
+inline constexpr Duration greatest_age = std::chrono::hours(24 * 365);
+
 struct GroupRecord {
   wire::Epoch epoch;
   wire::Token ceiling = 0;  // No token has been above it.

@@ -225,7 +225,7 @@ Claim& Claims::create(ClaimMap& owner, std::uint64_t slot, const wire::Terms& te
 
 Claim& Claims::create(Session& session, wire::Id id, const wire::Terms& terms) {
   Claim& claim = create(session.claims, id, terms);
-  claim.key = context_.next_key();
+  claim.key = ++last_key_;
   claim.session = session.id();
   claim.id = id;
   return claim;

@@ -80,6 +80,7 @@ class Claims {
   std::map<Secret, Claim*> by_handle_;
   std::map<std::pair<Time, std::uint64_t>, Claim*> by_end_;
   std::vector<std::pair<wire::SessionId, wire::Id>> unanswered_tries_;
+  std::uint64_t last_key_ = 0;
   Time last_arrival_;
   bool recovering_ = false;
 };

@@ -22,6 +22,7 @@ Time arrival_of(const Session& session, const wire::ListWait& listed) {
 }  // namespace
 
 void Claims::inherit(const ClaimRecord& record) {
+  last_key_ = std::max(last_key_, record.key);
   Session* session = sessions_.find(record.session);
   if (session == nullptr && !record.stored) return;
   Claim& claim = session != nullptr ? create(session->claims, record.id, record.terms)

@@ -18,10 +18,6 @@ struct Context {
   Limits limits;
   wire::Epoch epoch;
   Time now;  // Group time, as of the event in hand.
-
-  // Names a session or a claim. The epoch makes it unique without a write to the store.
-  std::uint64_t next_key() { return (epoch.number << 40) + ++keys_used; }
-  std::uint64_t keys_used = 0;
 };
 
 }  // namespace baton::broker

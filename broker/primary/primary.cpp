@@ -122,7 +122,7 @@ Session* Primary::open_session(const Route& route, const wire::Open& open) {
     return nullptr;
   }
   Session& session =
-      sessions_.add({context_.next_key(), open.secret, open.timeout, open.label, open.release_on_disconnect});
+      sessions_.add({sessions_.next_id(), open.secret, open.timeout, open.label, open.release_on_disconnect});
   context_.journal.append(session.record);
   context_.output.say(Severity::debug, name_of(session) + " opened");
   return &session;
@@ -255,6 +255,10 @@ void Primary::disconnected(const Route& route) {
 void Primary::evict(Session& caller, const wire::Evict& request) {
   wire::Done done{request.call, Code::invalid, problem_with_name(request.name)};
   if (done.text.empty()) done = {request.call, Code::storage, context_.journal.store_failure()};
+  if (claims_.recovering()) {
+    done = {request.call, Code::not_ready,
+            "the broker is recovering, and may not know the holder yet: try again shortly"};
+  }
   if (!done.text.empty()) return sessions_.send(caller, Commit::plain, std::move(done));
 
   const Entry* entry = claims_.table().find(request.name);

@@ -46,7 +46,7 @@ struct Session {
 
   // The broker's time of an earlier moment on the client's clock. It errs late, by one trip.
   [[nodiscard]] Time time_of(wire::Stamp moment) const {
-    return heard - std::max(stamp - moment, Duration{});
+    return heard - std::clamp(stamp - moment, Duration{}, greatest_age);
   }
 };
 

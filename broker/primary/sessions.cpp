@@ -7,6 +7,7 @@ namespace baton::broker {
 Session& Sessions::add(SessionRecord record) {
   Session& session = by_id_[record.id];
   by_secret_[record.secret] = record.id;
+  last_id_ = std::max(last_id_, record.id);
   session.expires = context_.now + record.timeout;
   session.record = std::move(record);
   touch(session);

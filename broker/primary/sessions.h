@@ -16,6 +16,7 @@ class Sessions {
  public:
   explicit Sessions(Context& context) : context_(context) {}
 
+  [[nodiscard]] wire::SessionId next_id() const { return last_id_ + 1; }
   Session& add(SessionRecord record);
   void erase(Session& session);
 
@@ -45,6 +46,7 @@ class Sessions {
   void set_timer(Session& session);
 
   Context& context_;
+  wire::SessionId last_id_ = context_.epoch.number << 32;  // Not to repeat one that has ended.
   std::unordered_map<wire::SessionId, Session> by_id_;
   std::map<Secret, wire::SessionId> by_secret_;
   std::set<std::pair<Route, wire::SessionId>> by_route_;

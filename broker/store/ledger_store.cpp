@@ -46,7 +46,7 @@ LedgerStore::LedgerStore(std::filesystem::path folder) : store_(std::move(folder
 
 Stored LedgerStore::load() {
   Stored stored{store_.id()};
-  ClockRecord clock;
+  ClockRecord clock{.reading = Time(greatest_age)};
   for (const Row& row : store_.read()) {
     try {
       std::visit(Overloaded{[&](const ClockRecord& record) { clock = record; },

@@ -45,10 +45,18 @@ Store::Store(fs::path folder) : folder_(std::move(folder)) {
         fmt::format("cannot use the data folder {}: {}. Give --data a writable folder with free space",
                     quoted(folder_.string()), error.code().message()));
   }
+  const bool has_log = fs::exists(folder_ / "baton.db-wal");
   open_database(folder_ / database_name);
   verify();
+  if (!has_log && query_number("SELECT running FROM store") != 0) damaged("baton.db-wal is missing");
   execute("PRAGMA journal_mode = WAL");
-  write({});  // A full or read-only disk should stop the start, not the first client.
+  // Also makes a full or read-only disk stop the start, and not the first client.
+  execute("UPDATE store SET running = running + 1; PRAGMA wal_checkpoint");
+}
+
+Store::~Store() {
+  sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+  sqlite3_exec(database_.get(), "UPDATE store SET running = 0", nullptr, nullptr, nullptr);
 }
 
 void Store::lock_folder() {
@@ -74,7 +82,8 @@ void Store::create_database() {
   open_database(draft);
   execute(fmt::format(
       "BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {};"
-      "CREATE TABLE store (id INTEGER NOT NULL, commits INTEGER NOT NULL); INSERT INTO store VALUES ({}, 0);"
+      "CREATE TABLE store (id INTEGER NOT NULL, commits INTEGER NOT NULL, running INTEGER NOT NULL);"
+      "INSERT INTO store VALUES ({}, 0, 0);"
       "CREATE TABLE facts (kind INTEGER, key INTEGER, body BLOB NOT NULL, checksum INTEGER NOT NULL,"
       "                    PRIMARY KEY (kind, key)) WITHOUT ROWID; COMMIT",
       application_id, format_version, random_id()));

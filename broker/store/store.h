@@ -30,6 +30,9 @@ struct Row {
 class Store {
  public:
   explicit Store(std::filesystem::path folder);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store();
 
   // Random, and made with the folder.
   [[nodiscard]] std::uint64_t id() const { return id_; }

@@ -35,7 +35,7 @@ struct ClaimDetails {
 
 // A wait, or the hold that it became.
 struct Claim {
-  std::uint64_t key = 0;        // Unique in the group, for ever.
+  std::uint64_t key = 0;        // Names it in the journal.
   wire::SessionId session = 0;  // 0 once detached.
   wire::Id id = 0;
   wire::Token token = 0;

@@ -26,10 +26,9 @@ void Calls::request(Id call, wire::Request request, Handler handler) {
   session_.send(std::move(request));
 }
 
-void Calls::query(Id call, wire::ClientFrame query, Handler handler) {
+void Calls::query(Id call, wire::ClientFrame query) {
   const bool to_all = std::holds_alternative<wire::Status>(query);
-  add(call, {std::move(query), std::move(handler)})
-      .reports.resize(to_all ? context_.config.brokers.size() : 0);
+  add(call, {std::move(query)}).reports.resize(to_all ? context_.config.brokers.size() : 0);
   queries_.insert(call);
   new_queries_.push_back(call);
   repeat_queries_at_ = std::min(repeat_queries_at_, context_.now + resend_interval);
@@ -39,6 +38,12 @@ void Calls::connect(Id call) {
   if (session_.is_open()) return context_.succeed(call, session_.id());
   add(call, {});
   session_.want();
+}
+
+void Calls::persist(Id call) {
+  Call& persistent = calls_.at(call);
+  persistent.handler = [](Outcome&) {};
+  deadlines_.set(call, persistent.give_up_at, never);
 }
 
 void Calls::receive(const wire::Done& done) {
@@ -102,9 +107,9 @@ void Calls::session_lost() {
   }
 }
 
-void Calls::fail_all(const Error& error, bool queries_too) {
+void Calls::fail_all(const Error& error, bool everything) {
   for (const Id id : ids()) {
-    if (queries_too || !queries_.contains(id)) finish({id, error});
+    if (everything || (!queries_.contains(id) && calls_.at(id).give_up_at != never)) finish({id, error});
   }
 }
 

@@ -19,8 +19,11 @@ class Calls {
 
   // Each must carry `call`.
   void request(Id call, wire::Request request, Handler handler = {});
-  void query(Id call, wire::ClientFrame query, Handler handler = {});
+  void query(Id call, wire::ClientFrame query);
   void connect(Id call);
+
+  // Makes it a clean-up that nobody waits for: it has no outcome, and is repeated for as long as it takes.
+  void persist(Id call);
 
   void receive(const wire::Done& done);
   void receive(Link link, Id call, wire::BrokerFrame reply);
@@ -29,8 +32,8 @@ class Calls {
   void epoch_began();
   void session_lost();
 
-  // Fails the calls that need a session, or with `queries_too`, all of them.
-  void fail_all(const Error& error, bool queries_too);
+  // Fails the calls that need a session and have a caller, or with `everything`, all of them.
+  void fail_all(const Error& error, bool everything);
 
   void advance();
   void flush();
@@ -61,8 +64,5 @@ class Calls {
   Time repeat_queries_at_ = never;
   std::vector<Id> new_queries_;
 };
-
-// For a call whose outcome nobody needs.
-inline void ignore(Outcome& /*outcome*/) {}
 
 }  // namespace baton::client

@@ -47,7 +47,6 @@ void Claims::session_lost(wire::SessionId session, const Secret& secret) {
     if (claim->session == session) ++holds;
     if (claim->state != Claim::State::asked) continue;
     waits.push_back(claim->id);
-    if (claim->wish.detached) withdraw(*claim);
     ask(*claim);
   }
   farewells_.add(session, secret, holds, waits);

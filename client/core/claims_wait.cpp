@@ -22,6 +22,7 @@ void Claims::acquire(Id call, Wish wish) {
   Claim& wait = claims_[call];
   wait.id = call;
   wait.wish = std::move(wish);
+  if (wait.wish.detached) wait.wish.terms.handle = context_.config.make_secret();
   wait.give_up_at = context_.now + context_.config.connect_timeout;
   if (wait.wish.timeout > Duration{}) wait.timeout_at = context_.now + *wait.wish.timeout;
   own(wait);
@@ -33,7 +34,6 @@ void Claims::ask(Claim& wait) {
   wait.since = context_.now;
   wait.rank = 0;
   wait.poll_at = never;
-  if (wait.wish.detached) wait.wish.terms.handle = context_.config.make_secret();
   set_timer(wait);
   session_.want();
   session_.send(wire::Acquire{wait.id, wait.wish.terms, !wait.queues()});
@@ -128,7 +128,8 @@ void Claims::withdraw(Claim& wait) {
   if (!wait.wish.detached) return session_.send(wire::Cancel{wait.id});
   // A detached grant survives the session and the epoch, so this must too.
   const Id call = context_.next_id();
-  calls_.request(call, wire::ReleaseDetached{wait.wish.terms.handle, call, true}, ignore);
+  calls_.request(call, wire::ReleaseDetached{wait.wish.terms.handle, call, true});
+  calls_.persist(call);
 }
 
 }  // namespace baton::client

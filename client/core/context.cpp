@@ -16,6 +16,8 @@ Error error_for(wire::Code code, std::string_view text) {
       return {ErrorCode::limit_exceeded, printable(text)};
     case wire::Code::storage:
       return {ErrorCode::storage, "the broker " + printable(text)};
+    case wire::Code::not_ready:
+      return {ErrorCode::unavailable, printable(text)};
     default:
       return {ErrorCode::protocol, "the broker and this client disagree: " + printable(text)};
   }

@@ -28,7 +28,8 @@ void Farewells::leave_all() {
 
 void Farewells::leave(wire::SessionId session, const Secret& secret, std::vector<Id> ids) {
   const Id call = context_.next_id();
-  calls_.query(call, wire::Leave{call, session, secret, std::move(ids)}, ignore);
+  calls_.query(call, wire::Leave{call, session, secret, std::move(ids)});
+  calls_.persist(call);
 }
 
 }  // namespace baton::client

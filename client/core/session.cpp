@@ -26,7 +26,7 @@ void Session::forget() {
 void Session::begin_epoch(wire::Epoch epoch) {
   epoch_ = epoch;
   requests_ = {};
-  received_ = reported_ = 0;
+  received_ = reported_ = long_list_end_ = 0;
   must_acknowledge_ = false;
   next_beat_ = context_.now;
 }
@@ -37,7 +37,10 @@ void Session::resend() {
 }
 
 void Session::send(wire::Request request) {
-  if (is_open()) requests_.push(std::move(request));
+  if (!is_open()) return;
+  const bool is_attach = std::holds_alternative<wire::Attach>(request);
+  requests_.push(std::move(request));
+  if (is_attach && requests_.size() > limits::items_in_flight) long_list_end_ = requests_.size();
 }
 
 // The broker counts from when it received the heartbeat, so counting from its sending gives up first.
@@ -51,6 +54,11 @@ std::size_t Session::receive(const wire::Events& frame) {
   const std::size_t backlog = requests_.size();
   requests_.acknowledge(frame.ack, context_.now);
   if (requests_.size() < backlog) patient_until_ = context_.now + context_.config.connect_timeout;
+
+  if (long_list_end_ != 0 && requests_.acknowledged() >= long_list_end_) {
+    long_list_end_ = 0;
+    next_beat_ = context_.now;
+  }
 
   const std::size_t count = frame.items.size();
   const std::size_t stale =

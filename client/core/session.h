@@ -56,6 +56,7 @@ class Session {
   Outbox<wire::Request> requests_;
   std::uint64_t received_ = 0;
   std::uint64_t reported_ = 0;
+  std::uint64_t long_list_end_ = 0;  // The first heartbeat went before this Attach, and so was ignored.
   bool must_acknowledge_ = false;
 };
 

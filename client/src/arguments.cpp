@@ -8,22 +8,19 @@
 #include "common/validate.h"
 
 namespace baton::detail {
-namespace {
 
-void check(const std::string& problem) {
+void refuse_if(const std::string& problem) {
   if (!problem.empty()) throw Error(ErrorCode::invalid_argument, problem);
 }
 
-}  // namespace
-
 std::string checked_name(std::string_view name) {
-  check(problem_with_name(name));
+  refuse_if(problem_with_name(name));
   return std::string(name);
 }
 
 std::optional<Duration> checked_ttl(std::optional<TimeSpan> ttl, std::string_view what) {
   if (!ttl) return std::nullopt;
-  check(problem_with_ttl(ttl->get(), what));
+  refuse_if(problem_with_ttl(ttl->get(), what));
   return ttl->get();
 }
 
@@ -37,7 +34,7 @@ client::Wish wish_for(std::string_view name, const AcquireOptions& options) {
   wish.poll = checked_ttl(options.poll, "poll interval").value_or(Duration{});
   wish.jitter = options.jitter;
   if (!(wish.jitter >= 0 && wish.jitter <= 1))
-    check(fmt::format("jitter must be from 0 to 1, not {}", wish.jitter));
+    refuse_if(fmt::format("jitter must be from 0 to 1, not {}", wish.jitter));
   if (options.cancel.stop_requested())
     throw Error(ErrorCode::cancelled, "cancelled before asking for " + quoted(name));
   return wish;
@@ -62,7 +59,7 @@ Secret parse_handle(std::string_view text) {
   const bool has_token = dash != 0 && dash != std::string_view::npos && text[dash] == '-';
   const Secret secret = has_token ? secret_from_hex(text.substr(dash + 1)).value_or(Secret{}) : Secret{};
   if (!secret)
-    check("that is not a handle: give all that acquire returned, a token, a dash and 32 hex digits");
+    refuse_if("that is not a handle: give all that acquire returned, a token, a dash and 32 hex digits");
   return secret;
 }
 

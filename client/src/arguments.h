@@ -7,6 +7,9 @@
 
 namespace baton::detail {
 
+// An empty problem is none.
+void refuse_if(const std::string& problem);
+
 std::string checked_name(std::string_view name);
 std::optional<Duration> checked_ttl(std::optional<TimeSpan> ttl, std::string_view what = "TTL");
 

@@ -8,7 +8,7 @@
 #include <array>
 #include <climits>
 
-#include "common/text.h"
+#include "client/src/arguments.h"
 #include "common/validate.h"
 
 namespace baton::detail {
@@ -41,22 +41,18 @@ std::string default_label() {
   return fmt::format("{}@{}:{}", user, host.data(), getpid());
 }
 
-void check(const std::string& problem) {
-  if (!problem.empty()) throw Error(ErrorCode::invalid_argument, problem);
-}
-
 }  // namespace
 
 EngineSlot::EngineSlot(ClientOptions options) : options_(std::move(options)) {
   if (options_.brokers.empty() || options_.brokers.size() > most_brokers) {
-    check(fmt::format("give the addresses of 1 to {} brokers", most_brokers));
+    refuse_if(fmt::format("give the addresses of 1 to {} brokers", most_brokers));
   }
-  if (options_.connect_timeout.get() <= Duration{}) check("the connect timeout must be above zero");
-  check(problem_with_session(options_.session_timeout.get(), options_.label));
+  if (options_.connect_timeout.get() <= Duration{}) refuse_if("the connect timeout must be above zero");
+  refuse_if(problem_with_session(options_.session_timeout.get(), options_.label));
   try {
     for (const std::string& broker : options_.brokers) brokers_.push_back(Address::parse(broker));
   } catch (const std::invalid_argument& error) {
-    check(error.what());
+    refuse_if(error.what());
   }
   const std::scoped_lock lock(replacement_mutex());
   start_engine();

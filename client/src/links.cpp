@@ -2,10 +2,8 @@
 
 #include <sys/epoll.h>
 
-#include <atomic>
-#include <thread>
-
 #include "common/codec.h"
+#include "common/dialer.h"
 #include "common/sockets.h"
 
 namespace baton::detail {
@@ -17,18 +15,9 @@ std::uint64_t bit_of(client::Link link) { return std::uint64_t{1} << link; }
 
 }  // namespace
 
-struct Links::Lookup {
-  std::vector<Address> found;
-  std::string failure;
-  std::atomic<bool> done = false;
-};
-
 struct Links::Connection {
-  Address given;
-  Address numeric;
+  Dialer dialer;
   zmq::socket_t socket;
-  std::shared_ptr<Lookup> lookup;
-  std::size_t lookups = 0;
 };
 
 struct Links::Sockets {
@@ -36,14 +25,12 @@ struct Links::Sockets {
   std::vector<Connection> connections;
 };
 
-Links::Links(const std::vector<Address>& brokers, std::shared_ptr<Doorbell> looked_up)
-    : epoll_(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll"),
-      looked_up_(std::move(looked_up)),
-      sockets_(std::make_unique<Sockets>()) {
+Links::Links(const std::vector<Address>& brokers, const std::shared_ptr<Doorbell>& looked_up)
+    : epoll_(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll"), sockets_(std::make_unique<Sockets>()) {
   watch(interrupt_.fd(), interrupt_bit);
   for (const Address& broker : brokers) {
-    sockets_->connections.push_back({broker, broker.needs_lookup() ? Address{} : broker});
-    reconnect(sockets_->connections.size() - 1);
+    sockets_->connections.push_back({Dialer(broker, looked_up)});
+    connect(sockets_->connections.size() - 1);
   }
 }
 
@@ -67,7 +54,10 @@ void Links::set_interrupted(bool interrupted) {
 std::uint64_t Links::send(client::Core& core) {
   client::Output& output = core.output();
   std::uint64_t used = 0;
-  for (const client::Link link : std::exchange(output.reconnect, {})) reconnect(link);
+  for (const client::Link link : std::exchange(output.reconnect, {})) {
+    sockets_->connections[link].dialer.silent();
+    connect(link);
+  }
   for (const auto& [link, frame] : output.frames) {
     zmq::socket_t& socket = sockets_->connections[link].socket;
     if (!socket || !try_send(socket, encode(frame))) core.send_failed(link);
@@ -82,6 +72,7 @@ void Links::receive(std::uint64_t links, client::Core& core) {
     zmq::socket_t& socket = sockets_->connections[link].socket;
     if ((links & bit_of(link)) == 0 || !socket) continue;
     for (zmq::message_t message; try_receive(socket, message);) {
+      sockets_->connections[link].dialer.heard();
       core.advance(BootClock::now());
       try {
         message.empty() ? core.greeted(link)
@@ -93,45 +84,20 @@ void Links::receive(std::uint64_t links, client::Core& core) {
   }
 }
 
-// A slow name server must hold up neither the heartbeats nor the destructor, so a lookup has its own
-// thread, and the last address is tried in the meantime.
-void Links::reconnect(client::Link link) {
-  Connection& connection = sockets_->connections[link];
-  if (connection.numeric != Address{}) connect(link, connection.numeric);
-  if (!connection.given.needs_lookup() || connection.lookup) return;
-  connection.lookup = std::make_shared<Lookup>();
-  const SignalsBlocked blocked;
-  std::thread([lookup = connection.lookup, address = connection.given, bell = looked_up_] {
-    try {
-      lookup->found = address.resolve();
-    } catch (const std::runtime_error& error) {
-      lookup->failure = error.what();
-    }
-    lookup->done = true;
-    bell->ring();
-  }).detach();
-}
-
 void Links::finish_lookups(client::Core& core) {
   for (client::Link link = 0; link < sockets_->connections.size(); ++link) {
-    Connection& connection = sockets_->connections[link];
-    if (!connection.lookup || !connection.lookup->done) continue;
-    const std::shared_ptr<Lookup> lookup = std::move(connection.lookup);
-    if (lookup->found.empty()) {
-      core.note_problem(lookup->failure);
-      continue;
-    }
-    // Each lookup follows a silence, so a host's addresses take turns until one answers.
-    const Address& next = lookup->found[connection.lookups++ % lookup->found.size()];
-    if (next != connection.numeric) connect(link, next);
+    Dialer& dialer = sockets_->connections[link].dialer;
+    if (dialer.poll()) connect(link);
+    if (!dialer.current() && !dialer.failure().empty()) core.note_problem(dialer.failure());
   }
 }
 
-void Links::connect(client::Link link, const Address& numeric) {
+void Links::connect(client::Link link) {
   Connection& connection = sockets_->connections[link];
+  const std::optional<Address>& numeric = connection.dialer.current();
+  if (!numeric) return;
   if (connection.socket)
     epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, connection.socket.get(zmq::sockopt::fd), nullptr);
-  connection.numeric = numeric;
   connection.socket.close();
   try {
     connection.socket = make_socket(sockets_->context, zmq::socket_type::dealer);
@@ -139,7 +105,7 @@ void Links::connect(client::Link link, const Address& numeric) {
     return;  // Out of descriptors. The link stays silent, so it is tried again.
   }
   connection.socket.set(zmq::sockopt::sndhwm, 0);  // The core bounds what is in flight.
-  connect_to(connection.socket, numeric);
+  connect_to(connection.socket, *numeric);
   watch(connection.socket.get(zmq::sockopt::fd), bit_of(link));
 }
 

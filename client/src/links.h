@@ -14,7 +14,7 @@ namespace baton::detail {
 class Links {
  public:
   // Rings `looked_up` when a host name has an answer, which finish_lookups() then uses.
-  Links(const std::vector<Address>& brokers, std::shared_ptr<Doorbell> looked_up);
+  Links(const std::vector<Address>& brokers, const std::shared_ptr<Doorbell>& looked_up);
   Links(const Links&) = delete;
   Links& operator=(const Links&) = delete;
   ~Links();
@@ -36,18 +36,15 @@ class Links {
   void close();
 
  private:
-  struct Lookup;
   struct Connection;
   struct Sockets;
 
-  void reconnect(client::Link link);
-  void connect(client::Link link, const Address& numeric);
+  void connect(client::Link link);
   void watch(int fd, std::uint64_t bit);
 
   FileDescriptor epoll_;
   Doorbell interrupt_;
   bool interrupted_ = false;
-  std::shared_ptr<Doorbell> looked_up_;
   std::unique_ptr<Sockets> sockets_;
 };
 

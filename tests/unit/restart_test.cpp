@@ -175,6 +175,32 @@ TEST_CASE("a release that the crash swallowed still takes effect") {
   CHECK(next.granted(waiting));
 }
 
+TEST_CASE("a long list does not cost the lease") {
+  World world;
+  FakeClient& holder = world.add_client();
+  for (std::size_t index = 0; index < 2 * limits::items_in_flight; ++index) holder.ask(std::to_string(index));
+  const Id held = holder.hold("a");
+  world.restart_broker(holder.core().remaining(held) - 300ms);
+  world.run_for(5s);
+  CHECK(holder.holds(held));
+}
+
+TEST_CASE("a detached grant made during a long outage is not orphaned") {
+  const bool cancelled = GENERATE(false, true);
+  World world;
+  FakeClient& holder = world.add_client();
+  FakeClient& client = world.add_client();
+  const Id held = holder.hold("a");
+  const Id call = client.ask({.terms = {"a", 1h}, .detached = true});
+  world.run_for(50ms);
+  client.cut_off = true;
+  holder.release(held);
+  if (cancelled) client.core().cancel(call);
+  world.run_for(1min);
+  client.cut_off = false;
+  CHECK_FALSE((cancelled ? holder.error_of(holder.ask("a")) : client.error_of(call)));
+}
+
 TEST_CASE("an eviction survives a restart") {
   World world;
   FakeClient& holder = world.add_client();

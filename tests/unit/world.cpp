@@ -43,7 +43,7 @@ std::optional<ErrorCode> FakeClient::error_of(Id call) {
 }
 
 World::World() {
-  broker.disk = {.broker = 1, .clock_offset = -now_.time_since_epoch()};
+  broker.disk = {.broker = 1, .clock_offset = broker::greatest_age};
   start_broker();
 }
 

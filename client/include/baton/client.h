@@ -48,7 +48,7 @@ class Client {
 
   // Returns at once, and calls `done` exactly once, with any error too. Callbacks run one at a time on a
   // library thread. They may use the Client, and must not throw. One that blocks delays the other
-  // callbacks, but never the heartbeat.
+  // callbacks, but never the heartbeat. Once one has seen ErrorCode::closed, it must not try again.
   void acquire_async(std::string_view name, const AcquireOptions& options,
                      std::function<void(AcquireResult)> done);
 
