@@ -15,7 +15,9 @@ function(baton_add_tests name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
   target_compile_options(${name} PRIVATE -O0)
 
-  set(properties TIMEOUT 120 LABELS ${arg_LABEL})
+  set(suppressions "suppressions='${CMAKE_CURRENT_FUNCTION_LIST_DIR}/support/tsan.supp'")
+  set(properties TIMEOUT 120 LABELS ${arg_LABEL}
+    ENVIRONMENT_MODIFICATION "TSAN_OPTIONS=path_list_append:${suppressions}")
   if(arg_TAG)
     catch_discover_tests(${name} TEST_SPEC "[${arg_TAG}]" PROPERTIES ${properties} LABELS ${arg_TAG})
     catch_discover_tests(${name} TEST_SPEC "~[${arg_TAG}]" PROPERTIES ${properties})
