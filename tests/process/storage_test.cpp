@@ -93,7 +93,7 @@ TEST_CASE("a broker refuses a data folder that it cannot write") {
   SECTION("an empty folder") { fs::create_directory(read_only); }
   SECTION("a folder that was in use") {
     broker.start();
-    broker.stop();
+    broker.kill();
     read_only /= GENERATE("baton.db", "baton.db-wal", "baton.lock");
   }
   CAPTURE(read_only);
@@ -119,23 +119,27 @@ TEST_CASE("a broker never starts afresh from a damaged store") {
   const fs::path database = broker.data() / "baton.db";
   const fs::path journal = broker.data() / "baton.db-wal";
 
-  const bool killed = GENERATE(true, false);
-  CAPTURE(killed);
-  killed ? broker.kill() : void(broker.stop());
-  const auto overwrite = [](const fs::path& file) {
-    write_file(file, std::string(fs::file_size(file), 'x'));
+  const auto cut_in_half = [](const fs::path& file) { fs::resize_file(file, fs::file_size(file) / 2); };
+  const auto overwrite = [](const fs::path& file, std::size_t from) {
+    write_file(file, read_file(file).substr(0, from) + std::string(fs::file_size(file) - from, 'x'));
   };
 
-  SECTION("database deleted") { REQUIRE(fs::remove(database)); }
-  SECTION("database emptied") { fs::resize_file(database, 0); }
-  SECTION("both overwritten") {
-    overwrite(database);
-    overwrite(journal);
+  SECTION("after a clean stop") {
+    broker.stop();
+    SECTION("database deleted") { REQUIRE(fs::remove(database)); }
+    SECTION("database emptied") { fs::resize_file(database, 0); }
+    SECTION("database cut in half") { cut_in_half(database); }
+    SECTION("database overwritten") { overwrite(database, 0); }
+    SECTION("database overwritten behind its first page") { overwrite(database, 4096); }
   }
-  SECTION("both deleted") { REQUIRE((fs::remove(database) && fs::remove(journal))); }
-  SECTION("journal deleted") { REQUIRE(fs::remove(journal)); }
-  SECTION("journal cut in half") { fs::resize_file(journal, fs::file_size(journal) / 2); }
-  SECTION("journal overwritten") { overwrite(journal); }
+  SECTION("after kill -9") {
+    broker.kill();
+    SECTION("database deleted") { REQUIRE(fs::remove(database)); }
+    SECTION("database emptied") { fs::resize_file(database, 0); }
+    SECTION("journal deleted") { REQUIRE(fs::remove(journal)); }
+    SECTION("journal cut in half") { cut_in_half(journal); }
+    SECTION("journal overwritten") { overwrite(journal, 0); }
+  }
 
   // A failed start must not tidy away the evidence, or a supervisor's retry would succeed.
   for (int attempt = 0; attempt < 2; ++attempt) {
