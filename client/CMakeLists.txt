@@ -15,6 +15,7 @@ add_library(baton_client STATIC
   src/arguments.cpp
   src/client.cpp
   src/engine.cpp
+  src/engine_async.cpp
   src/engine_slot.cpp
   src/keeper_alarm.cpp
   src/links.cpp

@@ -14,9 +14,9 @@ constexpr Duration farewell_wait = std::chrono::milliseconds(500);
 
 std::atomic<unsigned> forks = 0;
 
-Error closed_error() { return {ErrorCode::closed, "the client was destroyed"}; }
-
 }  // namespace
+
+Error closed_error() { return {ErrorCode::closed, "the client was destroyed"}; }
 
 unsigned fork_generation() {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
@@ -40,7 +40,7 @@ std::unique_lock<std::mutex> Engine::enter() {
 client::Outcome Engine::call(const Start& start, const std::stop_token& cancel) {
   Caller caller;
   // Made and destroyed without the mutex, which its callback takes.
-  std::optional<std::stop_callback<std::function<void()>>> cancellation;
+  Cancellation cancellation;
   std::unique_lock lock = enter();
   if (closing_) throw closed_error();
   const Id id = start(core_);
@@ -51,16 +51,16 @@ client::Outcome Engine::call(const Start& start, const std::stop_token& cancel) 
     lock.lock();
   }
   await(caller, lock);
+  pass_on_reading();
   lock.unlock();
-  client::Outcome outcome = std::move(caller.outcome).value_or(client::Outcome{});
-  if (outcome.error) throw Error(*outcome.error);
-  return outcome;
+  if (caller.outcome.error) throw Error(*caller.outcome.error);
+  return std::move(caller.outcome);
 }
 
 void Engine::await(Caller& caller, std::unique_lock<std::mutex>& lock) {
   if (reader_ == nullptr) alarm_.watch_links(false);
   exchange();
-  while (!caller.outcome) {
+  while (!caller.done) {
     if (reader_ != nullptr) {
       const auto place = sleepers_.insert(sleepers_.end(), &caller);
       caller.woken.wait(lock);
@@ -77,45 +77,25 @@ void Engine::await(Caller& caller, std::unique_lock<std::mutex>& lock) {
     core_.advance(BootClock::now());
     exchange(readable);
   }
+}
+
+void Engine::wake(Caller& caller) {
+  caller.done = true;
+  &caller == reader_ ? links_.set_interrupted(true) : caller.woken.notify_one();
+}
+
+void Engine::pass_on_reading() {
   if (reader_ != nullptr) return;
   // The newest sleeper takes over, since it is likely to wait the longest.
   const auto next =
-      std::find_if(sleepers_.rbegin(), sleepers_.rend(), [](Caller* other) { return !other->outcome; });
-  next != sleepers_.rend() ? (*next)->woken.notify_one() : alarm_.watch_links(true);
+      std::find_if(sleepers_.rbegin(), sleepers_.rend(), [](Caller* other) { return !other->done; });
+  next != sleepers_.rend() ? (*next)->woken.notify_one() : alarm_.watch_links(callbacks_overdue_at_ == never);
 }
 
 Lock Engine::acquire(client::Wish wish, const std::stop_token& cancel) {
   std::string name = wish.terms.name;
   const client::Outcome granted = call([&wish](Core& core) { return core.acquire(std::move(wish)); }, cancel);
   return {shared_from_this(), granted.call, std::move(name), granted.number};
-}
-
-void Engine::acquire_async(client::Wish wish, const std::stop_token& cancel,
-                           std::function<void(AcquireResult)> done) {
-  const auto call = std::make_shared<AsyncCall>();
-  call->name = wish.terms.name;
-  call->done = std::move(done);
-  std::unique_lock lock = enter();
-  if (closing_) {
-    lock.unlock();
-    return call->done(AcquireResult(closed_error()));
-  }
-  const Id id = core_.acquire(std::move(wish));
-  async_calls_[id] = call;
-  exchange_soon();
-  lock.unlock();
-  if (cancel.stop_possible())
-    call->cancellation.emplace(cancel, [self = shared_from_this(), id] { self->cancel(id); });
-}
-
-void Engine::fail_async(const Error& error, std::function<void(AcquireResult)> done) {
-  std::unique_lock lock(mutex_);
-  if (closing_) {
-    lock.unlock();
-    return done(AcquireResult(error));
-  }
-  jobs_.emplace_back([error, done = std::move(done)] { done(AcquireResult(error)); });
-  callbacks_.post(jobs_);
 }
 
 void Engine::cancel(Id call) {
@@ -145,7 +125,7 @@ void Engine::release_unconfirmed(Id entry) {
   if (!core_.is_lost(entry)) loss_signals_.erase(entry);
   core_.release_unconfirmed(entry);
   // Callbacks come in runs, and their releases can share a frame.
-  exchange_requested_ || Worker::is_current_thread_one() ? exchange_soon() : exchange();
+  exchange_requested_ || std::this_thread::get_id() == callback_thread_id_ ? exchange_soon() : exchange();
 }
 
 Duration Engine::remaining(Id entry) {
@@ -169,17 +149,24 @@ void Engine::close() {
   closed_.wait_for(lock, farewell_wait, [this] { return core_.is_closed(); });
   stopped_ = true;
   alarm_.ring();
+  wake(callback_caller_);
   lock.unlock();
   keeper_.join();
-  links_.close();
   loss_reporter_.finish();
-  callbacks_.finish();
+  if (callback_thread_.joinable()) {
+    std::this_thread::get_id() == callback_thread_id_ ? callback_thread_.detach() : callback_thread_.join();
+  }
+  links_.close();
 }
 
 void Engine::keep() {
   for (std::unique_lock lock(mutex_); !stopped_; lock.lock()) {
     const Time now = BootClock::now();
     alarm_.forget_deadline_if_past(now);
+    if (callbacks_overdue_at_ <= now) {
+      callbacks_overdue_at_ = never;
+      pass_on_reading();
+    }
     core_.advance(now);
     links_.finish_lookups(core_);
     exchange(links_.wait(0));
@@ -198,40 +185,38 @@ void Engine::exchange(std::uint64_t readable) {
     readable = links_.send(core_);
   } while (readable != 0);
   deliver();
-  alarm_.wake_by(core_.deadline());
+  alarm_.wake_by(std::min(core_.deadline(), callbacks_overdue_at_));
   if (closing_) closed_.notify_all();
 }
 
-// Leaves it to the keeper, so that whatever comes before it wakes goes in the same frame.
+// Leaves it to the keeper or the end of a run of callbacks, so that whatever comes before then goes in the
+// same frame.
 void Engine::exchange_soon() {
-  if (!std::exchange(exchange_requested_, true)) alarm_.ring();
+  if (!std::exchange(exchange_requested_, true) && callbacks_overdue_at_ == never) alarm_.ring();
 }
 
 void Engine::deliver() {
   client::Output& output = core_.output();
   for (client::Outcome& outcome : output.outcomes) deliver(outcome);
   output.outcomes.clear();
-  callbacks_.post(jobs_);
 
   for (const Id entry : output.lost) {
     if (auto signal = loss_signals_.extract(entry)) {
-      jobs_.emplace_back([source = signal.mapped()]() mutable { source.request_stop(); });
+      loss_reporter_.post([source = signal.mapped()]() mutable { source.request_stop(); });
     }
   }
   output.lost.clear();
-  loss_reporter_.post(jobs_);
 }
 
 void Engine::deliver(client::Outcome& outcome) {
   if (const auto waiting = callers_.extract(outcome.call)) {
-    Caller& caller = *waiting.mapped();
-    caller.outcome = std::move(outcome);
-    &caller == reader_ ? links_.set_interrupted(true) : caller.woken.notify_one();
+    waiting.mapped()->outcome = std::move(outcome);
+    wake(*waiting.mapped());
   } else if (auto async = async_calls_.extract(outcome.call)) {
-    jobs_.emplace_back([self = shared_from_this(), call = std::move(async.mapped()), id = outcome.call,
-                        token = outcome.number, error = std::move(outcome.error)] {
-      call->done(error ? AcquireResult(*error) : AcquireResult(Lock(self, id, std::move(call->name), token)));
-    });
+    AsyncCall& call = finished_calls_.emplace_back(std::move(async.mapped()));
+    call.token = outcome.number;
+    call.error = std::move(outcome.error);
+    if (!callback_caller_.done) wake(callback_caller_);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <baton/lock.h>
 
 #include <condition_variable>
+#include <deque>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -17,11 +18,14 @@ namespace baton::detail {
 // How many forks lie between the first process and this one.
 unsigned fork_generation();
 
+Error closed_error();
+
 // The shell around client::Core: one mutex over the core and the sockets, and the threads.
 //
 // A blocked caller reads the sockets itself, because each thread between it and its grant would add a
-// wake-up to every cycle. Further callers sleep until that reader has their answer or leaves. The keeper
-// thread runs the timers, and reads when no caller does. Users' callbacks never run on either.
+// wake-up to every cycle. Further callers sleep until that reader has their answer or leaves. The thread
+// that runs async callbacks is one such caller. The keeper thread runs the timers, and reads when no caller
+// does. engine.cpp has the blocking calls and the keeper, and engine_async.cpp the async calls.
 class Engine : public std::enable_shared_from_this<Engine> {
  public:
   using Start = std::function<client::Id(client::Core&)>;
@@ -49,23 +53,34 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
  private:
   struct Caller {
-    std::optional<client::Outcome> outcome;
+    bool done = false;
+    client::Outcome outcome;
     std::condition_variable woken;
   };
+  using Cancellation = std::optional<std::stop_callback<std::function<void()>>>;
   struct AsyncCall {
     std::string name;
     std::function<void(AcquireResult)> done;
-    std::optional<std::stop_callback<std::function<void()>>> cancellation;
+    std::shared_ptr<Cancellation> cancellation;  // Made and destroyed without the mutex, which it takes.
+    client::Id id = 0;
+    wire::Token token = 0;
+    std::optional<Error> error;
   };
 
   std::unique_lock<std::mutex> enter();
   void cancel(client::Id call);
   void await(Caller& caller, std::unique_lock<std::mutex>& lock);
+  void pass_on_reading();
+  void wake(Caller& caller);
   void keep();
   void exchange(std::uint64_t readable = 0);
   void exchange_soon();
   void deliver();
   void deliver(client::Outcome& outcome);
+
+  void start_callback_thread();
+  void run_callbacks();
+  void run_some_callbacks(std::vector<AsyncCall>& run, std::unique_lock<std::mutex>& lock);
 
   const unsigned generation_ = fork_generation();
   std::mutex mutex_;
@@ -77,15 +92,19 @@ class Engine : public std::enable_shared_from_this<Engine> {
   std::unordered_map<client::Id, Caller*> callers_;
   std::list<Caller*> sleepers_;
   Caller* reader_ = nullptr;  // Set only while it waits without the mutex.
-  std::unordered_map<client::Id, std::shared_ptr<AsyncCall>> async_calls_;
   std::unordered_map<client::Id, std::stop_source> loss_signals_;
-  std::vector<Worker::Job> jobs_;
   bool exchange_requested_ = false;
   bool closing_ = false;
   bool stopped_ = false;
   std::condition_variable closed_;
 
-  Worker callbacks_;
+  std::unordered_map<client::Id, AsyncCall> async_calls_;
+  std::deque<AsyncCall> finished_calls_;
+  Caller callback_caller_;
+  Time callbacks_overdue_at_ = never;  // Until then, a run of callbacks is trusted to read and send soon.
+  std::thread callback_thread_;
+  std::thread::id callback_thread_id_;
+
   Worker loss_reporter_;  // Its own, so that a slow callback cannot delay the news of a loss.
   std::thread keeper_;
 };

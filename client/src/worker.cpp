@@ -3,19 +3,12 @@
 #include "common/posix.h"
 
 namespace baton::detail {
-namespace {
 
-thread_local bool is_worker = false;
-
-}  // namespace
-
-void Worker::post(std::vector<Job>& jobs) {
-  if (jobs.empty()) return;
+void Worker::post(Job job) {
   {
     const std::scoped_lock lock(queue_->mutex);
-    std::move(jobs.begin(), jobs.end(), std::back_inserter(queue_->jobs));
+    queue_->jobs.push_back(std::move(job));
   }
-  jobs.clear();
   queue_->changed.notify_one();
   if (thread_.joinable()) return;
   const SignalsBlocked blocked;
@@ -32,10 +25,7 @@ void Worker::finish() {
   thread_.get_id() == std::this_thread::get_id() ? thread_.detach() : thread_.join();
 }
 
-bool Worker::is_current_thread_one() { return is_worker; }
-
 void Worker::run(Queue& queue) {
-  is_worker = true;
   for (std::vector<Job> jobs;; jobs.clear()) {
     {
       std::unique_lock lock(queue.mutex);

@@ -14,13 +14,10 @@ class Worker {
  public:
   using Job = std::function<void()>;
 
-  // Empties `jobs`.
-  void post(std::vector<Job>& jobs);
+  void post(Job job);
 
   // Runs what is left. A job may call it too, and then does not wait for itself.
   void finish();
-
-  static bool is_current_thread_one();
 
  private:
   struct Queue {
