@@ -8,18 +8,36 @@ add_library(baton_broker_core STATIC
   primary/queries.cpp
   primary/sessions.cpp
   primary/tokens.cpp
+  replica/mirror.cpp
+  replica/peer_messages.cpp
+  replica/peers.cpp
   replica/replica.cpp
+  replica/replica_operator.cpp
+  replica/roster_keeper.cpp
+  replica/standbys.cpp
+  replica/succession.cpp
   table/lock_table.cpp)
-target_link_libraries(baton_broker_core PUBLIC baton_common)
+target_link_libraries(baton_broker_core PUBLIC baton_common PRIVATE baton_msgpack)
 
 add_library(baton_store STATIC store/ledger_store.cpp store/store.cpp store/store_writer.cpp)
 target_link_libraries(baton_store PUBLIC baton_broker_core PRIVATE baton_msgpack SQLite::SQLite3 ZLIB::ZLIB)
+
+add_library(baton_arbiter STATIC
+  arbiter/arbiter.cpp
+  arbiter/arbiter_thread.cpp
+  arbiter/etcd_client.cpp
+  arbiter/witness_client.cpp
+  arbiter/witness_messages.cpp)
+target_link_libraries(baton_arbiter PUBLIC baton_broker_core
+  PRIVATE baton_msgpack cppzmq PkgConfig::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
 
 add_executable(batond
   main.cpp
   server/client_port.cpp
   server/listen.cpp
   server/log.cpp
+  server/peer_links.cpp
   server/server.cpp
-  server/settings.cpp)
-target_link_libraries(batond PRIVATE baton_store cppzmq spdlog::spdlog CLI11::CLI11)
+  server/settings.cpp
+  server/witness.cpp)
+target_link_libraries(batond PRIVATE baton_arbiter baton_store cppzmq spdlog::spdlog CLI11::CLI11)

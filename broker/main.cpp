@@ -43,7 +43,7 @@ int main(int argc, char** argv) {
     settings.limits.sessions = std::min(settings.limits.sessions, connections_allowed());
     const baton::FileDescriptor stop_signals = catch_stop_signals();
     const Logging logging(settings.log_level);
-    serve(settings, stop_signals.get());
+    (settings.witness ? serve_as_witness : serve)(settings, stop_signals.get());
     return 0;
   } catch (const std::exception& error) {
     static_cast<void>(std::fprintf(stderr, "batond: %s\n", error.what()));

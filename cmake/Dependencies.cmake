@@ -6,6 +6,9 @@ find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 # Debian's CMake package for msgpack asks for Boost, which the headers do not need.
 find_path(MSGPACK_INCLUDE_DIR msgpack.hpp REQUIRED)

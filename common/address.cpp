@@ -28,7 +28,7 @@ bool is_numeric(const std::string& host) {
 
 }  // namespace
 
-Address Address::parse(std::string_view text) {
+Address Address::parse(std::string_view text, std::uint16_t usual_port) {
   const std::string lower = lower_case(trim(text));
   if (lower.starts_with("ipc://")) {
     const std::string path(trim(text).substr(6));
@@ -41,7 +41,7 @@ Address Address::parse(std::string_view text) {
   if (host.starts_with("tcp://")) host.remove_prefix(6);
   if (host.find("://") != std::string_view::npos) refuse(text, "only tcp:// and ipc:// are known");
 
-  Address address{.port = default_port};
+  Address address{.port = usual_port};
   const auto colon = host.rfind(':');
   if (colon != std::string_view::npos && !host.ends_with(']') && !is_numeric(std::string(host))) {
     const char* end = host.data() + host.size();

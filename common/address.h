@@ -16,7 +16,7 @@ struct Address {
   std::string path;
 
   // Reads host:port, a bare host, [v6]:port, tcp://... or ipc://... Throws std::invalid_argument.
-  static Address parse(std::string_view text);
+  static Address parse(std::string_view text, std::uint16_t usual_port = default_port);
 
   [[nodiscard]] bool is_ipc() const { return !path.empty(); }
   [[nodiscard]] bool is_ipv6() const { return host.find(':') != std::string::npos; }

@@ -204,7 +204,8 @@ struct Leave {
 
 struct Status {
   Id call = 0;
-  BATON_MESSAGE(4, call)
+  bool stranded = false;  // The client needs a primary, and reaches none of its brokers that is one.
+  BATON_MESSAGE(4, call, stranded)
 };
 
 struct Check {
@@ -222,7 +223,20 @@ struct List {
   BATON_MESSAGE(6, call, prefix, exact, cursor)
 };
 
-using ClientFrame = std::variant<Requests, Open, Leave, Status, Check, List>;
+// Both are answered by the primary of a later epoch than `epoch`.
+struct Switchover {
+  Id call = 0;
+  std::uint64_t epoch = 0;
+  BATON_MESSAGE(7, call, epoch)
+};
+
+struct Promote {
+  Id call = 0;
+  std::uint64_t epoch = 0;
+  BATON_MESSAGE(8, call, epoch)
+};
+
+using ClientFrame = std::variant<Requests, Open, Leave, Status, Check, List, Switchover, Promote>;
 
 // Frames from a broker.
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <functional>
+#include <optional>
 
 #include "broker/journal/store_queue.h"
 
@@ -9,36 +11,63 @@ namespace baton::broker {
 
 // How safe the changes so far must be before something may follow from them.
 enum class Commit : std::uint8_t {
-  plain,     // An ordinary hold or wait, which its client also remembers.
-  mirrored,  // A lease, an expiry or a check: only the true primary may answer.
-  stored,    // A fact that no client could restore.
+  plain,     // An ordinary hold or wait, which its client also remembers. Acknowledged only in sync mode.
+  mirrored,  // A lease, an expiry or a check. A fresh acknowledgement shows that nobody has taken over.
+  stored,    // A fact that no client could restore. On disk here and at every standby.
 };
 
-// A primary's changes, in order, and the work that waits for them to commit.
+// How far a standby has come in the numbered changes.
+struct Progress {
+  std::uint64_t applied = 0;
+  std::uint64_t stored = 0;
+  BATON_FIELDS(applied, stored)
+};
+
+// Stands for the state that an epoch starts from, so that a progress of 0 means nothing at all.
+inline constexpr std::uint64_t first_position = 1;
+
+// A primary's numbered changes, and the work that waits for them to commit.
 class Journal {
  public:
-  explicit Journal(StoreQueue& store) : store_(store) {}
+  Journal(StoreQueue& store, bool sync) : store_(store), sync_(sync) {}
 
   // Whether plain changes are worth building.
-  [[nodiscard]] bool is_mirrored() const { return false; }
+  [[nodiscard]] bool is_mirrored() const { return mirrored_; }
+  [[nodiscard]] bool is_sync() const { return sync_; }
   void append(Change change);
-
-  [[nodiscard]] bool is_instant(Commit commit) const { return commit != Commit::stored; }
 
   // Runs `action` once all that has been appended has committed, which may be at once.
   void after(Commit commit, std::function<void()> action);
+  [[nodiscard]] bool is_instant(Commit commit) const;
   void run_committed();
 
+  // So much is waiting that whatever clients will repeat anyway should be dropped.
+  [[nodiscard]] bool is_congested() const;
   [[nodiscard]] const std::string& store_failure() const { return store_.failure(); }
+
+  // `slowest` is of the standbys that commits wait for, if there are any.
+  void set_standbys(bool any_listening, std::optional<Progress> slowest);
+  [[nodiscard]] std::uint64_t position() const { return position_; }
+
+  // The changes since the last call, which end at position().
+  std::vector<Change> take_unpublished() { return std::exchange(unpublished_, {}); }
 
  private:
   struct Pending {
+    std::uint64_t position;
     std::uint64_t ticket;
     std::function<void()> action;
   };
 
+  [[nodiscard]] bool has_committed(Commit commit, const Pending& pending) const;
+
   StoreQueue& store_;
-  std::deque<Pending> awaiting_store_;
+  bool sync_;
+  bool mirrored_ = false;
+  std::optional<Progress> slowest_;
+  std::uint64_t position_ = first_position;
+  std::vector<Change> unpublished_;
+  std::array<std::deque<Pending>, 3> pending_;  // For each kind of commit.
 };
 
 }  // namespace baton::broker

@@ -7,7 +7,7 @@ namespace baton::broker {
 bool belongs_in_store(const Change& change) {
   return std::visit(
       Overloaded{[](const ClaimRecord& claim) { return claim.stored; },
-                 [](const ClaimEnded& claim) { return claim.stored; }, [](const auto&) { return true; }},
+                 [](const ClaimEnded& claim) { return claim.stored; }, [](const Barrier&) { return false; }, [](const auto&) { return true; }},
       change);
 }
 
@@ -16,7 +16,7 @@ void Ledger::apply(Change change) {
                         [this](SessionRecord& record) { sessions[record.id] = std::move(record); },
                         [this](SessionEnded& ended) { sessions.erase(ended.id); },
                         [this](ClaimRecord& record) { claims[record.key] = std::move(record); },
-                        [this](ClaimEnded& ended) { claims.erase(ended.key); }},
+                        [this](ClaimEnded& ended) { claims.erase(ended.key); }, [](Barrier&) {}},
              change);
 }
 

@@ -18,7 +18,14 @@ inline constexpr Duration greatest_age = std::chrono::hours(24 * 365);
 struct GroupRecord {
   wire::Epoch epoch;
   wire::Token ceiling = 0;  // No token has been above it.
-  BATON_MESSAGE(1, epoch, ceiling)
+  std::uint64_t primary = 0;  // The broker that leads the epoch, or 0 if it has no peers.
+  bool mirrors_are_complete = false;  // It runs in sync mode, and has finished its recovery.
+  Time quiet_until;  // After a forced takeover, no grants before this.
+  BATON_MESSAGE(1, epoch, ceiling, primary, mirrors_are_complete, quiet_until)
+
+  [[nodiscard]] bool was_led_by(std::uint64_t broker) const {
+    return epoch.number != 0 && (primary == broker || primary == 0);
+  }
 };
 
 struct SessionRecord {
@@ -56,7 +63,12 @@ struct ClaimEnded {
   BATON_MESSAGE(5, key, stored)
 };
 
-using Change = std::variant<GroupRecord, SessionRecord, SessionEnded, ClaimRecord, ClaimEnded>;
+// Changes nothing. It is there to be acknowledged.
+struct Barrier {
+  BATON_MESSAGE(6, )
+};
+
+using Change = std::variant<GroupRecord, SessionRecord, SessionEnded, ClaimRecord, ClaimEnded, Barrier>;
 
 // Plain holds and waits are not stored: their clients have the other copy.
 bool belongs_in_store(const Change& change);

@@ -16,6 +16,7 @@ struct Stored {
 
 // Changes to write in one transaction.
 struct StoreBatch {
+  bool replaces_all = false;
   std::vector<Change> changes;
   std::uint64_t ticket = 0;  // Reported back once this and every earlier batch are on disk.
   Duration clock_offset{};   // Group time less this machine's boot clock.
@@ -24,14 +25,33 @@ struct StoreBatch {
 // The core's side of the store: what is still to be written, and how far the disk has come.
 class StoreQueue {
  public:
-  void push(Change change) {
-    unwritten_.push_back(std::move(change));
+  explicit StoreQueue(Ledger ledger) : ledger_(std::move(ledger)) {}
+
+  // What the store will have once everything is written.
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+
+  void push(const Change& change) {
+    ledger_.apply(change);
+    unwritten_.changes.push_back(change);
     ++last_ticket_;
   }
 
-  [[nodiscard]] bool has_batch() const { return !unwritten_.empty(); }
+  // Takes what belongs in the store.
+  void replace(const Ledger& ledger) {
+    ledger_ = {};
+    unwritten_ = {.replaces_all = true};
+    push(ledger.group);
+    for (const auto& [id, session] : ledger.sessions) push(session);
+    for (const auto& [key, claim] : ledger.claims) {
+      if (claim.stored) push(claim);
+    }
+  }
+
+  [[nodiscard]] bool has_batch() const { return !unwritten_.changes.empty(); }
   StoreBatch take_batch(Duration clock_offset) {
-    return {std::exchange(unwritten_, {}), last_ticket_, clock_offset};
+    unwritten_.ticket = last_ticket_;
+    unwritten_.clock_offset = clock_offset;
+    return std::exchange(unwritten_, {});
   }
 
   // `failure` says why the store cannot get further, or is empty.
@@ -45,7 +65,8 @@ class StoreQueue {
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
  private:
-  std::vector<Change> unwritten_;
+  Ledger ledger_;
+  StoreBatch unwritten_;
   std::uint64_t last_ticket_ = 0;
   std::uint64_t stored_ticket_ = 0;
   std::string failure_;

@@ -16,7 +16,7 @@ struct Context {
   Journal& journal;
   Output& output;
   Limits limits;
-  wire::Epoch epoch;
+  GroupRecord group;
   Time now;  // Group time, as of the event in hand.
 };
 

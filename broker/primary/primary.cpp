@@ -22,12 +22,22 @@ std::string name_of(const Session& session) {
   return fmt::format("session {} ({})", session.id(), escaped(session.record.label));
 }
 
+bool needs_recovery(const Inheritance& from, Time now) {
+  return (!from.complete && !from.ledger.sessions.empty()) || from.ledger.group.quiet_until > now;
+}
+
+GroupRecord opening_record(const Inheritance& from, const Journal& journal, Time now) {
+  GroupRecord record = from.ledger.group;
+  record.mirrors_are_complete = journal.is_sync() && !needs_recovery(from, now);
+  return record;
+}
+
 }  // namespace
 
 Primary::Primary(Journal& journal, Output& output, const Limits& limits, const Inheritance& from, Time now)
-    : context_{journal, output, limits, from.ledger.group.epoch, now},
+    : context_{journal, output, limits, opening_record(from, journal, now), now},
       sessions_(context_),
-      tokens_(context_, from.ledger.group.ceiling),
+      tokens_(context_),
       claims_(context_, sessions_, tokens_) {
   for (const auto& [id, record] : from.ledger.sessions) {
     Session& session = sessions_.add(record);
@@ -35,7 +45,7 @@ Primary::Primary(Journal& journal, Output& output, const Limits& limits, const I
     session.expires = never;
     if (!from.complete) awaited_.insert(id);
   }
-  claims_.set_recovering(!awaited_.empty());
+  claims_.set_recovering(needs_recovery(from, now));
   for (const auto& [key, record] : from.ledger.claims) claims_.inherit(record);
   journal.after(Commit::stored, [this] { start_serving(); });
 }
@@ -51,10 +61,6 @@ void Primary::start_serving() {
     sessions_.touch(session);
   }
   context_.output.greet_all = true;
-  context_.output.say(
-      Severity::info,
-      fmt::format("serving as primary in epoch {}{}", context_.epoch.number,
-                  awaited_.empty() ? "" : fmt::format("; recovering {} sessions", awaited_.size())));
 }
 
 void Primary::advance(Time now) {
@@ -70,20 +76,25 @@ void Primary::advance(Time now) {
       expire(*session, session->record.evicted ? "it was evicted" : "its heartbeats stopped");
     }
   }
+  end_recovery_if_due();
   claims_.advance();
 }
 
 void Primary::flush() {
   context_.journal.run_committed();
   claims_.advance();
+  context_.journal.run_committed();  // A reply that follows no new change waits for nothing.
   sessions_.flush();
 }
 
-Time Primary::deadline() const { return std::min(sessions_.deadline(), claims_.deadline()); }
+Time Primary::deadline() const {
+  const Time quiet_ends = claims_.recovering() && awaited_.empty() ? context_.group.quiet_until : never;
+  return std::min({sessions_.deadline(), claims_.deadline(), quiet_ends});
+}
 
 void Primary::refuse(const Route& route, Code code, std::string text, wire::Id call,
                      wire::SessionId session) {
-  context_.output.send(route, wire::Refused{code, std::move(text), call, context_.epoch, session});
+  context_.output.send(route, wire::Refused{code, std::move(text), call, context_.group.epoch, session});
 }
 
 void Primary::receive(const Route& route, const wire::Open& open) {
@@ -91,6 +102,7 @@ void Primary::receive(const Route& route, const wire::Open& open) {
   if (!context_.journal.store_failure().empty()) {
     return refuse(route, Code::storage, context_.journal.store_failure(), open.call);
   }
+  if (context_.journal.is_congested()) return;
   if (session == nullptr) session = open_session(route, open);
   if (session == nullptr) return;
   if (session->expiring || session->record.evicted) return;
@@ -129,7 +141,7 @@ Session* Primary::open_session(const Route& route, const wire::Open& open) {
 }
 
 void Primary::receive(const Route& route, wire::Requests& frame) {
-  if (frame.epoch != context_.epoch) {
+  if (frame.epoch != context_.group.epoch) {
     return refuse(route, Code::wrong_epoch, "this broker is in another epoch: attach again", 0,
                   frame.session);
   }
@@ -194,13 +206,14 @@ void Primary::attach(Session& session) {
   session.attached = true;
   session.pass_over_at = never;
   claims_.attach(session);
-  stop_awaiting(session);
+  awaited_.erase(session.id());
+  end_recovery_if_due();
 }
 
 void Primary::heartbeat(Session& session, wire::Stamp stamp) {
   if (session.record.evicted) return tell_evicted(session);
   // Otherwise a client that never attaches could keep the recovery going for ever.
-  if (!session.attached) return;
+  if (!session.attached || context_.journal.is_congested()) return;
   session.expires = context_.now + session.record.timeout;
   context_.journal.after(Commit::mirrored, [this, id = session.id(), stamp] {
     if (Session* alive = sessions_.find(id)) {
@@ -220,7 +233,7 @@ void Primary::receive(const Route& route, const wire::Leave& leave) {
     }
     claims_.advance();
   }
-  context_.output.send(route, wire::Answer{leave.call, epoch(), true});
+  answer(route, leave.call, true);
 }
 
 void Primary::receive(const Route& route, const wire::Check& check) {
@@ -228,8 +241,14 @@ void Primary::receive(const Route& route, const wire::Check& check) {
     return refuse(route, Code::invalid, std::move(problem), check.call);
   }
   if (claims_.recovering()) return;  // The client asks again.
-  const wire::Answer answer{check.call, epoch(), is_held_by(claims_.table(), check.name, check.token)};
-  context_.journal.after(Commit::mirrored, [this, route, answer] { context_.output.send(route, answer); });
+  answer(route, check.call, is_held_by(claims_.table(), check.name, check.token));
+}
+
+void Primary::answer(const Route& route, wire::Id call, bool yes) {
+  if (context_.journal.is_congested()) return;
+  context_.journal.after(Commit::mirrored, [this, route, call, yes] {
+    context_.output.send(route, wire::Answer{call, epoch(), yes});
+  });
 }
 
 void Primary::receive(const Route& route, const wire::List& list) {
@@ -306,22 +325,45 @@ void Primary::expire(Session& session, std::string_view why) {
 
 void Primary::end(Session& session) {
   claims_.end_all(session);
-  stop_awaiting(session);
+  awaited_.erase(session.id());
+  end_recovery_if_due();
   sessions_.erase(session);
 }
 
-void Primary::stop_awaiting(const Session& session) {
-  if (awaited_.erase(session.id()) == 0 || !awaited_.empty()) return;
+void Primary::end_recovery_if_due() {
+  if (!claims_.recovering() || !awaited_.empty() || context_.now < context_.group.quiet_until) return;
   claims_.set_recovering(false);
+  if (context_.journal.is_sync() && context_.group.primary != 0) {
+    context_.group.mirrors_are_complete = true;
+    context_.journal.append(context_.group);
+  }
   context_.output.say(Severity::info,
                       fmt::format("recovered {} holds and {} waits in {}", claims_.table().holds(),
                                   claims_.table().waits(), format_duration(context_.now - started_)));
+}
+
+std::uint64_t Primary::snapshot(std::uint64_t cursor, std::vector<Change>& into) const {
+  if (cursor == 0) {
+    into.emplace_back(context_.group);
+    for (const auto& [id, session] : sessions_.all()) {
+      if (!session.expiring) into.emplace_back(session.record);
+    }
+  }
+  return walk_page(claims_.table(), cursor, [&into](const Entry& entry) {
+    for (const Claim* claim : claims_of(entry)) {
+      if (!claim->ending) into.emplace_back(record_of(*claim));
+    }
+  });
 }
 
 void Primary::describe(wire::Report& report) const {
   report.sessions = sessions_.all().size();
   report.holds = claims_.table().holds();
   report.waits = claims_.table().waits();
+  if (const Duration left = context_.group.quiet_until - context_.now; left > Duration{}) {
+    report.notes.push_back(fmt::format("took over without being in sync: no grants for {}, until every lease that it "
+                                       "may not know of has run out", format_duration(left)));
+  }
   if (awaited_.empty()) return;
   report.notes.push_back(
       fmt::format("recovering: no grants until {} more sessions, such as {}, return or expire",

@@ -34,13 +34,18 @@ class Primary {
 
   // False until the epoch has committed.
   [[nodiscard]] bool serving() const { return serving_; }
-  [[nodiscard]] wire::Epoch epoch() const { return context_.epoch; }
+  [[nodiscard]] wire::Epoch epoch() const { return context_.group.epoch; }
+  [[nodiscard]] Time now() const { return context_.now; }
   void describe(wire::Report& report) const;
+
+  // Appends the records at `cursor`, which starts at 0, and returns the next one, or 0 at the end.
+  std::uint64_t snapshot(std::uint64_t cursor, std::vector<Change>& into) const;
 
  private:
   void start_serving();
   void refuse(const Route& route, wire::Code code, std::string text, wire::Id call,
               wire::SessionId session = 0);
+  void answer(const Route& route, wire::Id call, bool yes);
   Session* open_session(const Route& route, const wire::Open& open);
   void note_frame(Session& session, const Route& route, wire::Stamp stamp);
   void apply_new_requests(Session& session, wire::Requests& frame);
@@ -51,13 +56,13 @@ class Primary {
   void tell_evicted(const Session& session);
   void expire(Session& session, std::string_view why);
   void end(Session& session);
-  void stop_awaiting(const Session& session);
+  void end_recovery_if_due();
 
   Context context_;
   Sessions sessions_;
   Tokens tokens_;
   Claims claims_;
-  std::set<wire::SessionId> awaited_;  // Recovery ends when each has attached or ended.
+  std::set<wire::SessionId> awaited_;  // Recovery lasts until each has attached or ended.
   Time started_;
   bool serving_ = false;
 };

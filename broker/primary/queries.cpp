@@ -21,6 +21,13 @@ wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, Time now) {
 
 }  // namespace
 
+std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor, const std::function<void(const Entry&)>& visit) {
+  for (std::size_t seen = 0; cursor < LockTable::shard_count && seen < entries_per_page; ++cursor) {
+    seen += table.for_each_entry(cursor, visit);
+  }
+  return cursor < LockTable::shard_count ? cursor : 0;
+}
+
 // Two holders can stand after a recovery if one's list was slow. The greater token shows which is over.
 bool is_held_by(const LockTable& table, const std::string& name, wire::Token token) {
   const Entry* entry = table.find(name);
@@ -48,11 +55,7 @@ wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const
     if (const Entry* entry = table.find(query.prefix)) add(*entry);
     return page;
   }
-  std::size_t shard = query.cursor;
-  for (std::size_t seen = 0; shard < LockTable::shard_count && seen < entries_per_page; ++shard) {
-    seen += table.for_each_entry(shard, add);
-  }
-  page.cursor = shard < LockTable::shard_count ? shard : 0;
+  page.cursor = walk_page(table, query.cursor, add);
   return page;
 }
 

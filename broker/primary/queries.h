@@ -8,7 +8,9 @@ namespace baton::broker {
 
 bool is_held_by(const LockTable& table, const std::string& name, wire::Token token);
 
-// One page of a listing: few enough locks that no other client notices.
+// Visits few enough entries that no client notices, and returns the next cursor, or 0 at the end.
+std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor, const std::function<void(const Entry&)>& visit);
+
 wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const wire::List& query, Time now);
 
 }  // namespace baton::broker

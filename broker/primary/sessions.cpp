@@ -94,7 +94,7 @@ void Sessions::write_frames(Session& session) {
   while (session.events.can_send() || session.lease != wire::Stamp{} ||
          session.acknowledge_at <= context_.now ||
          session.received - session.reported >= limits::items_per_frame) {
-    wire::Events frame{context_.epoch, session.id(), std::exchange(session.lease, {}), session.received};
+    wire::Events frame{context_.group.epoch, session.id(), std::exchange(session.lease, {}), session.received};
     frame.first = session.events.send(frame.items, context_.now);
     session.reported = session.received;
     session.acknowledge_at = never;

@@ -46,7 +46,7 @@ class Sessions {
   void set_timer(Session& session);
 
   Context& context_;
-  wire::SessionId last_id_ = context_.epoch.number << 32;  // Not to repeat one that has ended.
+  wire::SessionId last_id_ = context_.group.epoch.number << 32;  // Not to repeat one that has ended.
   std::unordered_map<wire::SessionId, Session> by_id_;
   std::map<Secret, wire::SessionId> by_secret_;
   std::set<std::pair<Route, wire::SessionId>> by_route_;

@@ -7,8 +7,7 @@
 
 namespace baton::broker {
 
-Tokens::Tokens(Context& context, wire::Token old_ceiling)
-    : context_(context), start_(old_ceiling), last_(old_ceiling) {
+Tokens::Tokens(Context& context) : context_(context), start_(context.group.ceiling), last_(start_) {
   raise_ceiling();
 }
 
@@ -22,11 +21,11 @@ wire::Token Tokens::next() {
 // is all that a successor with an empty store has to go by.
 void Tokens::raise_ceiling() {
   const auto headroom = std::clamp<wire::Token>(4 * (last_ - start_), 1U << 18, 1U << 26);
-  ceiling_ = last_ + headroom;
+  const wire::Token ceiling = context_.group.ceiling = last_ + headroom;
   raise_at_ = last_ + headroom / 4;
-  BATON_INVARIANT(ceiling_ < limits::token_bound);
-  context_.journal.append(record());
-  context_.journal.after(Commit::stored, [this, ceiling = ceiling_] { committed_ceiling_ = ceiling; });
+  BATON_INVARIANT(ceiling < limits::token_bound);
+  context_.journal.append(context_.group);
+  context_.journal.after(Commit::stored, [this, ceiling] { committed_ceiling_ = ceiling; });
 }
 
 }  // namespace baton::broker

@@ -9,13 +9,11 @@ namespace baton::broker {
 class Tokens {
  public:
   // Also records the epoch. No token is available until that has committed.
-  Tokens(Context& context, wire::Token old_ceiling);
+  explicit Tokens(Context& context);
 
   [[nodiscard]] bool available() const { return last_ < committed_ceiling_; }
   [[nodiscard]] bool is_from_earlier_epoch(wire::Token token) const { return token != 0 && token <= start_; }
   wire::Token next();
-
-  [[nodiscard]] GroupRecord record() const { return {context_.epoch, ceiling_}; }
 
  private:
   void raise_ceiling();
@@ -24,7 +22,6 @@ class Tokens {
   wire::Token start_;
   wire::Token last_;
   wire::Token raise_at_ = 0;
-  wire::Token ceiling_ = 0;
   wire::Token committed_ceiling_ = 0;
 };
 

@@ -1,57 +1,213 @@
 #include "broker/replica/replica.h"
 
+#include <fmt/core.h>
+
 #include "common/overloaded.h"
 
 namespace baton::broker {
+namespace {
 
-Replica::Replica(const Limits& limits, Stored stored, std::uint64_t wall_clock, Time now)
-    : clock_offset_(stored.clock_offset) {
-  GroupRecord& group = stored.ledger.group;
-  if (group.epoch.number == 0) group = {{stored.broker, 0}, wall_clock};
-  ++group.epoch.number;
-  primary_.emplace(journal_, output_, limits, Inheritance{std::move(stored.ledger)}, now + clock_offset_);
+// A longer gap between turns means that this process was stopped, or starved.
+constexpr Duration longest_turn = 4 * timing::beat;
+
+}  // namespace
+
+Replica::AsPrimary::AsPrimary(Replica& replica, const Inheritance& from)
+    : journal(replica.member_.store, replica.member_.config.sync),
+      primary(journal, replica.member_.output, replica.member_.config.limits, from,
+              replica.member_.now + replica.clock_offset_),
+      standbys(replica.member_, replica.peers_, replica.roster_, journal, primary) {}
+
+Replica::AsStandby::AsStandby(Replica& replica)
+    : mirror(replica.member_, replica.clock_offset_),
+      succession(replica.member_, replica.peers_, replica.roster_) {}
+
+Replica::Replica(GroupConfig config, Stored stored, Time now)
+    : member_{std::move(config), stored.broker, now, StoreQueue(std::move(stored.ledger))},
+      clock_offset_(stored.clock_offset),
+      as_standby_(std::make_unique<AsStandby>(*this)),
+      next_beat_(now) {}
+
+void Replica::advance(Time now) {
+  retired_.reset();
+  const Duration gap = now - std::exchange(member_.now, now);
+  if (gap > longest_turn) peers_.forgive(gap - timing::beat);
+  if (!as_primary_) return;
+  if (gap > longest_turn) as_primary_->standbys.forgive(gap - timing::beat);
+  as_primary_->primary.advance(now + clock_offset_);
 }
-
-void Replica::advance(Time now) { primary_->advance(now + clock_offset_); }
 
 void Replica::receive(const Route& route, wire::ClientFrame& frame) {
-  std::visit(Overloaded{[&](const wire::Status& status) {
-    output_.send(route, report(status.call)); },
-                        [&](auto& other) requires(!std::is_same_v<decltype(other), wire::Status&>) {
-                          if (primary_->serving()) return primary_->receive(route, other);
-                          output_.send(route, wire::Refused{wire::Code::not_primary, "this broker is starting"});
-}
-}  // namespace baton::broker
-,
-             frame);
+  std::visit(
+      [&](auto& message) {
+        if constexpr (requires { as_primary_->primary.receive(route, message); }) {
+          if (is_serving()) return as_primary_->primary.receive(route, message);
+          member_.output.send(route, wire::Refused{wire::Code::not_primary, "this broker is not primary"});
+        } else {
+          answer(route, message);
+        }
+      },
+      frame);
 }
 
-void Replica::disconnected(const Route& route) { primary_->disconnected(route); }
+void Replica::disconnected(const Route& route) {
+  if (as_primary_) as_primary_->primary.disconnected(route);
+}
 
-void Replica::store_progressed(std::uint64_t ticket, std::string failure) {
-  if (failure != store_.failure()) {
-    output_.say(Severity::warning, failure.empty() ? "the store works again" : failure);
+void Replica::receive(std::optional<PeerIndex> via, peer::Frame& frame) {
+  if (const auto* beat = std::get_if<peer::Beat>(&frame.message); beat != nullptr && via) {
+    peers_.heard(*via, frame.from, *beat);
   }
-  store_.report(ticket, std::move(failure));
+  const Peer* from = peers_.find(frame.from);
+  if (from == nullptr) return;
+  peers_.heard(frame.from);
+  if (!peers_.mismatch(*from).empty()) return;
+  // A broker with no data yet takes only the arbiter's word for which group it is in.
+  if (member_.group().epoch.group != 0) roster_.learn(from->beat.roster);
+  std::visit(
+      [&](auto& message) {
+        if constexpr (requires { as_primary_->standbys.receive(*from, message); }) {
+          if (as_primary_) as_primary_->standbys.receive(*from, message);
+        } else if (as_standby_) {
+          as_standby_->mirror.receive(message);
+        }
+      },
+      frame.message);
 }
 
-void Replica::flush() { primary_->flush(); }
+void Replica::flush() {
+  if (as_standby_) act_as_standby();
+  if (as_primary_) act_as_primary();
+  roster_.flush();
+  if (member_.config.peers.empty()) return log_new_notes();
+  if (next_beat_ <= member_.now || roster_.known() != announced_) beat();
+}
+
+void Replica::act_as_standby() {
+  auto& [mirror, succession] = *as_standby_;
+  const bool may_lead = stop_by_ == never && member_.store.failure().empty();
+  // The mirror goes with the role, so the old primary gets no acknowledgement from here on.
+  if (const auto takeover = succession.advance(may_lead)) return take_over(*takeover);
+  const Peer* leader = succession.leader();
+  if (leader != nullptr || member_.now >= handed_over_at_ + timing::silence) successor_ = 0;
+  if (leader != nullptr && peers_.mismatch(*leader).empty() && mirror.following() != leader->beat.epoch) {
+    member_.output.say(Severity::info, fmt::format("standby of {}, which is primary in epoch {}",
+                                                   peers_.name_of(*leader), leader->beat.epoch.number));
+    mirror.follow(leader->index, leader->beat.epoch);
+  }
+  mirror.flush();
+}
+
+void Replica::act_as_primary() {
+  if (const std::string why = rival(); !why.empty()) return step_down(why);
+  as_primary_->standbys.review();
+  as_primary_->primary.flush();
+  as_primary_->standbys.publish();
+  if (!member_.store.failure().empty()) hand_over("its store is failing");
+}
+
+void Replica::take_over(const Takeover& takeover) {
+  std::optional<Ledger> mirrored = as_standby_->mirror.take();
+  as_standby_.reset();
+  Inheritance from{mirrored ? std::move(*mirrored) : member_.store.ledger()};
+  GroupRecord& group = from.ledger.group;
+  from.complete = mirrored && group.mirrors_are_complete && !takeover.blind &&
+                  group.epoch.number + 1 == takeover.epoch.number;
+  if (group.epoch.number == 0 || takeover.blind)
+    group.ceiling = std::max(group.ceiling, member_.config.wall_clock());
+  if (takeover.blind) {
+    const Duration cap = member_.config.limits.session_timeout;
+    group.quiet_until = member_.now + clock_offset_ + cap + cap / 50;
+  }
+  group.epoch = takeover.epoch;
+  group.primary = member_.config.peers.empty() ? 0 : member_.id;
+  member_.output.say(Severity::info,
+                     fmt::format("primary in epoch {}: {}", group.epoch.number, takeover.why));
+  as_primary_ = std::make_unique<AsPrimary>(*this, from);
+  successor_ = 0;
+}
+
+// Why this broker can no longer be primary, or nothing.
+std::string Replica::rival() const {
+  const wire::Epoch epoch = as_primary_->primary.epoch();
+  if (const Roster& roster = roster_.known(); roster.epoch != epoch) {
+    return fmt::format("{} took over in epoch {}", peers_.name_of(roster.primary), roster.epoch.number);
+  }
+  if (member_.has_arbiter()) return {};
+  for (const Peer* peer : peers_.others()) {
+    if (peer->beat.led_epoch && peer->beat.epoch == epoch) {
+      return peers_.name_of(*peer) + " took over in the same epoch";
+    }
+  }
+  return {};
+}
+
+void Replica::step_down(const std::string& why) {
+  member_.output.say(Severity::warning, "no longer primary: " + why);
+  member_.output.greet_all = true;
+  retired_ = std::move(as_primary_);
+  as_standby_ = std::make_unique<AsStandby>(*this);
+  next_beat_ = member_.now;
+}
+
+// To the standby this is a crash that it is told of, so it needs no rules of its own. If the standby does
+// not act, this broker is still named, and takes over again.
+bool Replica::hand_over(std::string_view why) {
+  const bool arbiter_works = roster_.failure().empty() && !roster_.is_record_lost() && !roster_.proposed();
+  const BrokerId successor = as_primary_ && arbiter_works ? as_primary_->standbys.successor() : 0;
+  if (successor == 0) return false;
+  as_primary_->primary.flush();
+  as_primary_->standbys.publish();
+  step_down(fmt::format("handing over to {}, since {}", peers_.name_of(successor), why));
+  successor_ = successor;
+  handed_over_at_ = member_.now;
+  return true;
+}
+
+void Replica::beat() {
+  const GroupRecord& group = member_.group();
+  next_beat_ = member_.now + timing::beat;
+  announced_ = roster_.known();
+  member_.publish(peer::Beat{.process = member_.config.process,
+                             .epoch = group.epoch,
+                             .primary = as_primary_ != nullptr,
+                             .led_epoch = group.was_led_by(member_.id),
+                             .sync = member_.config.sync,
+                             .arbitration = member_.config.arbitration,
+                             .roster = roster_.known(),
+                             .position = as_primary_ ? as_primary_->journal.position() : 0,
+                             .now = member_.now + clock_offset_,
+                             .successor = successor_,
+                             .leaving = stop_by_ != never});
+  peers_.renew_silent_links();
+  log_new_notes();
+}
+
+void Replica::prepare_to_stop() {
+  if (stop_by_ != never) return;
+  stop_by_ = member_.now + timing::silence;
+  next_beat_ = member_.now;
+  hand_over("it is stopping");
+}
+
+bool Replica::can_stop() const {
+  if (stop_by_ == never) return false;
+  const bool is_awaited =
+      as_standby_ && as_standby_->succession.leader() != nullptr && roster_.known().has_standby(member_.id);
+  return member_.now >= stop_by_ || (successor_ == 0 && !is_awaited);
+}
 
 Time Replica::deadline() const {
-  const Time deadline = primary_->deadline();
-  return deadline == never ? never : deadline - clock_offset_;
+  Time deadline = std::min(roster_.deadline(), member_.config.peers.empty() ? never : next_beat_);
+  if (const Time own = as_primary_ ? as_primary_->primary.deadline() : never; own != never) {
+    deadline = std::min(deadline, own - clock_offset_);
+  }
+  return deadline;
 }
 
 std::optional<StoreBatch> Replica::take_batch() {
-  if (!store_.has_batch()) return std::nullopt;
-  return store_.take_batch(clock_offset_);
-}
-
-wire::Report Replica::report(wire::Id call) const {
-  wire::Report report{call, primary_->epoch(), primary_->serving(), false, BATON_VERSION};
-  primary_->describe(report);
-  if (!store_.failure().empty()) report.notes.push_back(store_.failure());
-  return report;
+  if (!member_.store.has_batch()) return std::nullopt;
+  return member_.store.take_batch(clock_offset_);
 }
 
 }  // namespace baton::broker

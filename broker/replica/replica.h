@@ -1,36 +1,89 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 
-#include "broker/primary/primary.h"
+#include "broker/replica/mirror.h"
+#include "broker/replica/standbys.h"
+#include "broker/replica/succession.h"
 
 namespace baton::broker {
 
-// The whole broker, less its sockets, disk and clock. The shell calls advance(), then reports a batch of
-// events, then calls flush() and carries out output() and take_batch().
+// The whole broker, less its sockets, disk and clock: a standby or a primary, and the changes between
+// them. The shell calls advance(), then reports a batch of events, then calls flush() and carries out
+// output() and take_batch(). replica.cpp has the roles, and replica_operator.cpp what operators ask.
 class Replica {
  public:
-  // `wall_clock` is in microseconds since 1970. It seeds the tokens of an empty store, and nothing else.
-  Replica(const Limits& limits, Stored stored, std::uint64_t wall_clock, Time now);
+  Replica(GroupConfig config, Stored stored, Time now);
+  Replica(const Replica&) = delete;
+  Replica& operator=(const Replica&) = delete;
 
   void advance(Time now);
+
   void receive(const Route& route, wire::ClientFrame& frame);
   void disconnected(const Route& route);
-  void store_progressed(std::uint64_t ticket, std::string failure);
-  void flush();
 
+  // `via` is the subscription that it came on, if it was published.
+  void receive(std::optional<PeerIndex> via, peer::Frame& frame);
+  void garbled(PeerIndex peer, std::string why) { peers_.garbled(peer, std::move(why)); }
+  void set_connected(PeerIndex peer, bool connected) { peers_.set_connected(peer, connected); }
+
+  void receive(const ArbiterReply& reply) { roster_.receive(reply); }
+  void store_progressed(std::uint64_t ticket, std::string failure) { member_.store.report(ticket, std::move(failure)); }
+
+  // Hands over or leaves the roster, so that the group need not wait to notice.
+  void prepare_to_stop();
+  [[nodiscard]] bool can_stop() const;
+
+  void flush();
   [[nodiscard]] Time deadline() const;
-  Output& output() { return output_; }
+  ReplicaOutput& output() { return member_.output; }
   std::optional<StoreBatch> take_batch();
 
- private:
-  [[nodiscard]] wire::Report report(wire::Id call) const;
+  [[nodiscard]] wire::Report report() const;
 
-  Output output_;
-  StoreQueue store_;
-  Journal journal_{store_};
-  Duration clock_offset_;
-  std::optional<Primary> primary_;
+ private:
+  struct AsPrimary {
+    AsPrimary(Replica& replica, const Inheritance& from);
+    Journal journal;
+    Primary primary;
+    Standbys standbys;
+  };
+  struct AsStandby {
+    explicit AsStandby(Replica& replica);
+    Mirror mirror;
+    Succession succession;
+  };
+
+  void act_as_standby();
+  void act_as_primary();
+  void take_over(const Takeover& takeover);
+  void step_down(const std::string& why);
+  bool hand_over(std::string_view why);
+  [[nodiscard]] std::string rival() const;
+  void beat();
+  [[nodiscard]] bool is_serving() const { return as_primary_ && as_primary_->primary.serving(); }
+
+  void answer(const Route& route, const wire::Status& status);
+  void answer(const Route& route, const wire::Switchover& order);
+  void answer(const Route& route, const wire::Promote& order);
+  [[nodiscard]] std::string objection_to_force() const;
+  [[nodiscard]] std::vector<std::string> notes() const;
+  void log_new_notes();
+
+  Member member_;
+  Duration clock_offset_;  // Group time less this machine's.
+  Peers peers_{member_};
+  RosterKeeper roster_{member_};
+  std::unique_ptr<AsStandby> as_standby_;
+  std::unique_ptr<AsPrimary> as_primary_;
+  std::unique_ptr<AsPrimary> retired_;  // Freeing a large table is slow, so the handover goes out first.
+
+  Time next_beat_;
+  Roster announced_;
+  BrokerId successor_ = 0;
+  Time handed_over_at_;
+  Time stop_by_ = never;
+  std::vector<std::string> logged_notes_;
 };
 
 }  // namespace baton::broker

@@ -90,8 +90,9 @@ void ClientPort::look_for_disconnects(Time now) {
   std::erase_if(suspects_, [now](const auto& suspect) { return suspect.second <= now; });
 }
 
-std::vector<zmq::pollitem_t> ClientPort::poll_items() {
-  return {{router_.handle(), 0, ZMQ_POLLIN, 0}, {monitor_.handle(), 0, ZMQ_POLLIN, 0}};
+void ClientPort::add_poll_items(std::vector<zmq::pollitem_t>& items) {
+  items.push_back({router_.handle(), 0, ZMQ_POLLIN, 0});
+  items.push_back({monitor_.handle(), 0, ZMQ_POLLIN, 0});
 }
 
 void ClientPort::forget(const Route& route) {

@@ -35,7 +35,7 @@ class ClientPort {
   std::vector<Route> take_disconnected() { return std::exchange(disconnected_, {}); }
 
   [[nodiscard]] Time deadline() const { return suspects_.empty() ? never : next_probe_; }
-  std::vector<zmq::pollitem_t> poll_items();
+  void add_poll_items(std::vector<zmq::pollitem_t>& items);
 
  private:
   void forget(const Route& route);

@@ -17,7 +17,8 @@ namespace {
 }
 
 constexpr std::string_view in_use =
-    "the address is already in use. Stop what listens there, or choose another --listen";
+    "the address is already in use. Stop what listens there, or choose another --listen. A member of a group "
+    "also takes the next two ports";
 
 // libzmq would replace a live socket, or any file, without a word.
 void check_path_is_free(const Address& address) {

@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 #include <sched.h>
 
-#include "broker/replica/replica.h"
+#include "broker/arbiter/arbiter_thread.h"
 #include "broker/server/client_port.h"
 #include "broker/server/log.h"
+#include "broker/server/peer_links.h"
 #include "broker/store/store_writer.h"
 #include "common/codec.h"
 #include "common/text.h"
@@ -18,22 +19,27 @@ using namespace std::chrono_literals;
 // Most of a round trip is threads waking up, so after a request the loop stays awake for the next.
 constexpr Duration spin_time = 100us;
 
-// How often a loop that never sleeps looks at everything but the clients' socket.
+// How often a loop that never sleeps looks at everything but requests and acknowledgements.
 constexpr Duration chore_interval = 500us;
 
-std::uint64_t wall_clock() { return std::chrono::system_clock::now().time_since_epoch() / 1us; }
+GroupConfig group_config(const Settings& settings) {
+  GroupConfig config{{}, settings.arbiter.kind, settings.sync, settings.limits, random_id()};
+  for (const Address& peer : settings.peers) config.peers.push_back(peer.text());
+  config.wall_clock = [] { return std::chrono::system_clock::now().time_since_epoch() / 1us; };
+  return config;
+}
 
-// The shell around Replica: it owns the sockets, the store and the clock.
+// The shell around Replica: it owns the sockets, the store, the arbiter and the clock.
 class Server {
  public:
   Server(const Settings& settings, int stop_signals)
       : store_(settings.data),
         clients_(context_, settings.listen, settings.insecure),
-        replica_(settings.limits, store_.load(), wall_clock(), BootClock::now()),
-        writer_(store_, store_news_),
-        poll_items_(clients_.poll_items()) {
-    poll_items_.push_back({nullptr, store_news_.fd(), ZMQ_POLLIN, 0});
-    poll_items_.push_back({nullptr, stop_signals, ZMQ_POLLIN, 0});
+        replica_(group_config(settings), store_.load(), BootClock::now()),
+        writer_(store_, news_),
+        stop_signals_(stop_signals) {
+    if (!settings.peers.empty()) peers_.emplace(settings);
+    if (auto arbiter = make_arbiter(settings.arbiter)) arbiter_.emplace(std::move(arbiter), news_);
     log(Severity::info, fmt::format("batond {} listening on {}, with data in {}", BATON_VERSION,
                                     escaped(settings.listen.text()), escaped(settings.data.string())));
   }
@@ -41,43 +47,71 @@ class Server {
   void run() {
     Time spin_until;
     Time chores_at;
-    while (poll_items_.back().revents == 0) {
-      clients_.receive(batch_);
+    for (bool chores_due = true;;) {
+      clients_.receive(requests_);
+      if (peers_) peers_->receive_direct(from_peers_);
+      if (peers_ && chores_due) peers_->receive_published(from_peers_);
       // Read after the frames: a lease that counted from before its heartbeat could end early.
       const Time now = BootClock::now();
-      if (batch_.empty() && now < spin_until) {
+      if (!requests_.empty()) spin_until = never;
+      if (chores_due || !requests_.empty() || !from_peers_.empty()) {
+        step(now, std::exchange(chores_due, false));
+        if (replica_.can_stop()) return;
+        if (spin_until == never) spin_until = BootClock::now() + spin_time;
+      } else if (now < spin_until) {
         sched_yield();
-        continue;
       }
-      const bool busy = !batch_.empty();
-      const bool chores_due = !busy || now >= chores_at;
-      step(now, chores_due);
-      if (busy) spin_until = BootClock::now() + spin_time;
-      if (!chores_due) continue;
+      if (now < spin_until && now < chores_at) continue;
+      wait(now < spin_until ? now : std::min(replica_.deadline(), clients_.deadline()));
       chores_at = now + chore_interval;
-      const int timeout = busy ? 0 : poll_timeout(std::min(replica_.deadline(), clients_.deadline()), now);
-      despite_signals([&] { return zmq::poll(poll_items_, std::chrono::milliseconds(timeout)); });
+      chores_due = true;
     }
-    log(Severity::info, "stopping");
   }
 
  private:
+  void wait(Time deadline) {
+    poll_items_.assign({{nullptr, news_.fd(), ZMQ_POLLIN, 0},
+                        {nullptr, stop_signals_, stopping_ ? short{0} : short{ZMQ_POLLIN}, 0}});
+    clients_.add_poll_items(poll_items_);
+    if (peers_) peers_->add_poll_items(poll_items_);
+    const std::chrono::milliseconds timeout(poll_timeout(deadline, BootClock::now()));
+    despite_signals([&] { return zmq::poll(poll_items_, timeout); });
+    has_news_ = poll_items_[0].revents != 0;
+    if (poll_items_[1].revents != 0 && !std::exchange(stopping_, true)) log(Severity::info, "stopping");
+  }
+
   void step(Time now, bool with_chores) {
     replica_.advance(now);
-    for (const ClientPort::Incoming& incoming : batch_) handle(incoming, now);
-    batch_.clear();
-    if (with_chores) {
-      if (std::exchange(poll_items_.end()[-2].revents, 0) != 0) {
-        store_news_.clear();
-        auto [ticket, failure] = writer_.progress();
-        replica_.store_progressed(ticket, std::move(failure));
-      }
-      clients_.look_for_disconnects(now);
-    }
+    for (const PeerLinks::Incoming& incoming : from_peers_) handle(incoming);
+    for (const ClientPort::Incoming& incoming : requests_) handle(incoming, now);
+    from_peers_.clear();
+    requests_.clear();
+    if (with_chores) do_chores(now);
     do {
       replica_.flush();
       carry_out(replica_.output());
     } while (report_disconnects());
+  }
+
+  void do_chores(Time now) {
+    if (std::exchange(has_news_, false)) {
+      news_.clear();
+      auto [ticket, failure] = writer_.progress();
+      replica_.store_progressed(ticket, std::move(failure));
+      if (const auto reply = arbiter_ ? arbiter_->take_reply() : std::nullopt) replica_.receive(*reply);
+    }
+    clients_.look_for_disconnects(now);
+    if (peers_) peers_->report_connections(replica_);
+    if (stopping_) replica_.prepare_to_stop();
+  }
+
+  void handle(const PeerLinks::Incoming& incoming) {
+    try {
+      peer::Frame frame = peer::decode(incoming.body.to_string_view());
+      replica_.receive(incoming.via, frame);
+    } catch (const DecodeError& error) {
+      if (incoming.via) replica_.garbled(*incoming.via, error.what());
+    }
   }
 
   void handle(const ClientPort::Incoming& incoming, Time now) {
@@ -101,13 +135,15 @@ class Server {
     }
   }
 
-  void carry_out(Output& output) {
+  void carry_out(ReplicaOutput& output) {
     for (const auto& [route, frame] : output.frames) clients_.send(route, encode(frame));
     output.frames.clear();
+    if (peers_) peers_->send(output);
     if (std::exchange(output.greet_all, false)) clients_.greet_all();
     for (const auto& [severity, line] : output.log) log(severity, line);
     output.log.clear();
     if (auto batch = replica_.take_batch()) writer_.submit(std::move(*batch));
+    if (output.to_arbiter) arbiter_->submit(*std::exchange(output.to_arbiter, std::nullopt));
   }
 
   bool report_disconnects() {
@@ -119,11 +155,18 @@ class Server {
   LedgerStore store_;
   zmq::context_t context_;
   ClientPort clients_;
+  std::optional<PeerLinks> peers_;
   Replica replica_;
-  Doorbell store_news_;
+  Doorbell news_;  // From the store or the arbiter.
   StoreWriter writer_;
-  std::vector<zmq::pollitem_t> poll_items_;  // The clients', then the store's news, then the stop signals.
-  std::vector<ClientPort::Incoming> batch_;
+  std::optional<ArbiterThread> arbiter_;
+  int stop_signals_;
+
+  std::vector<zmq::pollitem_t> poll_items_;
+  std::vector<ClientPort::Incoming> requests_;
+  std::vector<PeerLinks::Incoming> from_peers_;
+  bool has_news_ = false;
+  bool stopping_ = false;
   Time next_complaint_;
 };
 

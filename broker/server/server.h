@@ -4,7 +4,8 @@
 
 namespace baton::broker {
 
-// Runs a broker until `stop_signals`, a descriptor, is readable. Throws if it cannot start.
+// Each runs until `stop_signals`, a descriptor, is readable, and throws if it cannot start.
 void serve(const Settings& settings, int stop_signals);
+void serve_as_witness(const Settings& settings, int stop_signals);
 
 }  // namespace baton::broker

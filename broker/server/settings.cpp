@@ -16,16 +16,21 @@ constexpr const char* examples = R"(Examples:
   batond --listen 10.0.0.1:7411 --insecure --data /var/lib/baton
   batond --listen ipc:///run/baton.sock --max-session-timeout 5m
 
-A duration is 250ms, 5s, 2m, 1h, or seconds such as 1.5. SIGTERM stops the broker; holders keep their
-locks if it is back within their leases.)";
+A failover pair and its witness. A member also uses the two ports after its own:
+  batond witness --listen 127.0.0.1:7400 --data w
+  batond --listen 127.0.0.1:7411 --data a --peer 127.0.0.1:7421 --arbiter witness://127.0.0.1:7400
+  batond --listen 127.0.0.1:7421 --data b --peer 127.0.0.1:7411 --arbiter witness://127.0.0.1:7400
 
-std::filesystem::path default_data_folder() {
+A duration is 250ms, 5s, 2m, 1h, or seconds such as 1.5. On SIGTERM a primary hands over to its standby.
+Holders keep their locks if some broker is primary again within their leases.)";
+
+std::filesystem::path default_data_folder(const char* leaf) {
   const auto variable = [](const char* name) {
     const char* value = secure_getenv(name);
     return std::filesystem::path(value != nullptr ? value : "");
   };
-  if (const auto state = variable("XDG_STATE_HOME"); !state.empty()) return state / "baton";
-  if (const auto home = variable("HOME"); !home.empty()) return home / ".local/state/baton";
+  if (const auto state = variable("XDG_STATE_HOME"); !state.empty()) return state / leaf;
+  if (const auto home = variable("HOME"); !home.empty()) return home / ".local/state" / leaf;
   throw std::invalid_argument("neither XDG_STATE_HOME nor HOME is set: name a folder with --data");
 }
 
@@ -42,6 +47,24 @@ Duration parse_cap(const std::string& text) {
   if (cap >= limits::shortest_session_timeout && cap <= std::chrono::hours(24)) return cap;
   throw std::invalid_argument(
       fmt::format("it must be from {} to 24h", format_duration(limits::shortest_session_timeout)));
+}
+
+bool parse_replication(const std::string& text) {
+  const std::string word = lower_case(trim(text));
+  if (word == "sync" || word == "async") return word == "sync";
+  throw std::invalid_argument(quoted(text) + " is not a mode: choose sync or async");
+}
+
+std::vector<Address> parse_peers(const std::string& text) {
+  constexpr std::size_t most_peers = 8;
+  std::vector<Address> peers;
+  for (const std::string& item : split_list(text)) {
+    const Address peer = Address::parse(item);
+    if (std::find(peers.begin(), peers.end(), peer) == peers.end()) peers.push_back(peer);
+  }
+  if (peers.empty() || peers.size() > most_peers)
+    throw std::invalid_argument(fmt::format("name 1 to {} brokers", most_peers));
+  return peers;
 }
 
 // Adds an option that `parse` reads into `target`. --some-name can also be set as BATON_SOME_NAME.
@@ -61,27 +84,82 @@ void add_option(CLI::App& app, const std::string& name, const std::string& type,
   app.add_option_function<std::string>(name, read, help)->type_name(type)->envname(variable);
 }
 
+void add_group_options(CLI::App& app, Settings& settings) {
+  ArbiterSettings& arbiter = settings.arbiter;
+  const auto as_is = [](const std::string& text) { return text; };
+  add_option(app, "--peer", "ADDR[,ADDR]", "The --listen addresses of the group's other members",
+             settings.peers, parse_peers);
+  add_option(app, "--arbiter", "ARBITER",
+             "Who settles which member is primary:" + std::string(arbiter_choices), arbiter,
+             [&arbiter](const std::string& text) { return arbiter.parse(text), arbiter; });
+  add_option(app, "--replication", "MODE",
+             "sync (default): a grant waits for the standby\nasync: it does not, and a failover waits for "
+             "the clients",
+             settings.sync, parse_replication);
+  add_option(app, "--etcd-ca", "FILE", "Use TLS, and trust this authority for etcd", arbiter.ca, as_is);
+  add_option(app, "--etcd-cert", "FILE", "Use TLS, and show etcd this client certificate",
+             arbiter.certificate, as_is);
+  add_option(app, "--etcd-key", "FILE", "The certificate's private key", arbiter.key, as_is);
+}
+
+void check_group_options(const CLI::App& app, Settings& settings) {
+  const auto require = [](bool condition, const std::string& otherwise) {
+    if (!condition) throw std::invalid_argument(otherwise);
+  };
+  ArbiterSettings& arbiter = settings.arbiter;
+  const bool in_group = app.count("--peer") != 0;
+  require(!in_group || app.count("--arbiter") != 0,
+          "two machines cannot tell a crash from a partition, so --peer needs an --arbiter:" +
+              std::string(arbiter_choices));
+  require(in_group || app.count("--arbiter") == 0,
+          "--arbiter needs --peer, which names the group's other members");
+  std::erase(settings.peers, settings.listen);
+  require(!in_group || !settings.peers.empty(), "--peer names only this broker: name the others");
+  require(arbiter.kind != peer::Arbitration::none || settings.peers.size() <= 1,
+          "--arbiter none is for exactly two brokers: name one peer, or use a witness or etcd");
+  for (const Address& peer : settings.peers) {
+    require(std::max(peer.port, settings.listen.port) <= 65533,
+            "a member also uses the next two ports: choose one below 65534");
+  }
+  const bool has_files = !arbiter.ca.empty() || !arbiter.certificate.empty() || !arbiter.key.empty();
+  require(!has_files || arbiter.kind == peer::Arbitration::etcd,
+          "the --etcd options need --arbiter etcd://...");
+  require(arbiter.certificate.empty() == arbiter.key.empty(),
+          "give both --etcd-cert and --etcd-key, or neither");
+  arbiter.tls = arbiter.tls || has_files;
+}
+
 }  // namespace
 
 std::variant<Settings, int> read_settings(int argc, char** argv) {
   Settings settings{.listen = Address::parse("127.0.0.1")};
-  CLI::App app("Baton's broker: keeps named locks and their queues.", "batond");
+  settings.witness = argc > 1 && lower_case(trim(argv[1])) == "witness";
+  CLI::App app(settings.witness
+                   ? "Baton's witness: settles which broker of a group is primary."
+                   : "Baton's broker: keeps named locks and their queues. See also: batond witness --help",
+               settings.witness ? "batond witness" : "batond");
+  app.option_defaults()->ignore_case();
+  const char* folder = settings.witness ? "baton-witness" : "baton";
   app.footer(examples);
   app.set_version_flag("--version", "batond " BATON_VERSION);
   add_option(app, "--listen", "ADDR", "Where clients connect (default 127.0.0.1:7411)", settings.listen,
-             Address::parse);
-  add_option(app, "--data", "DIR", "The broker's own folder (default $XDG_STATE_HOME/baton)", settings.data,
-             [](const std::string& text) { return text; });
-  add_option(app, "--max-session-timeout", "D",
-             "The longest session timeout a client may ask for (default 60s)",
-             settings.limits.session_timeout, parse_cap);
+             [](const std::string& text) { return Address::parse(text); });
+  add_option(app, "--data", "DIR", fmt::format("Its own folder (default $XDG_STATE_HOME/{})", folder),
+             settings.data, [](const std::string& text) { return text; });
+  if (!settings.witness) {
+    add_group_options(app, settings);
+    add_option(app, "--max-session-timeout", "D",
+               "The longest session timeout a client may ask for (default 60s)",
+               settings.limits.session_timeout, parse_cap);
+  }
   add_option(app, "--log-level", "LEVEL", "debug, info (default) or warning", settings.log_level,
              parse_severity);
   app.add_flag("--insecure", settings.insecure, "Listen beyond loopback, trusting everyone who can connect")
       ->envname("BATON_INSECURE");
   try {
-    app.parse(argc, argv);
-    if (settings.data.empty()) settings.data = default_data_folder();
+    settings.witness ? app.parse(argc - 1, argv + 1) : app.parse(argc, argv);
+    if (!settings.witness) check_group_options(app, settings);
+    if (settings.data.empty()) settings.data = default_data_folder(folder);
     return settings;
   } catch (const CLI::Success& done) {
     return app.exit(done);

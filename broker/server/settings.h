@@ -3,15 +3,19 @@
 #include <filesystem>
 #include <variant>
 
+#include "broker/arbiter/arbiter.h"
 #include "broker/primary/context.h"
-#include "common/address.h"
 
 namespace baton::broker {
 
 struct Settings {
+  bool witness = false;
   Address listen;
   std::filesystem::path data;
   bool insecure = false;
+  std::vector<Address> peers;
+  ArbiterSettings arbiter;
+  bool sync = true;
   Limits limits;
   Severity log_level = Severity::info;
 };

@@ -34,13 +34,14 @@ Row row_for(const Change& change) {
                                [](const ClaimRecord& claim) { return row_for(claim.key, claim); },
                                [](const ClaimEnded& ended) {
                                  return Row{ClaimRecord::kind, ended.key};
-                               }},
+                               },
+                               [](const Barrier&) { return Row{Barrier::kind}; }},
                     change);
 }
 
 }  // namespace
 
-LedgerStore::LedgerStore(std::filesystem::path folder) : store_(std::move(folder)) {
+LedgerStore::LedgerStore(std::filesystem::path folder) : store_(std::move(folder), Store::Purpose::broker) {
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id_;
 }
 
@@ -65,12 +66,15 @@ Stored LedgerStore::load() {
 
 void LedgerStore::write(const std::vector<StoreBatch>& batches) {
   std::vector<Row> rows;
+  bool replaces_all = false;
   for (const StoreBatch& batch : batches) {
+    if (batch.replaces_all) rows.clear();
+    replaces_all = replaces_all || batch.replaces_all;
     for (const Change& change : batch.changes) rows.push_back(row_for(change));
   }
   const Duration offset = batches.back().clock_offset;
   rows.push_back(row_for(0, ClockRecord{boot_id_, offset, BootClock::now() + offset}));
-  store_.write(rows);
+  store_.write(rows, replaces_all);
 }
 
 }  // namespace baton::broker

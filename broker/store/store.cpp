@@ -19,7 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int application_id = 0x4241544e;  // "BATN"
 constexpr int format_version = 1;
 constexpr const char* database_name = "baton.db";
 
@@ -34,7 +33,7 @@ std::int64_t checksum(const Row& row) {
 void Store::Close::operator()(sqlite3* database) const { sqlite3_close(database); }
 void Store::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
-Store::Store(fs::path folder) : folder_(std::move(folder)) {
+Store::Store(fs::path folder, Purpose purpose) : folder_(std::move(folder)), purpose_(purpose) {
   try {
     lock_folder();
     if (!fs::exists(folder_ / database_name)) create_database();
@@ -86,7 +85,7 @@ void Store::create_database() {
       "INSERT INTO store VALUES ({}, 0, 0);"
       "CREATE TABLE facts (kind INTEGER, key INTEGER, body BLOB NOT NULL, checksum INTEGER NOT NULL,"
       "                    PRIMARY KEY (kind, key)) WITHOUT ROWID; COMMIT",
-      application_id, format_version, random_id()));
+      static_cast<int>(purpose_), format_version, random_id()));
   database_.reset();
   fs::rename(draft, folder_ / database_name);
   const FileDescriptor directory(open(folder_.c_str(), O_RDONLY | O_CLOEXEC), "open");
@@ -104,7 +103,12 @@ void Store::open_database(const fs::path& file) {
 }
 
 void Store::verify() {
-  if (query_number("PRAGMA application_id") != application_id) damaged("baton.db is empty, or not Baton's");
+  const auto found = static_cast<Purpose>(query_number("PRAGMA application_id"));
+  if (found != Purpose::broker && found != Purpose::witness) damaged("baton.db is empty, or not Baton's");
+  if (found != purpose_) {
+    throw StoreError(fmt::format("the data folder {} is a {}'s: give this process its own --data",
+                                 quoted(folder_.string()), found == Purpose::broker ? "broker" : "witness"));
+  }
   if (const auto version = query_number("PRAGMA user_version"); version != format_version) {
     throw StoreError(
         fmt::format("the store in {} has format {}, and this batond knows format {}: upgrade batond",
@@ -142,9 +146,9 @@ std::vector<Row> Store::read() {
   return rows;
 }
 
-void Store::write(const std::vector<Row>& rows) {
+void Store::write(const std::vector<Row>& rows, bool replaces_all) {
   if (sqlite3_get_autocommit(database_.get()) == 0) execute("ROLLBACK");  // What a failed write left open.
-  execute("BEGIN IMMEDIATE");
+  execute(replaces_all ? "BEGIN IMMEDIATE; DELETE FROM facts" : "BEGIN IMMEDIATE");
   const Statement put = prepare("REPLACE INTO facts VALUES (?, ?, ?, ?)");
   const Statement erase = prepare("DELETE FROM facts WHERE kind = ? AND key = ?");
   for (const Row& row : rows) {

@@ -29,7 +29,10 @@ struct Row {
 // has lost anything that it once reported as written. docs/design.md has the format.
 class Store {
  public:
-  explicit Store(std::filesystem::path folder);
+  // SQLite's application id: "BATN" and "BATW".
+  enum class Purpose { broker = 0x4241544e, witness = 0x42415457 };
+
+  Store(std::filesystem::path folder, Purpose purpose);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
@@ -40,7 +43,7 @@ class Store {
   std::vector<Row> read();
 
   // One transaction, on disk when this returns.
-  void write(const std::vector<Row>& rows);
+  void write(const std::vector<Row>& rows, bool replaces_all = false);
 
   [[noreturn]] void damaged(const std::string& why) const;
 
@@ -64,6 +67,7 @@ class Store {
   void check(int result) const;
 
   std::filesystem::path folder_;
+  Purpose purpose_;
   FileDescriptor lock_file_;
   std::unique_ptr<sqlite3, Close> database_;
   std::uint64_t id_ = 0;

@@ -26,9 +26,10 @@ void Calls::request(Id call, wire::Request request, Handler handler) {
   session_.send(std::move(request));
 }
 
-void Calls::query(Id call, wire::ClientFrame query) {
+void Calls::query(Id call, wire::ClientFrame query, std::optional<Link> to) {
   const bool to_all = std::holds_alternative<wire::Status>(query);
-  add(call, {std::move(query)}).reports.resize(to_all ? context_.config.brokers.size() : 0);
+  add(call, {.message = std::move(query), .to = to})
+      .reports.resize(to_all ? context_.config.brokers.size() : 0);
   queries_.insert(call);
   new_queries_.push_back(call);
   repeat_queries_at_ = std::min(repeat_queries_at_, context_.now + resend_interval);
@@ -139,7 +140,8 @@ void Calls::flush() {
 void Calls::send_query(Call& call) {
   const auto& query = std::get<wire::ClientFrame>(call.message);
   for (Link link = 0; link < context_.config.brokers.size(); ++link) {
-    if (call.reports.empty() ? link == locator_.primary() : call.reports[link].index() == 0) {
+    if (call.reports.empty() ? link == (call.to ? call.to : locator_.primary())
+                             : call.reports[link].index() == 0) {
       locator_.send(link, query);
     }
   }

@@ -19,7 +19,7 @@ class Calls {
 
   // Each must carry `call`.
   void request(Id call, wire::Request request, Handler handler = {});
-  void query(Id call, wire::ClientFrame query);
+  void query(Id call, wire::ClientFrame query, std::optional<Link> to = {});  // Or else to the primary.
   void connect(Id call);
 
   // Makes it a clean-up that nobody waits for: it has no outcome, and is repeated for as long as it takes.
@@ -46,6 +46,7 @@ class Calls {
     Handler handler;
     bool sent = false;
     Time give_up_at = never;
+    std::optional<Link> to;
     std::vector<wire::BrokerFrame> reports;
   };
 

@@ -12,7 +12,7 @@ void Core::advance(Time now) {
   if (session_.is_open() && session_.lease_end() <= now) lose_session();
   claims_.advance();
   calls_.advance();
-  locator_.advance(session_.is_open());
+  locator_.advance(session_.is_open(), session_.is_wanted());
 }
 
 void Core::flush() {

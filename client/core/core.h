@@ -35,9 +35,9 @@ class Core {
     calls_.request(request.call, request);
     return request.call;
   }
-  Id query(auto query) {
+  Id query(auto query, std::optional<Link> to = {}) {
     query.call = context_.next_id();
-    calls_.query(query.call, query);
+    calls_.query(query.call, query, to);
     return query.call;
   }
 

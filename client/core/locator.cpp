@@ -51,7 +51,7 @@ bool Locator::consider(Link link, const wire::Report& report, bool has_session) 
   return true;
 }
 
-void Locator::advance(bool has_session) {
+void Locator::advance(bool has_session, bool wants_session) {
   if (deadline() > context_.now) return;
   next_search_ = context_.now + resend_interval;
   for (Link link = 0; link < unanswered_since_.size(); ++link) {
@@ -61,7 +61,7 @@ void Locator::advance(bool has_session) {
       unanswered_since_[link] = context_.now;
       doubt(link);
     }
-    ask(link);
+    send(link, wire::Status{0, wants_session && unanswered_since_.size() > 1});
   }
 }
 

@@ -22,7 +22,7 @@ class Locator {
   // Returns whether the report names a primary to use from now on.
   bool consider(Link link, const wire::Report& report, bool has_session);
 
-  void advance(bool has_session);
+  void advance(bool has_session, bool wants_session);
   [[nodiscard]] Time deadline() const;
 
   // Why calls are getting no answer, as far as is known.

@@ -3,7 +3,7 @@
 namespace baton::client {
 
 void Session::want() {
-  if (is_open() || open_call_ != 0) return;
+  if (is_wanted()) return;
   open_call_ = context_.next_id();
   secret_ = context_.config.make_secret();
   next_beat_ = context_.now;

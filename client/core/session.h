@@ -11,6 +11,7 @@ class Session {
   Session(Context& context, Locator& locator) : context_(context), locator_(locator) {}
 
   [[nodiscard]] bool is_open() const { return id_ != 0; }
+  [[nodiscard]] bool is_wanted() const { return is_open() || open_call_ != 0; }
   [[nodiscard]] wire::SessionId id() const { return id_; }
   [[nodiscard]] const Secret& secret() const { return secret_; }
   [[nodiscard]] wire::Epoch epoch() const { return epoch_; }

@@ -9,12 +9,15 @@ namespace {
 
 class Chaos {
  public:
-  explicit Chaos(unsigned seed) : random_(seed) {
+  Chaos(Deployment deployment, unsigned seed) : world_(deployment), random_(seed) {
+    for (FakeBroker& node : world_.brokers) {
+      node.on_peer_frame = [this](const auto&) { return !faulty_ || !one_in(20); };
+    }
     for (int index = 0; index < 4; ++index) {
       FakeClient& client = world_.add_client(index % 2 == 0 ? 1s : 3s);
       client.clock_rate = 0.995 + index * 0.003;
       client.on_send = [this, &client](const auto& frame) {
-        if (faulty_ && one_in(10)) world_.inject(client, frame);
+        if (faulty_ && one_in(10)) world_.inject(client, frame, random_() % world_.brokers.size());
         return !faulty_ || !one_in(10);
       };
       client.on_receive = [this](const auto&) { return !faulty_ || !one_in(10); };
@@ -27,16 +30,18 @@ class Chaos {
     for (int round = 0; round < 300; ++round) {
       Worker& worker = workers_[random_() % workers_.size()];
       one_in(6) ? disturb(*worker.client) : work(worker);
+      if (one_in(12)) disturb(world_.brokers[random_() % world_.brokers.size()]);
       world_.run_for(Duration(random_() % (one_in(20) ? 1'000'000 : 20'000)));
     }
-    CHECK(grants_ > 0);
     faulty_ = false;
     for (Worker& worker : workers_) worker.client->frozen = worker.client->cut_off = false;
+    world_.arbiter = {world_.arbiter.record};
+    for (FakeBroker& node : world_.brokers) heal(node);
     world_.run_until([this] { return finish_work(); });
     world_.run_for(10s);
-    FakeClient& observer = world_.add_client();
-    const auto& report =
-        std::get<wire::Report>(observer.await(observer.core().query(wire::Status{})).replies[0]);
+    world_.await_all_in_sync();
+    const wire::Report report = world_.primary().report();
+    CHECK(grants_ > 0);
     CHECK(report.holds + report.waits == 0);
   }
 
@@ -72,8 +77,25 @@ class Chaos {
     client.frozen = one_in(6);
     client.cut_off = one_in(6);
     if (one_in(4)) world_.connect(client);
-    if (one_in(8)) world_.restart_broker(Duration(random_() % 300'000));
     if (one_in(20) && !client.frozen) client.core().request(wire::Evict{"a"});
+  }
+
+  void disturb(FakeBroker& node) {
+    heal(node);
+    world_.arbiter.down = one_in(8);
+    world_.arbiter.swap_delay = Duration(one_in(6) ? random_() % 2'000'000 : 0);
+    if (one_in(2)) return;
+    const std::array faults{&node.frozen, &node.disk_stalled, &node.cut_from_peers, &node.cut_from_arbiter,
+                            &node.cut_from_clients};
+    for (bool* fault : faults) *fault = one_in(4);
+    if (one_in(3)) world_.crash(node);
+    if (one_in(4)) workers_[0].client->core().query(wire::Switchover{0, node.report().epoch.number});
+  }
+
+  void heal(FakeBroker& node) {
+    node.frozen = node.disk_stalled = node.cut_from_peers = node.cut_from_arbiter = node.cut_from_clients =
+        false;
+    if (!node.replica) world_.start(node);
   }
 
   bool finish_work() {
@@ -108,9 +130,10 @@ class Chaos {
 }  // namespace
 
 TEST_CASE("under random faults no two hold, tokens rise, and in the end nothing is left") {
-  const unsigned seed = GENERATE(range(1U, 41U));
-  CAPTURE(seed);
-  Chaos(seed).run();
+  const std::size_t brokers = GENERATE(1, 2, 3);
+  const unsigned seed = GENERATE(range(1U, 13U));
+  CAPTURE(brokers, seed);
+  Chaos({brokers, seed % 2 == 0}, seed).run();
 }
 
 }  // namespace baton::test

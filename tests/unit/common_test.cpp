@@ -57,7 +57,7 @@ TEST_CASE("a broker refuses what it does not understand, and says why") {
   CHECK_THROWS_WITH(decode_client_frame("\x92\x02\x91\x04"), Contains("version 2"));
   CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x91\x04\x01"), Contains("follow its end"));
   CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x91\x63"), Contains("kind 99"));
-  CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x93\x04\x01\x01"), Contains("more fields"));
+  CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x94\x04\x01\xc2\x01"), Contains("more fields"));
   CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x92\x04\xff"), Contains("unsigned"));
 }
 

@@ -218,7 +218,7 @@ TEST_CASE("a new, empty broker means loss at once") {
   World world;
   FakeClient& holder = world.add_client();
   const Id held = holder.hold("a");
-  world.broker.disk = {.broker = 2};
+  world.wipe(world.broker);
   world.restart_broker();
   world.run_for(50ms);
   CHECK_FALSE(holder.holds(held));
@@ -232,10 +232,10 @@ TEST_CASE("an accepted wait outlasts a long outage, and a new call does not") {
   holder.hold("a");
   const Id waiting = waiter.ask("a");
   world.run_for(50ms);
-  world.crash_broker();
+  world.crash(world.broker);
   CHECK(waiter.error_of(waiter.ask("b")) == ErrorCode::unavailable);
   world.run_for(1min);
-  world.start_broker();
+  world.start(world.broker);
   CHECK_FALSE(waiter.error_of(waiting));
   CHECK(holder.losses.size() == 1);
 }

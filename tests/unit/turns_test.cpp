@@ -209,7 +209,7 @@ TEST_CASE("an owner's waits for one name all enter with the first grant") {
 
 TEST_CASE("the broker refuses sessions and claims past its limits, and serves the rest") {
   World world;
-  world.broker.limits = {.session_timeout = 10s, .sessions = 1, .claims = 2};
+  world.broker.config.limits = {.session_timeout = 10s, .sessions = 1, .claims = 2};
   world.restart_broker();
   FakeClient& greedy = world.add_client(11s);
   CHECK(greedy.error_of(greedy.ask("a")) == ErrorCode::invalid_argument);

@@ -5,15 +5,9 @@
 #include "common/codec.h"
 
 namespace baton::test {
-namespace {
 
-constexpr Duration disk_latency = 2ms;
-constexpr std::uint64_t wall_clock = 1'000'000;
-
-}  // namespace
-
-FakeClient::FakeClient(World& world, client::Config config)
-    : world_(world), core_(std::move(config), world.now()), routes_(1) {}
+FakeClient::FakeClient(World& world, const client::Config& config)
+    : world_(world), core_(config, world.now()), routes_(config.brokers.size()) {}
 
 Time FakeClient::local_time() const {
   return Time(1h) + std::chrono::floor<Duration>((world_.now() - Time(1h)) * clock_rate);
@@ -42,9 +36,22 @@ std::optional<ErrorCode> FakeClient::error_of(Id call) {
   return error ? std::optional(error->code()) : std::nullopt;
 }
 
-World::World() {
-  broker.disk = {.broker = 1, .clock_offset = broker::greatest_age};
-  start_broker();
+World::World(Deployment deployment) : brokers(deployment.brokers) {
+  const bool arbitrated = deployment.has_arbiter && brokers.size() > 1;
+  for (std::size_t index = 0; index < brokers.size(); ++index) {
+    FakeBroker& node = brokers[index];
+    node.index = index;
+    node.config = {
+        .arbitration = arbitrated ? broker::peer::Arbitration::witness : broker::peer::Arbitration::none,
+        .sync = deployment.sync,
+        .wall_clock = [this] { return now_.time_since_epoch().count(); }};
+    for (std::size_t peer = 0; peer < brokers.size() && brokers.size() > 1; ++peer) {
+      node.config.peers.push_back("broker" + std::to_string(peer));
+    }
+    wipe(node);
+    start(node);
+  }
+  await_all_in_sync();
 }
 
 FakeClient& World::add_client(Duration session_timeout, bool release_on_disconnect) {
@@ -54,7 +61,8 @@ FakeClient& World::add_client(Duration session_timeout, bool release_on_disconne
     return secret;
   };
   FakeClient& client = clients_.emplace_back(
-      *this, client::Config{{"broker"}, session_timeout, 5s, "client", release_on_disconnect, make_secret});
+      *this, client::Config{std::vector<std::string>(brokers.size(), "broker"), session_timeout, 5s, "client",
+                            release_on_disconnect, make_secret});
   connect(client);
   return client;
 }
@@ -75,9 +83,9 @@ void World::run_until(const std::function<bool()>& condition, Duration limit) {
 void World::step(Time limit) {
   const auto take_turns = [this] {
     std::size_t outcomes = 0;
-    turn(broker);
+    for (FakeBroker& node : brokers) turn(node);
     for (FakeClient& client : clients_) {
-      outcomes += client.core_.output().outcomes.size();
+      outcomes += client.frozen ? 0 : client.core_.output().outcomes.size();
       turn(client);
     }
     after_each_step();
@@ -85,13 +93,18 @@ void World::step(Time limit) {
   };
   if (take_turns() != 0) return;
   Time next = std::min(limit, events_.empty() ? never : events_.begin()->first);
-  if (broker.replica) next = std::min(next, broker.replica->deadline());
+  for (const FakeBroker& node : brokers) {
+    if (node.replica && !node.frozen) next = std::min(next, node.replica->deadline());
+  }
   for (const FakeClient& client : clients_) {
     const Time deadline = client.core_.deadline();
     if (client.frozen || deadline == never) continue;
     next = std::min(next,
                     now_ + std::chrono::ceil<Duration>((deadline - client.local_time()) / client.clock_rate));
   }
+  steps_overdue_ = next <= now_ ? steps_overdue_ + 1 : 0;
+  if (steps_overdue_ > 100)
+    throw std::logic_error("a core's deadline stays in the past, so its shell would spin");
   now_ = std::max(next, now_ + 1us);
   while (!events_.empty() && events_.begin()->first <= now_) events_.extract(events_.begin()).mapped()();
   take_turns();
@@ -101,39 +114,17 @@ void World::later(Duration delay, std::function<void()> event) {
   events_.emplace(now_ + delay, std::move(event));
 }
 
-void World::turn(FakeBroker& node) {
-  if (!node.replica) return;
-  node.replica->advance(now_);
-  node.replica->flush();
-  const broker::Output output = std::exchange(node.replica->output(), {});
-  for (const auto& [route, frame] : output.frames) deliver(route, encode(frame));
-  for (const auto& [route, client] : routes_) {
-    if (output.greet_all) deliver(route, {});
-  }
-  if (auto batch = node.replica->take_batch()) node.unwritten.push_back(std::move(*batch));
-  if (!node.unwritten.empty() && !node.disk_stalled && !std::exchange(node.writing, true)) {
-    later(disk_latency, [this, &node] { write(node); });
-  }
-}
-
-void World::write(FakeBroker& node) {
-  node.writing = false;
-  if (node.disk_stalled) return;
-  for (broker::StoreBatch& batch : std::exchange(node.unwritten, {})) {
-    for (broker::Change& change : batch.changes) node.disk.ledger.apply(std::move(change));
-    node.disk.clock_offset = batch.clock_offset;
-    node.replica->store_progressed(batch.ticket, {});
-  }
-}
-
-void World::deliver(const broker::Route& route, const std::string& bytes) {
+void World::deliver(const FakeBroker& from, const broker::Route& route, const std::string& bytes) {
   const auto found = routes_.find(route);
-  if (found == routes_.end() || found->second->cut_off) return;
+  if (found == routes_.end()) return;
   FakeClient& client = *found->second;
+  const client::Link link = from.index;
+  if (client.routes_[link] != route || client.cut_off || client.cut_from == link || from.cut_from_clients)
+    return;
   if (!bytes.empty() && !client.on_receive(decode_broker_frame(bytes))) return;
-  later(client.latency, [&client, bytes] {
-    client.unread_.emplace_back([&client, bytes] {
-      bytes.empty() ? client.core().greeted(0) : client.core().receive(0, decode_broker_frame(bytes));
+  later(client.latency, [&client, link, bytes] {
+    client.unread_.emplace_back([&client, link, bytes] {
+      bytes.empty() ? client.core().greeted(link) : client.core().receive(link, decode_broker_frame(bytes));
     });
   });
 }
@@ -143,10 +134,13 @@ void World::turn(FakeClient& client) {
   for (const auto& read : std::exchange(client.unread_, {})) read();
   client.core().flush();
   client::Output output = std::exchange(client.core_.output(), {});
-  if (!output.reconnect.empty() && !client.cut_off) connect(client);
+  for (const client::Link link : output.reconnect) {
+    if (!client.cut_off && client.cut_from != link && !brokers[link].cut_from_clients) connect(client, link);
+  }
   for (const auto& [link, frame] : output.frames) {
     if (client.routes_[link].empty()) client.core_.send_failed(link);
-    if (!client.routes_[link].empty() && !client.cut_off && client.on_send(frame)) inject(client, frame);
+    if (!client.routes_[link].empty() && !client.cut_off && client.on_send(frame))
+      inject(client, frame, link);
   }
   for (client::Outcome& outcome : output.outcomes) {
     if (!client.outcomes.emplace(outcome.call, outcome).second) throw std::logic_error("a call ended twice");
@@ -154,51 +148,36 @@ void World::turn(FakeClient& client) {
   client.losses.insert(client.losses.end(), output.lost.begin(), output.lost.end());
 }
 
-void World::inject(FakeClient& client, const wire::ClientFrame& frame) {
-  later(client.latency, [this, route = client.routes_[0], bytes = encode(frame)] {
-    if (!routes_.contains(route)) return;
+void World::inject(FakeClient& client, const wire::ClientFrame& frame, client::Link link) {
+  FakeBroker& node = brokers[link];
+  if (node.cut_from_clients || client.cut_from == link) return;
+  tell(node, client.latency, [this, &node, route = client.routes_[link], bytes = encode(frame)] {
     wire::ClientFrame decoded = decode_client_frame(bytes);
-    broker.replica->advance(now_);
-    broker.replica->receive(route, decoded);
+    if (routes_.contains(route)) node.replica->receive(route, decoded);
   });
 }
 
-void World::crash_broker() {
-  for (FakeClient& client : clients_) client.routes_[0].clear();
-  routes_.clear();
-  broker.replica.reset();
-  broker.unwritten.clear();
+void World::disconnect(FakeClient& client, client::Link link) {
+  const broker::Route route = std::exchange(client.routes_[link], {});
+  FakeBroker& node = brokers[link];
+  if (routes_.erase(route) != 0) tell(node, 0us, [&node, route] { node.replica->disconnected(route); });
 }
 
-void World::start_broker() {
-  broker.replica.emplace(broker.limits, broker.disk, wall_clock, now_);
-  for (FakeClient& client : clients_) connect(client);
-}
-
-void World::restart_broker(Duration downtime) {
-  crash_broker();
-  run_for(downtime);
-  start_broker();
-}
-
-void World::disconnect(FakeClient& client) {
-  const broker::Route route = std::exchange(client.routes_[0], {});
-  if (routes_.erase(route) == 0) return;
-  broker.replica->advance(now_);
-  broker.replica->disconnected(route);
+void World::connect(FakeClient& client, client::Link link) {
+  disconnect(client, link);
+  if (!brokers[link].replica) return;
+  const broker::Route route = client.routes_[link] = std::to_string(++counter_);
+  routes_[route] = &client;
+  tell(brokers[link], 0us, [this, link, route] { deliver(brokers[link], route, {}); });
 }
 
 void World::connect(FakeClient& client) {
-  disconnect(client);
-  if (!broker.replica) return;
-  client.routes_[0] = std::to_string(++counter_);
-  routes_[client.routes_[0]] = &client;
-  deliver(client.routes_[0], {});
+  for (const FakeBroker& node : brokers) connect(client, node.index);
 }
 
 void World::kill(FakeClient& client) {
   client.frozen = true;
-  disconnect(client);
+  for (const FakeBroker& node : brokers) disconnect(client, node.index);
 }
 
 }  // namespace baton::test

@@ -15,18 +15,46 @@ using wire::Id;
 
 class World;
 
+struct Deployment {
+  std::size_t brokers = 1;
+  bool sync = true;
+  bool has_arbiter = true;  // If there are several.
+};
+
 struct FakeBroker {
+  std::size_t index = 0;
   std::optional<broker::Replica> replica;  // Empty while it is down.
-  broker::Limits limits;
+  broker::GroupConfig config;
   broker::Stored disk;
   bool disk_stalled = false;
-  bool writing = false;
+  bool frozen = false;
+  bool cut_from_peers = false;
+  bool cut_from_arbiter = false;
+  bool cut_from_clients = false;
+
+  // Return false to lose a frame on its way here.
+  std::function<bool(const broker::peer::Frame&)> on_peer_frame = [](const auto&) { return true; };
+
+  std::string log;
+
+  [[nodiscard]] wire::Report report() const { return replica ? replica->report() : wire::Report{}; }
+  [[nodiscard]] bool notes(std::string_view text) const;
+
+  // The world's own.
   std::vector<broker::StoreBatch> unwritten;
+  bool writing = false;
+  std::deque<std::function<void()>> unread;
+};
+
+struct FakeArbiter {
+  broker::Roster record;
+  bool down = false;
+  Duration swap_delay{};  // A swap is reported as failed, and lands this much later.
 };
 
 class FakeClient {
  public:
-  FakeClient(World& world, client::Config config);
+  FakeClient(World& world, const client::Config& config);
 
   Id ask(client::Wish wish);
   Id ask(const std::convertible_to<std::string> auto& name) { return ask({{name}}); }
@@ -54,6 +82,7 @@ class FakeClient {
   Duration latency = 100us;
   double clock_rate = 1;
   bool frozen = false;
+  std::optional<client::Link> cut_from;
   bool cut_off = false;  // Frames vanish, and neither end is told.
   std::map<Id, client::Outcome> outcomes;
   std::vector<Id> losses;
@@ -70,7 +99,8 @@ class FakeClient {
 
 class World {
  public:
-  World();
+  // Returns once it has a primary, and its standbys are in sync.
+  explicit World(Deployment deployment = {});
 
   FakeClient& add_client(Duration session_timeout = 5s, bool release_on_disconnect = false);
 
@@ -79,20 +109,27 @@ class World {
   // Throws if it is still false after `limit`.
   void run_until(const std::function<bool()>& condition, Duration limit = 120s);
 
-  void crash_broker();  // Unwritten batches are lost.
-  void start_broker();
+  void crash(FakeBroker& node);  // Unwritten batches are lost.
+  void start(FakeBroker& node);
+  void wipe(FakeBroker& node);
   void restart_broker(Duration downtime = 100ms);
 
-  void disconnect(FakeClient& client);
+  // Each lets time pass until there is one. The primary is that of the newest epoch.
+  FakeBroker& primary();
+  FakeBroker& standby();
+  void await_all_in_sync();
+
   void connect(FakeClient& client);
   void kill(FakeClient& client);
 
   // Hands the broker a frame as if `client` had just sent it.
-  void inject(FakeClient& client, const wire::ClientFrame& frame);
+  void inject(FakeClient& client, const wire::ClientFrame& frame, client::Link link = 0);
 
   [[nodiscard]] Time now() const { return now_; }
 
-  FakeBroker broker;
+  std::deque<FakeBroker> brokers;
+  FakeBroker& broker = brokers.front();
+  FakeArbiter arbiter;
   std::function<void()> after_each_step = [] {};
 
  private:
@@ -101,13 +138,19 @@ class World {
   void turn(FakeBroker& node);
   void turn(FakeClient& client);
   void write(FakeBroker& node);
-  void deliver(const broker::Route& route, const std::string& bytes);
+  void deliver(const FakeBroker& from, const broker::Route& route, const std::string& bytes);
+  void deliver(const FakeBroker& from, FakeBroker& to, const broker::peer::Frame& frame, bool published);
+  void arbitrate(FakeBroker& node, const broker::ArbiterRequest& request);
+  void tell(FakeBroker& node, Duration delay, std::function<void()> event);
+  void connect(FakeClient& client, client::Link link);
+  void disconnect(FakeClient& client, client::Link link);
 
   Time now_{1h};
   std::multimap<Time, std::function<void()>> events_;
   std::deque<FakeClient> clients_;
   std::map<broker::Route, FakeClient*> routes_;
   std::uint64_t counter_ = 0;
+  int steps_overdue_ = 0;
 };
 
 // Whether a frame carries a request or an event of this kind.

@@ -1,0 +1,48 @@
+#include "broker/arbiter/arbiter.h"
+
+#include <fmt/core.h>
+
+#include "broker/arbiter/witness_messages.h"
+#include "common/text.h"
+
+namespace baton::broker {
+
+void ArbiterSettings::parse(std::string_view text) {
+  const auto refuse = [text](std::string_view why) {
+    throw std::invalid_argument(fmt::format("{} {}. Choose one of:{}", quoted(text), why, arbiter_choices));
+  };
+  text = trim(text);
+  if (lower_case(text) == "none") {
+    kind = peer::Arbitration::none;
+    return;
+  }
+  const auto mark = text.find("://");
+  const std::string scheme = mark == std::string_view::npos ? "" : lower_case(text.substr(0, mark));
+  if (scheme != "witness" && scheme != "etcd" && scheme != "etcds") refuse("is not an arbiter");
+  kind = scheme == "witness" ? peer::Arbitration::witness : peer::Arbitration::etcd;
+  tls = scheme == "etcds";
+
+  const std::string_view rest = text.substr(mark + 3);
+  const auto slash = std::min(rest.find('/'), rest.size());
+  const std::string_view name = trim(rest.substr(std::min(slash + 1, rest.size())));
+  if (name.empty() && kind == peer::Arbitration::etcd) refuse("needs a name for the group, after a slash");
+  if (name.size() > witness::group_name_bytes) refuse("has too long a name for the group");
+  if (!name.empty()) group = name;
+
+  constexpr std::uint16_t etcd_port = 2379;
+  endpoints.clear();
+  for (const std::string& endpoint : split_list(rest.substr(0, slash))) {
+    endpoints.push_back(Address::parse(endpoint, kind == peer::Arbitration::etcd ? etcd_port : default_port));
+  }
+  if (endpoints.empty()) refuse("has no address");
+  if (endpoints.size() > 1 && kind == peer::Arbitration::witness)
+    refuse("has several witnesses, and a group has one");
+}
+
+std::unique_ptr<Arbiter> make_arbiter(const ArbiterSettings& settings) {
+  if (settings.kind == peer::Arbitration::none) return nullptr;
+  return settings.kind == peer::Arbitration::witness ? make_witness_client(settings)
+                                                     : make_etcd_client(settings);
+}
+
+}  // namespace baton::broker

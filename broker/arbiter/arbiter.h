@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+
+#include "broker/replica/peer_messages.h"
+#include "common/address.h"
+
+namespace baton::broker {
+
+// There was no usable answer. A swap that ends this way may still land.
+class ArbiterError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Keeps one group's roster, durably, and changes it only by compare-and-swap. Calls block for at most
+// `arbiter_timeout` an endpoint, and come from one thread.
+class Arbiter {
+ public:
+  virtual ~Arbiter() = default;
+
+  // Empty if there is none.
+  virtual Roster read() = 0;
+
+  // Stores `next` if the record equals `expected`. Either way, returns the record as it then stands.
+  virtual Roster swap(const Roster& expected, const Roster& next) = 0;
+};
+
+inline constexpr Duration arbiter_timeout = std::chrono::milliseconds(500);
+
+struct ArbiterSettings {
+  peer::Arbitration kind = peer::Arbitration::none;
+  std::vector<Address> endpoints;
+  std::string group = "default";
+
+  // For etcd.
+  bool tls = false;
+  std::filesystem::path ca;
+  std::filesystem::path certificate;
+  std::filesystem::path key;
+
+  // Reads witness://host:port[/group], etcd://host:port[,host:port]/group, the same with etcds://, or
+  // none, and keeps the files. Throws std::invalid_argument.
+  void parse(std::string_view text);
+};
+
+inline constexpr std::string_view arbiter_choices =
+    "\n  witness://host:port               a third machine that runs: batond witness"
+    "\n  etcd://host:port[,host:port]/NAME  an etcd cluster that you already have"
+    "\n  none                              just two machines; a partition can give a lock two holders";
+
+// Null for none. Throws std::runtime_error if a file is unusable.
+std::unique_ptr<Arbiter> make_arbiter(const ArbiterSettings& settings);
+std::unique_ptr<Arbiter> make_witness_client(const ArbiterSettings& settings);
+std::unique_ptr<Arbiter> make_etcd_client(const ArbiterSettings& settings);
+
+}  // namespace baton::broker

@@ -1,0 +1,13 @@
+#include "broker/arbiter/witness_messages.h"
+
+#include "common/packing.h"
+
+namespace baton::broker::witness {
+
+std::string encode(const Message& message) { return packing::pack(version, message); }
+
+Message decode(std::string_view bytes) {
+  return packing::unpack<Message, packing::Unknown::refuse>(version, bytes);
+}
+
+}  // namespace baton::broker::witness

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "broker/primary/context.h"
+#include "broker/replica/peer_messages.h"
+
+namespace baton::broker {
+
+// Another member, by its place in --peer.
+using PeerIndex = std::size_t;
+
+namespace timing {
+
+inline constexpr Duration beat = std::chrono::milliseconds(50);
+
+// A member counts as gone after this long without a word, or sooner if its connection has closed too.
+// The same for a takeover and for dropping a standby, since either holds up every heartbeat.
+inline constexpr Duration silence = std::chrono::milliseconds(1000);
+inline constexpr Duration closed_silence = std::chrono::milliseconds(200);
+
+}  // namespace timing
+
+struct GroupConfig {
+  std::vector<std::string> peers;  // Only to count them, and to name them in notes. None for a lone broker.
+  peer::Arbitration arbitration = peer::Arbitration::none;
+  bool sync = true;
+  Limits limits;
+  std::uint64_t process = 0;  // Random for each start.
+
+  // Microseconds since 1970. It seeds the tokens of an empty store or a forced takeover, and nothing else.
+  std::function<std::uint64_t()> wall_clock;
+};
+
+struct ReplicaOutput : Output {
+  std::vector<peer::Frame> published;
+  std::vector<std::pair<PeerIndex, peer::Frame>> to_peers;
+  std::vector<PeerIndex> reconnect;
+  std::optional<ArbiterRequest> to_arbiter;  // One at a time: each must get an ArbiterReply.
+};
+
+// What the parts of a replica share.
+struct Member {
+  GroupConfig config;
+  BrokerId id = 0;
+  Time now;  // On this machine's clock.
+  StoreQueue store;
+  ReplicaOutput output;
+
+  [[nodiscard]] const GroupRecord& group() const { return store.ledger().group; }
+  [[nodiscard]] bool has_arbiter() const { return config.arbitration != peer::Arbitration::none; }
+
+  void publish(peer::Message message) { output.published.push_back({id, std::move(message)}); }
+  void send(PeerIndex to, peer::Message message) {
+    output.to_peers.emplace_back(to, peer::Frame{id, std::move(message)});
+  }
+};
+
+}  // namespace baton::broker

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "broker/replica/member.h"
+
+namespace baton::broker {
+
+// A standby's copy of one primary's state: a snapshot, then every numbered change.
+//
+// The primary does not pause for a snapshot, so its pieces are from different moments. Changes wait while
+// a piece is on its way, which makes each piece at least as new as they are, and they replace whole
+// records, so once they have caught up with the last piece the copy is exact.
+class Mirror {
+ public:
+  // `clock_offset` is the broker's, and follows the primary's once the copy is whole.
+  Mirror(Member& member, Duration& clock_offset) : member_(member), clock_offset_(clock_offset) {}
+
+  // Does nothing if it already follows that epoch.
+  void follow(PeerIndex primary, wire::Epoch epoch);
+  [[nodiscard]] wire::Epoch following() const { return epoch_; }
+
+  void receive(const peer::Beat& beat);
+  void receive(peer::Changes& changes);
+  void receive(peer::Piece& piece);
+  void receive(const peer::StartOver& order);
+
+  void flush();
+
+  [[nodiscard]] bool is_whole() const { return join_ != 0 && !draft_; }
+
+  // How long the primary has left its first request unanswered.
+  [[nodiscard]] Duration ignored_for() const;
+
+  // The last whole copy, even if another is being built.
+  std::optional<Ledger> take() { return std::exchange(whole_, std::nullopt); }
+
+ private:
+  void start_join();
+  void apply_held_changes();
+  void apply(Change& change);
+  void install();
+  void note_time(Time primary_now);
+  [[nodiscard]] bool awaits_piece() const { return draft_ && cursor_; }
+
+  Member& member_;
+  Duration& clock_offset_;
+  PeerIndex primary_ = 0;
+  wire::Epoch epoch_;
+  std::uint64_t joins_ = 0;
+  std::uint64_t join_ = 0;
+  Time joined_at_;
+
+  std::optional<Ledger> whole_;
+  std::optional<Ledger> draft_;
+  std::optional<std::uint64_t> cursor_;  // Of the next piece.
+  std::uint64_t whole_at_ = 0;
+  Duration draft_offset_{};
+
+  std::uint64_t applied_ = 0;
+  std::uint64_t head_ = 0;  // The newest change that is known to exist.
+  std::map<std::uint64_t, std::vector<Change>> held_;  // Came early. By the number of the first.
+  std::deque<std::pair<std::uint64_t, std::uint64_t>> unstored_;  // A ticket, and what is stored without it.
+  Progress reported_;
+  Time ask_at_;
+  Time report_at_;
+};
+
+}  // namespace baton::broker

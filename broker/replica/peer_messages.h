@@ -1,0 +1,85 @@
+// What the brokers of a group say to each other. Any of it may be lost, repeated or late.
+#pragma once
+
+#include "broker/journal/journal.h"
+#include "broker/replica/roster.h"
+
+namespace baton::broker::peer {
+
+inline constexpr unsigned version = 1;
+
+enum class Arbitration : std::uint8_t { none = 0, witness = 1, etcd = 2 };
+
+// Published by every member.
+struct Beat {
+  std::uint64_t process = 0;  // Random for each start.
+  wire::Epoch epoch;          // That it leads, or else the last that it has stored.
+  bool primary = false;
+  bool led_epoch = false;
+  bool sync = false;
+  Arbitration arbitration = Arbitration::none;
+  Roster roster;  // The newest that it knows of.
+  std::uint64_t position = 0;
+  Time now;
+  BrokerId successor = 0;  // It has stepped down, and asks this standby to take over.
+  bool leaving = false;
+  BATON_MESSAGE(1, process, epoch, primary, led_epoch, sync, arbitration, roster, position, now, successor, leaving)
+};
+
+// Published by the primary, or sent again to one standby.
+struct Changes {
+  wire::Epoch epoch;
+  std::uint64_t first = 0;
+  Time now;
+  std::vector<Change> items;
+  BATON_MESSAGE(2, epoch, first, now, items)
+};
+
+// From a standby. A `join` names one attempt to build a mirror.
+struct Ack {
+  wire::Epoch epoch;
+  std::uint64_t join = 0;
+  Progress progress;
+  bool whole = false;    // Until its mirror is, its progress counts for nothing.
+  bool missing = false;  // Asks for the changes after `applied`.
+  BATON_MESSAGE(3, epoch, join, progress, whole, missing)
+};
+
+struct Fetch {
+  wire::Epoch epoch;
+  std::uint64_t join = 0;
+  std::uint64_t cursor = 0;
+  BATON_MESSAGE(4, epoch, join, cursor)
+};
+
+// Part of a snapshot, as it was at `position`.
+struct Piece {
+  wire::Epoch epoch;
+  std::uint64_t join = 0;
+  std::uint64_t cursor = 0;
+  std::uint64_t next = 0;  // 0 after the last.
+  std::uint64_t position = 0;
+  Time now;
+  std::vector<Change> items;
+  BATON_MESSAGE(5, epoch, join, cursor, next, position, now, items)
+};
+
+// The primary no longer has what that join needs.
+struct StartOver {
+  wire::Epoch epoch;
+  std::uint64_t join = 0;
+  BATON_MESSAGE(6, epoch, join)
+};
+
+using Message = std::variant<Beat, Changes, Ack, Fetch, Piece, StartOver>;
+
+struct Frame {
+  BrokerId from = 0;
+  Message message;
+  BATON_FIELDS(from, message)
+};
+
+std::string encode(const Frame& frame);
+Frame decode(std::string_view bytes);  // Throws DecodeError.
+
+}  // namespace baton::broker::peer

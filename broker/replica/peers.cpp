@@ -1,0 +1,114 @@
+#include "broker/replica/peers.h"
+
+#include <fmt/core.h>
+
+#include "common/text.h"
+
+namespace baton::broker {
+namespace {
+
+// TCP takes minutes to notice that a host has rebooted or moved.
+constexpr Duration reconnect_after = std::chrono::seconds(3);
+
+const char* word_for(peer::Arbitration arbitration) {
+  if (arbitration == peer::Arbitration::none) return "none";
+  return arbitration == peer::Arbitration::witness ? "a witness" : "etcd";
+}
+
+}  // namespace
+
+Peers::Peers(Member& member) : member_(member) {
+  for (PeerIndex index = 0; index < member.config.peers.size(); ++index) {
+    peers_.push_back({.index = index, .reconnect_at = member.now + reconnect_after});
+  }
+}
+
+void Peers::heard(PeerIndex index, BrokerId id, const peer::Beat& beat) {
+  Peer& peer = peers_[index];
+  if (peer.id != 0 && peer.id != id) {
+    member_.output.say(Severity::warning,
+                       fmt::format("{} has a new id, so its data folder was wiped or replaced: it starts as a stranger",
+                                   name_of(peer)));
+  }
+  peer.id = id;
+  peer.beat = beat;
+  peer.heard = member_.now;
+  peer.reconnect_at = member_.now + reconnect_after;
+  peer.is_self = id == member_.id && beat.process == member_.config.process;
+  peer.garble.clear();
+  met_clone_ = met_clone_ || (id == member_.id && !peer.is_self);
+}
+
+void Peers::heard(BrokerId id) {
+  if (const Peer* peer = find(id)) peers_[peer->index].heard = member_.now;
+}
+
+void Peers::set_connected(PeerIndex index, bool connected) {
+  Time& closed_at = peers_[index].closed_at;
+  closed_at = connected ? never : std::min(closed_at, member_.now);
+}
+
+void Peers::forgive(Duration own_pause) {
+  for (Peer& peer : peers_) {
+    peer.heard += own_pause;
+    peer.reconnect_at += own_pause;
+  }
+}
+
+void Peers::renew_silent_links() {
+  for (Peer& peer : peers_) {
+    if (peer.reconnect_at > member_.now) continue;
+    peer.reconnect_at = member_.now + reconnect_after;
+    member_.output.reconnect.push_back(peer.index);
+  }
+}
+
+const Peer* Peers::find(BrokerId id) const {
+  if (id == 0 || id == member_.id) return nullptr;
+  const auto found = std::find_if(peers_.begin(), peers_.end(), [id](const Peer& peer) { return peer.id == id; });
+  return found == peers_.end() ? nullptr : &*found;
+}
+
+bool Peers::is_live(const Peer& peer) const {
+  return peer.id != 0 && member_.now < peer.heard + (peer.closed_at == never ? timing::silence : timing::closed_silence);
+}
+
+std::vector<const Peer*> Peers::others() const {
+  std::vector<const Peer*> others;
+  for (const Peer& peer : peers_) {
+    if (!peer.is_self) others.push_back(&peer);
+  }
+  return others;
+}
+
+std::string Peers::name_of(const Peer& peer) const { return escaped(member_.config.peers[peer.index]); }
+
+std::string Peers::name_of(BrokerId id) const {
+  if (id == member_.id) return "this broker";
+  const Peer* peer = find(id);
+  return peer != nullptr ? name_of(*peer) : fmt::format("broker {}", id);
+}
+
+std::string Peers::mismatch(const Peer& peer) const {
+  const GroupConfig& config = member_.config;
+  const std::uint64_t group = member_.group().epoch.group;
+  if (!peer.garble.empty()) return fmt::format("cannot understand {}: {}", name_of(peer), peer.garble);
+  if (!is_live(peer)) return {};
+  if (peer.id == member_.id) {
+    return name_of(peer) + " has the same id as this broker: one data folder is a copy. Wipe the copy, and restart both";
+  }
+  if (group != 0 && peer.beat.epoch.group != 0 && peer.beat.epoch.group != group) {
+    return name_of(peer) + " belongs to another group: correct --peer, or give the one that is to join an empty data folder";
+  }
+  if (peer.beat.sync != config.sync) {
+    return fmt::format("{} runs --replication {}, and this broker {}: give all members the same mode", name_of(peer),
+                       peer.beat.sync ? "sync" : "async", config.sync ? "sync" : "async");
+  }
+  if (peer.beat.arbitration != config.arbitration) {
+    return fmt::format("the arbiter of {} is {}, and this broker's is {}: give all members the same --arbiter",
+                       name_of(peer), word_for(peer.beat.arbitration), word_for(config.arbitration));
+  }
+  return {};
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "broker/replica/member.h"
+
+namespace baton::broker {
+
+struct Peer {
+  PeerIndex index = 0;
+  BrokerId id = 0;  // 0 until it has been heard.
+  peer::Beat beat;
+  Time heard;
+  Time closed_at = never;  // While there is no connection to it.
+  Time reconnect_at;
+  bool is_self = false;  // So that all members can be given the same --peer list.
+  std::string garble;    // Why its frames cannot be read.
+};
+
+// What this broker knows of the others.
+class Peers {
+ public:
+  explicit Peers(Member& member);
+
+  void heard(PeerIndex index, BrokerId id, const peer::Beat& beat);
+  void heard(BrokerId id);
+  void garbled(PeerIndex index, std::string why) { peers_[index].garble = std::move(why); }
+  void set_connected(PeerIndex index, bool connected);
+
+  // Silence counts for nothing while this process itself was not running.
+  void forgive(Duration own_pause);
+  void renew_silent_links();
+
+  [[nodiscard]] const Peer* find(BrokerId id) const;
+  [[nodiscard]] bool is_live(const Peer& peer) const;
+  [[nodiscard]] std::vector<const Peer*> others() const;
+  [[nodiscard]] std::string name_of(const Peer& peer) const;
+  [[nodiscard]] std::string name_of(BrokerId id) const;
+
+  // Why this broker and that one cannot work together, or nothing.
+  [[nodiscard]] std::string mismatch(const Peer& peer) const;
+
+  // Two folders with one id would both be named by the arbiter, and one of them is out of date.
+  [[nodiscard]] bool has_met_clone() const { return met_clone_; }
+
+ private:
+  Member& member_;
+  std::vector<Peer> peers_;
+  bool met_clone_ = false;
+};
+
+}  // namespace baton::broker

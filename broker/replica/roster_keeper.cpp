@@ -1,0 +1,69 @@
+#include "broker/replica/roster_keeper.h"
+
+namespace baton::broker {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Reading shows a forced takeover, and a broken arbiter before it is needed.
+constexpr Duration read_interval = 500ms;
+constexpr Duration retry_interval = 100ms;
+
+}  // namespace
+
+void RosterKeeper::learn(const Roster& roster) {
+  const std::uint64_t group = member_.group().epoch.group;
+  if ((group != 0 && roster.epoch.group != group) || !known_.is_older_than(roster)) return;
+  known_ = roster;
+  if (expected_.is_older_than(known_)) proposed_.reset();
+}
+
+void RosterKeeper::propose(Roster next, bool overwriting) {
+  next.version = known_.version + 1;
+  if (!member_.has_arbiter()) {
+    known_ = std::move(next);
+    return;
+  }
+  overwriting_ = overwriting;
+  expected_ = overwriting ? last_read_ : known_;
+  proposed_ = std::move(next);
+  next_request_ = member_.now;
+}
+
+bool RosterKeeper::read_since(Time time) {
+  if (!member_.has_arbiter() || answered_as_of_ >= time) return true;
+  if (asked_at_ < time || failure_.empty()) next_request_ = std::min(next_request_, member_.now);
+  return false;
+}
+
+bool RosterKeeper::is_record_foreign() const {
+  const std::uint64_t group = member_.group().epoch.group;
+  return !last_read_.empty() && group != 0 && last_read_.epoch.group != group;
+}
+
+void RosterKeeper::receive(const ArbiterReply& reply) {
+  in_flight_ = false;
+  failure_ = reply.failure;
+  if (!failure_.empty()) {
+    next_request_ = member_.now + retry_interval;
+    return;
+  }
+  last_read_ = reply.roster;
+  answered_as_of_ = asked_at_;
+  // Against what was known at the asking, since the answer may be older than news from a peer.
+  lost_ = is_record_foreign() || reply.roster.is_older_than(known_when_asked_);
+  if (!lost_) learn(reply.roster);
+  if (overwriting_ && reply.roster != expected_) proposed_.reset();
+}
+
+void RosterKeeper::flush() {
+  if (deadline() > member_.now) return;
+  member_.output.to_arbiter = {expected_, proposed_};
+  in_flight_ = true;
+  asked_at_ = member_.now;
+  next_request_ = member_.now + read_interval;
+  const Roster from_store{member_.group().epoch};
+  known_when_asked_ = known_.is_older_than(from_store) ? from_store : known_;
+}
+
+}  // namespace baton::broker

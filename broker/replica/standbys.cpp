@@ -1,0 +1,180 @@
+#include "broker/replica/standbys.h"
+
+#include <fmt/core.h>
+
+namespace baton::broker {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t changes_per_frame = 2048;
+constexpr std::size_t backlog_limit = 500'000;
+
+// A standby is added once it is this close behind, and dropped when it is too far.
+constexpr Duration lag_to_add = 250ms;
+constexpr Duration store_lag_limit = 3s;
+
+constexpr Duration forget_after = 5s;
+
+}  // namespace
+
+void Standbys::receive(const Peer& from, const peer::Fetch& fetch) {
+  if (fetch.epoch != primary_.epoch()) return;
+  const auto found = standbys_.find(from.id);
+  const bool is_known = found != standbys_.end() && found->second.join == fetch.join;
+  if (!is_known && fetch.cursor != 0)
+    return member_.send(from.index, peer::StartOver{fetch.epoch, fetch.join});
+  Standby& standby = standbys_[from.id];
+  standby.heard = member_.now;
+  if (!is_known) {
+    // What it had acknowledged stands: it keeps its old copy until the new one is whole.
+    standby.join = fetch.join;
+    standby.needs_after = journal_.position();
+    standby.whole = standby.keeps_up = false;
+    update_journal();
+  }
+  peer::Piece piece{fetch.epoch, fetch.join, fetch.cursor, 0, journal_.position(), primary_.now()};
+  piece.next = primary_.snapshot(fetch.cursor, piece.items);
+  member_.send(from.index, std::move(piece));
+}
+
+void Standbys::receive(const Peer& from, const peer::Ack& ack) {
+  if (ack.epoch != primary_.epoch()) return;
+  const auto found = standbys_.find(from.id);
+  const std::uint64_t trimmed = published_ - backlog_.size();
+  if (found == standbys_.end() || found->second.join != ack.join ||
+      (ack.missing && ack.progress.applied < trimmed)) {
+    return member_.send(from.index, peer::StartOver{ack.epoch, ack.join});
+  }
+  Standby& standby = found->second;
+  standby.heard = member_.now;
+  standby.needs_after = std::max(standby.needs_after, ack.progress.applied);
+  if (ack.whole) {
+    if (!std::exchange(standby.whole, true) && !standby.awaited_from) {
+      standby.to_apply = standby.to_store = {journal_.position(), member_.now};
+    }
+    standby.progress.applied = std::max(standby.progress.applied, ack.progress.applied);
+    standby.progress.stored = std::max(standby.progress.stored, ack.progress.stored);
+    update_journal();
+  }
+  if (!ack.missing || ack.progress.applied >= published_) return;
+  const auto first = backlog_.begin() + static_cast<std::ptrdiff_t>(ack.progress.applied - trimmed);
+  const auto count = std::min<std::ptrdiff_t>(backlog_.end() - first, changes_per_frame);
+  member_.send(from.index,
+               peer::Changes{ack.epoch, ack.progress.applied + 1, primary_.now(), {first, first + count}});
+}
+
+void Standbys::review() {
+  std::vector<BrokerId> fit;
+  for (auto& [id, standby] : standbys_) {
+    track_pace(standby);
+    const std::string fault = fault_of(id, standby);
+    if (fault.empty() && standby.keeps_up && !standby.awaited_from)
+      standby.awaited_from = journal_.position();
+    if (fault.empty() && standby.awaited_from && standby.progress.stored >= *standby.awaited_from)
+      fit.push_back(id);
+    if (!fault.empty()) standby.keeps_up = false;
+    if (!fault.empty() && !may_be_named(id)) standby.awaited_from.reset();
+    const bool in_sync = roster_.known().has_standby(id);
+    if (standby.announced ? fault.empty() : !in_sync || !fault.empty()) continue;
+    standby.announced = !standby.announced;
+    member_.output.say(standby.announced ? Severity::info : Severity::warning,
+                       standby.announced ? fmt::format("standby {} is in sync", peers_.name_of(id))
+                                         : fmt::format("dropping standby {}: {}", peers_.name_of(id), fault));
+  }
+  std::erase_if(standbys_, [this](const auto& entry) {
+    return !entry.second.awaited_from && entry.second.heard + forget_after < member_.now;
+  });
+  update_journal();
+  if (!roster_.proposed() && fit != roster_.known().standbys) {
+    roster_.swap({primary_.epoch(), 0, member_.id, std::move(fit)});
+  }
+}
+
+void Standbys::track_pace(Standby& standby) const {
+  if (standby.progress.applied >= standby.to_apply.first) {
+    standby.keeps_up = standby.whole && standby.progress.stored != 0 &&
+                       member_.now - standby.to_apply.second <= lag_to_add &&
+                       member_.now - standby.to_store.second <= lag_to_add + timing::silence;
+    standby.to_apply = {journal_.position(), member_.now};
+  }
+  if (standby.progress.stored >= standby.to_store.first)
+    standby.to_store = {journal_.position(), member_.now};
+}
+
+std::string Standbys::fault_of(BrokerId id, const Standby& standby) const {
+  const Peer* peer = peers_.find(id);
+  if (peer == nullptr) return "another broker has its address";
+  if (peer->beat.leaving) return "it is stopping";
+  if (!peers_.is_live(*peer))
+    return peer->closed_at == never ? "it has gone silent" : "its connection closed";
+  if (member_.now - standby.heard > timing::silence) return "it has stopped acknowledging";
+  if (member_.now - standby.to_apply.second > timing::silence) return "it has fallen behind";
+  if (member_.now - standby.to_store.second > store_lag_limit) return "its disk has fallen behind";
+  return {};
+}
+
+bool Standbys::may_be_named(BrokerId id) const {
+  const std::optional<Roster>& proposed = roster_.proposed();
+  return roster_.known().has_standby(id) || (proposed && proposed->has_standby(id));
+}
+
+void Standbys::update_journal() {
+  std::optional<Progress> slowest;
+  for (const auto& [id, standby] : standbys_) {
+    if (!standby.awaited_from) continue;
+    const Progress others = slowest.value_or(standby.progress);
+    slowest = {std::min(others.applied, standby.progress.applied),
+               std::min(others.stored, standby.progress.stored)};
+  }
+  journal_.set_standbys(!standbys_.empty(), slowest);
+}
+
+void Standbys::publish() {
+  std::vector<Change> changes = journal_.take_unpublished();
+  for (auto first = changes.begin(); first != changes.end();) {
+    const auto last = first + std::min<std::ptrdiff_t>(changes.end() - first, changes_per_frame);
+    member_.publish(peer::Changes{primary_.epoch(), published_ + 1, primary_.now(), {first, last}});
+    published_ += last - first;
+    std::move(std::exchange(first, last), last, std::back_inserter(backlog_));
+  }
+  trim_backlog();
+}
+
+void Standbys::trim_backlog() {
+  std::uint64_t needed = 0;
+  for (const auto& [id, standby] : standbys_) {
+    needed = std::max(needed, published_ - std::min(standby.needs_after, published_));
+  }
+  while (backlog_.size() > std::min<std::uint64_t>(needed, backlog_limit)) backlog_.pop_front();
+}
+
+void Standbys::forgive(Duration own_pause) {
+  for (auto& [id, standby] : standbys_) {
+    standby.heard += own_pause;
+    standby.to_apply.second += own_pause;
+    standby.to_store.second += own_pause;
+  }
+}
+
+BrokerId Standbys::successor() const {
+  for (const auto& [id, standby] : standbys_) {
+    if (roster_.known().has_standby(id) && standby.whole && fault_of(id, standby).empty()) return id;
+  }
+  return 0;
+}
+
+void Standbys::describe(std::vector<std::string>& notes) const {
+  for (const auto& [id, standby] : standbys_) {
+    if (!may_be_named(id) || fault_of(id, standby).empty()) continue;
+    if (roster_.failure().empty() && !roster_.is_record_lost()) continue;
+    notes.push_back(fmt::format(
+        "cannot commit, so leases will run out: it needs standby {} back, or the arbiter to drop it",
+        peers_.name_of(id)));
+  }
+  if (roster_.known().standbys.empty() && !member_.config.peers.empty()) {
+    notes.emplace_back("no standby is in sync, so nobody could take over");
+  }
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "broker/primary/primary.h"
+#include "broker/replica/peers.h"
+#include "broker/replica/roster_keeper.h"
+
+namespace baton::broker {
+
+// The primary's side of mirroring: it feeds the standbys, and decides which of them commits wait for.
+//
+// Whoever the arbiter may be naming must have every commit. So commits wait for a standby from before it
+// is swapped in until after it is known to be swapped out.
+class Standbys {
+ public:
+  Standbys(Member& member, Peers& peers, RosterKeeper& roster, Journal& journal, const Primary& primary)
+      : member_(member), peers_(peers), roster_(roster), journal_(journal), primary_(primary) {}
+
+  void receive(const Peer& from, const peer::Fetch& fetch);
+  void receive(const Peer& from, const peer::Ack& ack);
+
+  // Adds and drops standbys, and tells the journal how far they are.
+  void review();
+  void publish();
+
+  void forgive(Duration own_pause);
+
+  // An in-sync standby that is fit to take over, or 0.
+  [[nodiscard]] BrokerId successor() const;
+  void describe(std::vector<std::string>& notes) const;
+
+ private:
+  struct Standby {
+    std::uint64_t join = 0;
+    std::uint64_t needs_after = 0;  // The backlog keeps what follows.
+    bool whole = false;
+    Progress progress;
+    Time heard;
+
+    // Set while commits wait for it. It may be named once it has stored this much.
+    std::optional<std::uint64_t> awaited_from;
+
+    // A position that it should reach, and since when. Each is set anew when it gets there.
+    std::pair<std::uint64_t, Time> to_apply;
+    std::pair<std::uint64_t, Time> to_store;
+    bool keeps_up = false;
+    bool announced = false;
+  };
+
+  void track_pace(Standby& standby) const;
+  [[nodiscard]] std::string fault_of(BrokerId id, const Standby& standby) const;
+  [[nodiscard]] bool may_be_named(BrokerId id) const;
+  void update_journal();
+  void trim_backlog();
+
+  Member& member_;
+  Peers& peers_;
+  RosterKeeper& roster_;
+  Journal& journal_;
+  const Primary& primary_;
+  std::map<BrokerId, Standby> standbys_;
+  std::deque<Change> backlog_;
+  std::uint64_t published_ = first_position;  // The number of the last in the backlog.
+};
+
+}  // namespace baton::broker

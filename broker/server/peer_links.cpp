@@ -1,0 +1,91 @@
+#include "broker/server/peer_links.h"
+
+#include "broker/server/listen.h"
+
+namespace baton::broker {
+namespace {
+
+constexpr std::size_t frames_per_socket = 64;
+
+Address beside(Address address, int ports, const char* suffix) {
+  address.port = static_cast<std::uint16_t>(address.is_ipc() ? 0 : address.port + ports);
+  if (address.is_ipc()) address.path += suffix;
+  return address;
+}
+
+Address mirror_address(const Address& broker) { return beside(broker, 1, ".mirror"); }
+Address direct_address(const Address& broker) { return beside(broker, 2, ".peers"); }
+
+// A message's last part is its body.
+void drain(zmq::socket_t& socket, std::optional<PeerIndex> via, std::vector<PeerLinks::Incoming>& batch) {
+  const std::size_t limit = batch.size() + frames_per_socket;
+  for (zmq::message_t part; batch.size() < limit && try_receive(socket, part);) {
+    if (!part.more()) batch.push_back({via, std::exchange(part, {})});
+  }
+}
+
+}  // namespace
+
+PeerLinks::PeerLinks(const Settings& settings)
+    : publisher_(make_socket(context_, zmq::socket_type::pub)),
+      router_(make_socket(context_, zmq::socket_type::router)) {
+  listen_on(publisher_, mirror_address(settings.listen), settings.insecure);
+  listen_on(router_, direct_address(settings.listen), settings.insecure);
+  for (const Address& peer : settings.peers) connect(links_.emplace_back(Link{Dialer(peer, nullptr)}));
+}
+
+void PeerLinks::connect(Link& link) {
+  const std::optional<Address>& peer = link.dialer.current();
+  if (!peer) return;
+  try {
+    zmq::socket_t subscriber = make_socket(context_, zmq::socket_type::sub);
+    link.dealer = make_socket(context_, zmq::socket_type::dealer);
+    link.subscriber = std::move(subscriber);
+  } catch (const zmq::error_t&) {
+    return;  // Out of descriptors. The link stays silent, so it is tried again.
+  }
+  link.subscriber.set(zmq::sockopt::subscribe, "");
+  connect_to(link.subscriber, mirror_address(*peer));
+  connect_to(link.dealer, direct_address(*peer));
+}
+
+void PeerLinks::receive_direct(std::vector<Incoming>& batch) { drain(router_, std::nullopt, batch); }
+
+void PeerLinks::receive_published(std::vector<Incoming>& batch) {
+  for (PeerIndex index = 0; index < links_.size(); ++index) {
+    const std::size_t before = batch.size();
+    if (links_[index].subscriber) drain(links_[index].subscriber, index, batch);
+    if (batch.size() > before) links_[index].dialer.heard();
+  }
+}
+
+void PeerLinks::send(ReplicaOutput& output) {
+  for (const peer::Frame& frame : std::exchange(output.published, {}))
+    try_send(publisher_, peer::encode(frame));
+  for (const auto& [index, frame] : std::exchange(output.to_peers, {})) {
+    if (links_[index].dealer) try_send(links_[index].dealer, peer::encode(frame));
+  }
+  for (const PeerIndex index : std::exchange(output.reconnect, {})) {
+    links_[index].dialer.silent();
+    connect(links_[index]);
+  }
+}
+
+void PeerLinks::report_connections(Replica& replica) {
+  for (PeerIndex index = 0; index < links_.size(); ++index) {
+    Link& link = links_[index];
+    if (link.dialer.poll()) connect(link);
+    const int events =
+        link.dealer ? despite_signals([&] { return link.dealer.get(zmq::sockopt::events); }) : 0;
+    replica.set_connected(index, (events & ZMQ_POLLOUT) != 0);
+  }
+}
+
+void PeerLinks::add_poll_items(std::vector<zmq::pollitem_t>& items) {
+  items.push_back({router_.handle(), 0, ZMQ_POLLIN, 0});
+  for (Link& link : links_) {
+    if (link.subscriber) items.push_back({link.subscriber.handle(), 0, ZMQ_POLLIN, 0});
+  }
+}
+
+}  // namespace baton::broker

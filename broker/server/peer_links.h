@@ -1,0 +1,47 @@
+#pragma once
+
+#include "broker/replica/replica.h"
+#include "broker/server/settings.h"
+#include "common/dialer.h"
+#include "common/sockets.h"
+
+namespace baton::broker {
+
+// The sockets between the brokers of a group. Each publishes on PUB, one port above its own, and takes
+// acknowledgements and snapshots on a ROUTER, two above. It has a SUB and a DEALER for each peer.
+class PeerLinks {
+ public:
+  struct Incoming {
+    std::optional<PeerIndex> via;
+    zmq::message_t body;
+  };
+
+  explicit PeerLinks(const Settings& settings);
+
+  // Each appends what has arrived, up to a batch.
+  void receive_direct(std::vector<Incoming>& batch);
+  void receive_published(std::vector<Incoming>& batch);
+
+  // Frames that do not fit are dropped, and asked for again.
+  void send(ReplicaOutput& output);
+
+  void report_connections(Replica& replica);
+  void add_poll_items(std::vector<zmq::pollitem_t>& items);
+
+ private:
+  struct Link {
+    Dialer dialer;
+    zmq::socket_t subscriber;
+    zmq::socket_t dealer;
+  };
+
+  void connect(Link& link);
+
+  // Its own I/O thread, so that a flood of clients cannot delay a beat.
+  zmq::context_t context_;
+  zmq::socket_t publisher_;
+  zmq::socket_t router_;
+  std::vector<Link> links_;
+};
+
+}  // namespace baton::broker

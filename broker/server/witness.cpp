@@ -1,0 +1,92 @@
+// batond witness: an arbiter for those who have no etcd. One record for each group, in SQLite.
+#include <fmt/core.h>
+
+#include <map>
+
+#include "broker/arbiter/witness_messages.h"
+#include "broker/server/listen.h"
+#include "broker/server/log.h"
+#include "broker/server/server.h"
+#include "broker/store/store.h"
+#include "common/codec.h"
+#include "common/text.h"
+
+namespace baton::broker {
+namespace {
+
+constexpr std::size_t group_limit = 1024;
+constexpr std::int64_t largest_request = 65'536;
+
+class Witness {
+ public:
+  explicit Witness(const std::filesystem::path& folder) : store_(folder, Store::Purpose::witness) {
+    for (const Row& row : store_.read()) {
+      const auto record = std::get<witness::Record>(witness::decode(row.body));
+      groups_[record.group] = {row.key, record.roster};
+    }
+  }
+
+  witness::Tell answer(std::string_view request) {
+    try {
+      const witness::Message message = witness::decode(request);
+      const auto* ask = std::get_if<witness::Ask>(&message);
+      if (ask == nullptr) throw std::runtime_error("expected a read or a swap");
+      if (!ask->next.empty() && roster_of(ask->group) == ask->expected) store(ask->group, ask->next);
+      return {ask->call, roster_of(ask->group)};
+    } catch (const std::runtime_error& error) {
+      return {.failure = error.what()};
+    }
+  }
+
+ private:
+  struct Group {
+    std::uint64_t key = 0;
+    Roster roster;
+  };
+
+  [[nodiscard]] Roster roster_of(const std::string& name) const {
+    const auto found = groups_.find(name);
+    return found == groups_.end() ? Roster{} : found->second.roster;
+  }
+
+  void store(const std::string& name, const Roster& roster) {
+    const std::uint64_t key = groups_.contains(name) ? groups_.at(name).key : groups_.size();
+    if (key >= group_limit || name.size() > witness::group_name_bytes) {
+      throw std::runtime_error(fmt::format("a witness keeps {} groups, with names of up to {} bytes",
+                                           group_limit, witness::group_name_bytes));
+    }
+    store_.write({{witness::Record::kind, key, witness::encode(witness::Record{name, roster})}});
+    groups_[name] = {key, roster};
+    log(Severity::info, fmt::format("group {}: epoch {}, primary {}, {} in sync", quoted(name),
+                                    roster.epoch.number, roster.primary, roster.standbys.size()));
+  }
+
+  Store store_;
+  std::map<std::string, Group> groups_;
+};
+
+}  // namespace
+
+void serve_as_witness(const Settings& settings, int stop_signals) {
+  Witness witness(settings.data);
+  zmq::context_t context;
+  zmq::socket_t router = make_socket(context, zmq::socket_type::router);
+  router.set(zmq::sockopt::maxmsgsize, largest_request);
+  listen_on(router, settings.listen, settings.insecure);
+  log(Severity::info, fmt::format("batond {} listening on {} as a witness, with data in {}", BATON_VERSION,
+                                  escaped(settings.listen.text()), escaped(settings.data.string())));
+
+  std::vector<zmq::pollitem_t> items{{router.handle(), 0, ZMQ_POLLIN, 0},
+                                     {nullptr, stop_signals, ZMQ_POLLIN, 0}};
+  while (items.back().revents == 0) {
+    if (zmq::message_t route, body; try_receive(router, route)) {
+      while (try_receive(router, body) && body.more()) continue;
+      const std::string reply = witness::encode(witness.answer(body.to_string_view()));
+      if (try_send(router, route.to_string_view(), zmq::send_flags::sndmore)) try_send(router, reply);
+    }
+    despite_signals([&] { return zmq::poll(items); });
+  }
+  log(Severity::info, "stopping");
+}
+
+}  // namespace baton::broker

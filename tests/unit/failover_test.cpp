@@ -1,0 +1,209 @@
+// What clients see of a group when its primary changes.
+#include "tests/support/catch.h"
+#include "tests/unit/world.h"
+
+namespace baton::test {
+namespace {
+
+template <class Message>
+bool is(const broker::peer::Frame& frame) {
+  return std::holds_alternative<Message>(frame.message);
+}
+
+}  // namespace
+
+TEST_CASE("holders keep their locks and waiters their order through ten changes of primary") {
+  const bool sync = GENERATE(true, false);
+  World world({2, sync});
+  FakeClient& holder = world.add_client();
+  const Id held = holder.hold("a");
+  std::vector<std::pair<FakeClient*, Id>> waits;
+  wire::Token last = holder.token(held);
+  for (int round = 0; round < 10; ++round) {
+    FakeClient& client = world.add_client();
+    client.latency = 10ms - 1ms * round;
+    waits.emplace_back(&client, client.ask("a"));
+    world.run_for(100ms);
+
+    FakeBroker& old = world.primary();
+    const Time fault = world.now();
+    const std::uint64_t epoch = old.report().epoch.number;
+    if (round % 3 == 0) world.crash(old);
+    old.frozen = round % 3 == 1;
+    if (round % 3 == 2) holder.await(holder.core().query(wire::Switchover{0, epoch}));
+    const Id probe = holder.hold("probe");
+    CHECK(world.now() - fault < std::array{300ms, 1100ms, 50ms}[round % 3]);
+    CHECK(holder.token(probe) > std::exchange(last, holder.token(probe)));
+    holder.release(probe);
+
+    old.frozen = false;
+    if (!old.replica) world.start(old);
+    world.run_for(10ms);
+    world.await_all_in_sync();
+    CHECK(old.report().epoch.number == epoch + 1);
+    CHECK(old.report().in_sync);
+  }
+  CHECK(holder.holds(held));
+  holder.release(held);
+  for (auto& [client, wait] : waits) {
+    CHECK(client->await(wait).number > last);
+    last = client->token(wait);
+    client->release(wait);
+  }
+}
+
+TEST_CASE("a grant that async replication never carried survives the primary") {
+  World world({2, false});
+  FakeClient& stale = world.add_client();
+  FakeClient& holder = world.add_client();
+  FakeClient& rival = world.add_client();
+  const Id first = stale.hold("a");
+  const Id held = holder.ask("a");
+  const Id waiting = rival.ask("a");
+  world.run_for(50ms);
+  world.standby().cut_from_peers = true;
+  stale.release(first);
+  holder.await(held);
+  holder.frozen = true;
+  world.crash(world.primary());
+  world.run_for(3s);
+  holder.frozen = false;
+  world.run_for(1min);
+  CHECK(holder.holds(held));
+  CHECK_FALSE(rival.granted(waiting));
+  holder.release(held);
+  CHECK(rival.await(waiting).number > holder.token(held));
+}
+
+TEST_CASE("only a sync grant waits for the standby, and only an async failover for a dead client") {
+  const bool sync = GENERATE(true, false);
+  World world({2, sync});
+  FakeClient& client = world.add_client();
+  FakeClient& dead = world.add_client();
+  dead.hold("theirs");
+  client.hold("warm up");
+  FakeBroker& standby = world.standby();
+  standby.frozen = true;
+  const Id held = client.ask("a");
+  world.run_for(100ms);
+  CHECK(client.granted(held) == !sync);
+  standby.frozen = false;
+  client.await(held);
+
+  world.kill(dead);
+  world.crash(world.primary());
+  const Id next = client.ask("b");
+  world.run_for(1s);
+  CHECK(client.granted(next) == sync);
+  CHECK(client.error_of(client.ask({.terms = {"theirs"}, .timeout = 3s})) == ErrorCode::timeout);
+}
+
+TEST_CASE("a mirror is not complete if its primary was still recovering, or the standby has restarted") {
+  const bool restarted = GENERATE(true, false);
+  World world({2, true});
+  FakeClient& holder = world.add_client(30s);
+  FakeClient& rival = world.add_client(30s);
+  const Id held = holder.hold("a");
+  holder.frozen = true;
+  for (FakeBroker& node : world.brokers) world.crash(node);
+  world.start(world.brokers[0]);
+  if (!restarted) {
+    world.start(world.brokers[1]);
+    world.await_all_in_sync();
+    world.crash(world.primary());
+  }
+  const Id waiting = rival.ask({.terms = {"a"}, .timeout = 20s});
+  world.run_for(4s);
+  holder.frozen = false;
+  CHECK(rival.error_of(waiting) == ErrorCode::timeout);
+  CHECK(holder.holds(held));
+}
+
+TEST_CASE("a deposed primary extends no lease, ends no TTL and answers no check") {
+  World world({2, false});
+  FakeBroker& old = world.primary();
+  FakeClient& holder = world.add_client();
+  FakeClient& left_behind = world.add_client(30s);
+  const Id held = holder.hold({{"a", 3s}});
+  const Id other = left_behind.hold("b");
+  const Id waiting = left_behind.ask("a");
+  world.run_for(50ms);
+  old.cut_from_peers = old.cut_from_arbiter = true;
+  left_behind.cut_from = world.standby().index;
+  holder.cut_from = old.index;
+  world.run_for(1500ms);
+  REQUIRE_FALSE(holder.error_of(holder.core().renew(held, 1h)));
+  CHECK(left_behind.error_of(left_behind.core().query(wire::Check{0, "b", left_behind.token(other)})) ==
+        ErrorCode::unavailable);
+  world.run_for(25s);
+  REQUIRE(old.report().primary);
+  CHECK(holder.holds(held));
+  CHECK_FALSE(left_behind.granted(waiting));
+  CHECK_FALSE(left_behind.holds(other));
+}
+
+TEST_CASE("a slow list does not revive a hold whose TTL the new primary has ended") {
+  World world({2, true});
+  FakeClient& slow = world.add_client(30s);
+  FakeClient& next = world.add_client();
+  FakeClient& last = world.add_client();
+  slow.hold({{"a", 1s}});
+  const Id second = next.ask({{"a", 10s}});
+  world.run_for(20ms);
+  const Id third = last.ask("a");
+  slow.on_send = [&](const auto& frame) {
+    if (carries<wire::ListHold>(frame)) slow.latency = 2s;
+    return true;
+  };
+  world.crash(world.primary());
+  world.run_for(4s);
+  CHECK(next.holds(second));
+  CHECK_FALSE(last.granted(third));
+  CHECK(world.primary().report().holds == 1);
+}
+
+TEST_CASE("a late standby gets an exact copy through a lossy link, while the table changes") {
+  World world({2, true});
+  FakeClient& client = world.add_client(60s);
+  FakeBroker& standby = world.standby();
+  world.wipe(standby);
+  std::deque<Id> held;
+  for (int index = 0; index < 9000; ++index) held.push_back(client.ask(std::to_string(index)));
+  client.await(held.back());
+
+  int frames = 0;
+  int pieces = 0;
+  standby.on_peer_frame = [&](const auto& frame) {
+    pieces += is<broker::peer::Piece>(frame) ? 1 : 0;
+    return is<broker::peer::Beat>(frame) || ++frames % 7 != 0;
+  };
+  world.start(standby);
+  for (int index = 0; index < 9000 && !standby.report().in_sync; ++index) {
+    client.release(held.front());
+    held.pop_front();
+    held.push_back(client.ask("later " + std::to_string(index)));
+    world.run_for(300us);
+  }
+  world.await_all_in_sync();
+  client.await(held.back());
+  CHECK(pieces > 3);
+
+  client.frozen = true;  // So that the new table is the mirror's alone.
+  world.run_for(300ms);
+  world.crash(world.primary());
+  CHECK(world.primary().report().holds == held.size());
+}
+
+TEST_CASE("detached holds and their time pass to a standby whose clock is another") {
+  World world({2, GENERATE(true, false)});
+  FakeClient& client = world.add_client();
+  client.hold({.terms = {"a", 10s}, .detached = true});
+  const Id waiting = client.ask("a");
+  world.crash(world.primary());
+  world.run_for(9900ms);
+  CHECK_FALSE(client.granted(waiting));
+  world.run_for(200ms);
+  CHECK(client.granted(waiting));
+}
+
+}  // namespace baton::test
