@@ -1,5 +1,6 @@
 add_executable(baton_cli
   arguments.cpp
+  brokers.cpp
   detached.cpp
   json.cpp
   main.cpp

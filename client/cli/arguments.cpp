@@ -122,9 +122,9 @@ CLI::App& Parser::add_subcommand(const char* name, int (*action)(const Arguments
 void Parser::add_global_options() {
   ClientOptions& client = arguments_.client;
   app_.set_version_flag("--version", "baton " BATON_VERSION, "Print the version");
-  add_value(app_, "--broker", "ADDR[,ADDR]", "Where the broker is (127.0.0.1:7411)", [&client](auto& text) {
-    client.brokers = split_list(text);
-  })->envname("BATON_BROKER");
+  add_value(app_, "--broker", "ADDR[,ADDR]", "The broker, or all of a group (127.0.0.1:7411)",
+            [&client](auto& text) { client.brokers = split_list(text); })
+      ->envname("BATON_BROKER");
   add_duration(app_, "--session-timeout", client.session_timeout,
                "How long a silent holder keeps its lock (5s)")
       ->envname("BATON_SESSION_TIMEOUT");
@@ -193,6 +193,12 @@ void Parser::add_oversight_commands() {
 
   CLI::App& evicting = add_subcommand("evict", evict, "Make a lock's holder give it up", help::evict);
   add_text(evicting, "NAME", "", arguments_.name, "The lock");
+
+  add_subcommand("switchover", switchover, "Make the standby primary, as before an upgrade",
+                 help::switchover);
+  add_flag(
+      add_subcommand("promote", promote, "Force a primary on a group that cannot get one", help::promote),
+      "--force", arguments_.force, "Accept the risk");
 }
 
 // A script with CRLF line ends leaves a CR on its last word. Names and values keep every byte.

@@ -27,6 +27,7 @@ struct Arguments {
 
   std::vector<std::string> command;
   bool leave_running = false;
+  bool force = false;
 };
 
 // Empty once it has printed the help or the version. Throws std::invalid_argument.

@@ -16,7 +16,11 @@ int release(const Arguments& arguments);
 // oversight.cpp
 int check(const Arguments& arguments);
 int list(const Arguments& arguments);
-int status(const Arguments& arguments);
 int evict(const Arguments& arguments);
+
+// brokers.cpp
+int status(const Arguments& arguments);
+int switchover(const Arguments& arguments);
+int promote(const Arguments& arguments);
 
 }  // namespace baton::cli

@@ -58,6 +58,22 @@ inline constexpr const char* evict = R"(Example:
 The holder loses every lock of its session. Each passes on once the holder has
 let go of it, or its lease has ended.)";
 
+inline constexpr const char* switchover = R"(Example:
+  baton switchover --broker 10.0.0.1,10.0.0.2
+
+Holders and waiters notice only a pause. Exits 69 if no standby is in sync.)";
+
+inline constexpr const char* promote = R"(Example:
+  baton promote --force --broker 10.0.0.2
+
+Of the brokers given, it promotes the one with the newest data.)";
+
+inline constexpr const char* promotion_risk =
+    "A forced promotion overrules the arbiter. If the old primary is still running where this broker cannot "
+    "see it, a lock can have two holders. Detached holds that this broker never saw are forgotten, and "
+    "tokens "
+    "rise only if its wall clock is right. It grants nothing for one --max-session-timeout.";
+
 inline constexpr const char* shared_ending = R"(
 
 See 'baton --help' for --broker, --json and the other global options.)";

@@ -2,8 +2,6 @@
 #include <baton/client.h>
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "client/cli/commands.h"
 #include "client/cli/json.h"
 #include "client/cli/output.h"
@@ -29,17 +27,6 @@ Table tabulate(const std::vector<LockInfo>& locks) {
   return rows;
 }
 
-Table tabulate(const std::vector<BrokerStatus>& brokers) {
-  Table rows{{"ADDRESS", "ROLE", "EPOCH", "SESSIONS", "HOLDS", "WAITS", "VERSION"}};
-  for (const BrokerStatus& broker : brokers) {
-    rows.push_back({escaped(broker.address), role_name(broker.role), std::to_string(broker.epoch),
-                    std::to_string(broker.sessions), std::to_string(broker.holds),
-                    std::to_string(broker.waits), escaped(broker.version)});
-    if (broker.role == Role::unreachable) std::fill(rows.back().begin() + 2, rows.back().end(), "-");
-  }
-  return rows;
-}
-
 }  // namespace
 
 int check(const Arguments& arguments) {
@@ -59,23 +46,6 @@ int list(const Arguments& arguments) {
                                 : "no lock that is held starts with " + quoted(arguments.name));
   }
   return exit_code::ok;
-}
-
-int status(const Arguments& arguments) {
-  const std::vector<BrokerStatus> brokers = Client(arguments.client).status();
-  if (arguments.json) {
-    print(status_json(brokers));
-  } else {
-    print_table(tabulate(brokers));
-    for (const BrokerStatus& broker : brokers) {
-      for (const std::string& note : broker.notes)
-        print(fmt::format("{}: {}\n", escaped(broker.address), note));
-    }
-  }
-  const auto is_primary = [](const BrokerStatus& broker) { return broker.role == Role::primary; };
-  if (std::any_of(brokers.begin(), brokers.end(), is_primary)) return exit_code::ok;
-  tell("no primary answered: start batond, or give its address with --broker");
-  return exit_code::unavailable;
 }
 
 int evict(const Arguments& arguments) {

@@ -60,6 +60,19 @@ BrokerStatus status_of(std::string address, const wire::Report* report) {
   return status;
 }
 
+// The broker with the newest data.
+std::size_t foremost(const std::vector<BrokerStatus>& brokers) {
+  const auto rank = [](const BrokerStatus& broker) {
+    return std::tuple(broker.role != Role::unreachable, broker.epoch, broker.role == Role::primary,
+                      broker.in_sync);
+  };
+  const auto best =
+      std::max_element(brokers.begin(), brokers.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
+  if (best->role == Role::unreachable)
+    throw Error(ErrorCode::unavailable, "no broker answered. Is batond running?");
+  return best - brokers.begin();
+}
+
 }  // namespace
 
 Client::Client(ClientOptions options) : slot_(std::make_unique<detail::EngineSlot>(std::move(options))) {}
@@ -150,6 +163,23 @@ std::vector<BrokerStatus> Client::status() {
 std::size_t Client::evict(std::string_view name) {
   const wire::Evict request{detail::checked_name(name)};
   return engine_of(slot_)->call([&](Core& core) { return core.request(request); }).number;
+}
+
+BrokerStatus Client::switchover() {
+  std::vector<BrokerStatus> brokers = status();
+  const wire::Switchover order{0, brokers[foremost(brokers)].epoch};
+  engine_of(slot_)->call([&](Core& core) { return core.query(order); });
+  brokers = status();
+  return brokers[foremost(brokers)];
+}
+
+BrokerStatus Client::force_promote() {
+  const std::vector<BrokerStatus> brokers = status();
+  const client::Link chosen = foremost(brokers);
+  engine_of(slot_)->call([&](Core& core) {
+    return core.query(wire::Promote{0, brokers[chosen].epoch}, chosen);
+  });
+  return status()[chosen];
 }
 
 }  // namespace baton

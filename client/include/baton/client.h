@@ -72,6 +72,14 @@ class Client {
   // name, pass on when they release them or their leases end. A detached hold can no longer be renewed.
   std::size_t evict(std::string_view name);
 
+  // Makes an in-sync standby primary, and returns the new primary. Holds and waits carry on.
+  BrokerStatus switchover();
+
+  // For a group that has no primary and cannot get one: makes the broker with the newest data primary,
+  // and returns it. It grants nothing for one --max-session-timeout. This can give up mutual exclusion and
+  // rising tokens: read docs/failover.md first.
+  BrokerStatus force_promote();
+
  private:
   std::unique_ptr<detail::EngineSlot> slot_;
 };
