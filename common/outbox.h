@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <vector>
 
 #include "common/limits.h"
@@ -17,18 +16,18 @@ inline constexpr Duration resend_interval = std::chrono::milliseconds(250);
 template <class Item>
 class Outbox {
  public:
-  void push(Item item) { items_.push_back(std::move(item)); }
+  void push(Item&& item) { items_.push_back(std::move(item)); }
 
   [[nodiscard]] std::uint64_t acknowledged() const { return acknowledged_; }
-  [[nodiscard]] std::size_t size() const { return items_.size(); }
-  [[nodiscard]] bool can_send() const { return sent_ < std::min(items_.size(), limits::items_in_flight); }
+  [[nodiscard]] std::size_t size() const { return items_.size() - first_; }
+  [[nodiscard]] bool can_send() const { return sent_ < std::min(size(), limits::items_in_flight); }
   [[nodiscard]] Time resend_at() const { return resend_at_; }
 
   // Copies a frame's worth of unsent items, and returns the number of the first, or 0 for none.
   std::uint64_t send(std::vector<Item>& into, Time now) {
     if (!can_send()) return 0;
     const std::size_t from = sent_;
-    sent_ = std::min({items_.size(), limits::items_in_flight, from + limits::items_per_frame});
+    sent_ = std::min({size(), limits::items_in_flight, from + limits::items_per_frame});
     into.assign(at(from), at(sent_));
     resend_at_ = std::min(resend_at_, now + resend_interval);
     return acknowledged_ + from + 1;
@@ -36,8 +35,13 @@ class Outbox {
 
   void acknowledge(std::uint64_t number, Time now) {
     if (number <= acknowledged_) return;
-    const std::size_t count = std::min<std::uint64_t>(number - acknowledged_, items_.size());
-    items_.erase(items_.begin(), at(count));
+    const std::size_t count = std::min<std::uint64_t>(number - acknowledged_, size());
+    first_ += count;
+    if (first_ >= size()) {
+      items_.erase(items_.begin(), at(0));
+      first_ = 0;
+      if (items_.capacity() > limits::items_in_flight) items_.shrink_to_fit();
+    }
     acknowledged_ += count;
     sent_ -= std::min(sent_, count);
     resend_at_ = sent_ == 0 ? never : now + resend_interval;
@@ -49,9 +53,10 @@ class Outbox {
   }
 
  private:
-  auto at(std::size_t index) { return items_.begin() + static_cast<std::ptrdiff_t>(index); }
+  auto at(std::size_t index) { return items_.begin() + static_cast<std::ptrdiff_t>(first_ + index); }
 
-  std::deque<Item> items_;
+  std::vector<Item> items_;
+  std::size_t first_ = 0;  // Those before it are acknowledged, and are erased once they are half.
   std::uint64_t acknowledged_ = 0;
   std::size_t sent_ = 0;
   Time resend_at_ = never;

@@ -35,6 +35,8 @@ bool is_zero(const T& value) {
     return value.empty();
   } else if constexpr (requires { value.index(); }) {
     return false;
+  } else if constexpr (std::is_same_v<T, Secret>) {
+    return !value;
   } else {
     return value == T{};
   }
@@ -42,8 +44,18 @@ bool is_zero(const T& value) {
 
 class Writer {
  public:
-  void write(const char* data, std::size_t size) { bytes_.append(data, size); }
-  std::string take() { return std::move(bytes_); }
+  // Unlike append(), this inlines to a store for the few bytes of a number.
+  void write(const char* data, std::size_t size) {
+    if (used_ + size > bytes_.size()) bytes_.resize(2 * (used_ + size) + 100);
+    std::memcpy(bytes_.data() + used_, data, size);
+    used_ += size;
+  }
+
+  std::string take() {
+    bytes_.resize(used_);
+    return std::move(bytes_);
+  }
+
   void open_array(std::size_t size) { packer_.pack_array(static_cast<std::uint32_t>(size)); }
 
   void put(bool value) { value ? packer_.pack_true() : packer_.pack_false(); }
@@ -87,6 +99,7 @@ class Writer {
   }
 
   std::string bytes_;
+  std::size_t used_ = 0;
   msgpack::packer<Writer> packer_{*this};
 };
 
@@ -209,7 +222,7 @@ inline msgpack::object parse(msgpack::zone& zone, std::string_view bytes) {
 
 template <class T, Unknown unknown>
 T unpack(unsigned version, std::string_view bytes) {
-  msgpack::zone zone;
+  msgpack::zone zone(std::clamp<std::size_t>(16 * bytes.size(), 960, 65'536));
   const auto parts = Reader<unknown>::items(parse(zone, bytes));
   unsigned found = version;
   if (!parts.empty()) Reader<unknown>::get(parts[0], found);

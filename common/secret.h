@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,7 +13,10 @@ namespace baton {
 struct Secret {
   std::array<std::uint8_t, 16> bytes{};
 
-  explicit operator bool() const { return *this != Secret{}; }
+  explicit operator bool() const {
+    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(bytes);
+    return (halves[0] | halves[1]) != 0;
+  }
   auto operator<=>(const Secret&) const = default;
 };
 

@@ -215,7 +215,7 @@ void Claims::stop_renewals(Claim& detached) {
 }
 
 Claim& Claims::create(ClaimMap& owner, std::uint64_t slot, const wire::Terms& terms) {
-  Claim& claim = owner[slot];
+  Claim& claim = spare_claims_.insert(owner, slot)->second;
   if (terms.ttl != Duration{} || terms.min_hold != Duration{}) {
     claim.details = std::make_unique<ClaimDetails>(ClaimDetails{terms.ttl, terms.min_hold, terms.handle});
   }
@@ -286,7 +286,8 @@ void Claims::destroy(Claim& claim) {
   forget_handle(claim);
   table_.remove(claim);
   const std::uint64_t slot = claim.session == 0 ? claim.key : claim.id;
-  (claim.session == 0 ? sessionless_ : sessions_.find(claim.session)->claims).erase(slot);
+  spare_claims_.keep(
+      (claim.session == 0 ? sessionless_ : sessions_.find(claim.session)->claims).extract(slot));
 }
 
 void Claims::journal(const Claim& claim) {

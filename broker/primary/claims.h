@@ -77,6 +77,7 @@ class Claims {
   Tokens& tokens_;
   LockTable table_;
   ClaimMap sessionless_;  // By key: detached holds, and holds that are ending.
+  SpareNodes<ClaimMap> spare_claims_;
   std::map<Secret, Claim*> by_handle_;
   std::map<std::pair<Time, std::uint64_t>, Claim*> by_end_;
   std::vector<std::pair<wire::SessionId, wire::Id>> unanswered_tries_;

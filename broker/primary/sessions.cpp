@@ -48,14 +48,14 @@ void Sessions::set_route(Session& session, const Route& route) {
   touch(session);
 }
 
-void Sessions::send(Session& session, Commit commit, wire::Event event) {
+void Sessions::send(Session& session, Commit commit, wire::Event&& event) {
   if (context_.journal.is_instant(commit)) {
     session.events.push(std::move(event));
     return touch(session);
   }
   context_.journal.after(commit, [this, id = session.id(), event = std::move(event)] {
     if (Session* receiver = find(id)) {
-      receiver->events.push(event);
+      receiver->events.push(wire::Event(event));
       touch(*receiver);
     }
   });
@@ -94,7 +94,8 @@ void Sessions::write_frames(Session& session) {
   while (session.events.can_send() || session.lease != wire::Stamp{} ||
          session.acknowledge_at <= context_.now ||
          session.received - session.reported >= limits::items_per_frame) {
-    wire::Events frame{context_.group.epoch, session.id(), std::exchange(session.lease, {}), session.received};
+    wire::Events frame{context_.group.epoch, session.id(), std::exchange(session.lease, {}),
+                       session.received};
     frame.first = session.events.send(frame.items, context_.now);
     session.reported = session.received;
     session.acknowledge_at = never;

@@ -29,7 +29,7 @@ class Sessions {
   void set_route(Session& session, const Route& route);
 
   // Sends `event` once what has been journalled so far has committed.
-  void send(Session& session, Commit commit, wire::Event event);
+  void send(Session& session, Commit commit, wire::Event&& event);
 
   // Call after changing a session's timers, or anything that its client must hear.
   void touch(Session& session);

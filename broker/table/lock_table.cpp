@@ -87,7 +87,7 @@ Claim* LockTable::grant_next() {
       }
     }
     entry.changed = false;
-    if (is_unused(entry)) shards_[entry.shard].erase(shards_[entry.shard].find(*entry.name));
+    if (is_unused(entry)) spare_entries_.keep(shards_[entry.shard].extract(*entry.name));
   }
   return nullptr;
 }
@@ -106,7 +106,7 @@ std::size_t LockTable::for_each_entry(std::size_t shard,
 
 Entry& LockTable::entry_for(const std::string& name) {
   const std::uint16_t shard = shard_of(name);
-  auto& [key, entry] = *shards_[shard].try_emplace(name).first;
+  auto& [key, entry] = *spare_entries_.insert(shards_[shard], name);
   entry.name = &key;
   entry.shard = shard;
   return entry;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "broker/table/claim.h"
+#include "common/spare_nodes.h"
 
 namespace baton::broker {
 
@@ -57,7 +58,9 @@ class LockTable {
   void add_holder(Claim& claim, Entry& entry);
   void note_change(Entry& entry);
 
-  std::vector<std::unordered_map<std::string, Entry>> shards_{shard_count};
+  using Shard = std::unordered_map<std::string, Entry>;
+  std::vector<Shard> shards_{shard_count};
+  SpareNodes<Shard> spare_entries_;
   std::deque<Entry*> changed_;
   std::size_t holds_ = 0;
   std::size_t waits_ = 0;

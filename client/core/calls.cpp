@@ -90,7 +90,7 @@ void Calls::epoch_began() {
                         "whether it happened")});
     } else if (const auto* request = std::get_if<wire::Request>(&call.message)) {
       call.sent = true;
-      session_.send(*request);
+      session_.send(wire::Request(*request));
     }
   }
 }

@@ -53,6 +53,7 @@ void Claims::session_lost(wire::SessionId session, const Secret& secret) {
 }
 
 void Claims::advance() {
+  if (give_up_at_ <= context_.now) flush();
   while (deadlines_.first() <= context_.now) {
     Claim& claim = claims_.at(deadlines_.first_id());
     claim.waiting() ? wake(claim) : lose(claim);
@@ -96,15 +97,14 @@ std::vector<Claim*> Claims::same_owner_and_name(const Wish& wish) {
 }
 
 void Claims::set_timer(Claim& claim) {
-  const Time due =
-      claim.waiting() ? std::min({claim.timeout_at, claim.give_up_at, claim.poll_at}) : claim.ends;
+  const Time due = claim.waiting() ? std::min(claim.timeout_at, claim.poll_at) : claim.ends;
   deadlines_.set(claim.id, claim.timer, claim.state == Claim::State::lost ? never : due);
 }
 
 void Claims::erase(Claim& claim) {
   disown(claim);
   deadlines_.set(claim.id, claim.timer, never);
-  claims_.erase(Id(claim.id));
+  spare_claims_.keep(claims_.extract(claim.id));
 }
 
 }  // namespace baton::client

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <deque>
 #include <random>
 #include <unordered_map>
 
 #include "client/core/claim.h"
 #include "client/core/farewells.h"
+#include "common/spare_nodes.h"
 
 namespace baton::client {
 
@@ -14,7 +16,7 @@ class Claims {
  public:
   Claims(Context& context, Locator& locator, Session& session, Calls& calls, Farewells& farewells);
 
-  void acquire(Id call, Wish wish);
+  void acquire(Id call, Wish&& wish);
   void cancel(Id call);
 
   // With a `call` of 0 there is no outcome.
@@ -40,7 +42,8 @@ class Claims {
   [[nodiscard]] bool has_waits() const;
 
   void advance();
-  [[nodiscard]] Time deadline() const { return deadlines_.first(); }
+  void flush();
+  [[nodiscard]] Time deadline() const { return std::min(deadlines_.first(), give_up_at_); }
 
  private:
   Claim* find(Id id, Claim::State state);
@@ -67,8 +70,12 @@ class Claims {
   Calls& calls_;
   Farewells& farewells_;
   std::unordered_map<Id, Claim> claims_;
+  SpareNodes<decltype(claims_)> spare_claims_;
+  std::deque<Id>
+      unanswered_;  // Oldest first. Those answered since are skipped, which is cheaper than a timer each.
   std::unordered_map<Id, Id> reentries_;
   std::unordered_multimap<std::size_t, Claim*> by_owner_;  // By a hash of the owner and the name.
+  Time give_up_at_ = never;                                // Of the first of those.
   Deadlines deadlines_;
   std::minstd_rand jitter_;
 };

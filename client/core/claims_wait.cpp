@@ -10,7 +10,7 @@ namespace baton::client {
 
 using State = Claim::State;
 
-void Claims::acquire(Id call, Wish wish) {
+void Claims::acquire(Id call, Wish&& wish) {
   for (Claim* own : same_owner_and_name(wish)) {
     if (own->state == State::held) return reenter(*own, call, wish.terms.ttl);
   }
@@ -19,7 +19,8 @@ void Claims::acquire(Id call, Wish wish) {
         call, {ErrorCode::limit_exceeded, fmt::format("a client may have {} holds and waits: release some",
                                                       limits::claims_per_session)});
   }
-  Claim& wait = claims_[call];
+  Claim& wait = spare_claims_.insert(claims_, call)->second;
+  unanswered_.push_back(call);
   wait.id = call;
   wait.wish = std::move(wish);
   if (wait.wish.detached) wait.wish.terms.handle = context_.config.make_secret();
@@ -68,7 +69,6 @@ void Claims::receive(const wire::Queued& queued) {
   if (wait == nullptr) return;
   wait->rank = queued.rank;
   wait->give_up_at = never;
-  set_timer(*wait);
 }
 
 void Claims::receive(const wire::Denied& denied) {
@@ -92,10 +92,18 @@ void Claims::wake(Claim& wait) {
         wait, {ErrorCode::timeout, fmt::format("timed out after {} waiting for {}", format_duration(waited),
                                                quoted(wait.wish.terms.name))});
   }
-  if (wait.poll_at <= context_.now) return ask(wait);
-  wait.give_up_at = session_.patient_until();
-  if (wait.give_up_at > context_.now) return set_timer(wait);
-  abandon(wait, locator_.unavailable(context_.config.connect_timeout));
+  ask(wait);
+}
+
+void Claims::flush() {
+  for (; !unanswered_.empty(); unanswered_.pop_front()) {
+    Claim* wait = find(unanswered_.front(), State::asked);
+    if (wait == nullptr || wait->give_up_at == never) continue;
+    give_up_at_ = std::max(wait->give_up_at, session_.patient_until());
+    if (give_up_at_ > context_.now) return;
+    abandon(*wait, locator_.unavailable(context_.config.connect_timeout));
+  }
+  give_up_at_ = never;
 }
 
 void Claims::cancel(Id call) {

@@ -70,6 +70,7 @@ class Deadlines {
  public:
   // `current` is where the owner keeps it.
   void set(Id id, Time& current, Time due) {
+    if (current == due) return;
     if (current != never) due_.erase({current, id});
     if (due != never) due_.emplace(due, id);
     current = due;

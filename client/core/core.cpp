@@ -16,6 +16,7 @@ void Core::advance(Time now) {
 }
 
 void Core::flush() {
+  claims_.flush();
   session_.flush();
   calls_.flush();
 }
@@ -24,7 +25,7 @@ Time Core::deadline() const {
   return std::min({session_.deadline(), claims_.deadline(), calls_.deadline(), locator_.deadline()});
 }
 
-Id Core::acquire(Wish wish) {
+Id Core::acquire(Wish&& wish) {
   const Id call = context_.next_id();
   claims_.acquire(call, std::move(wish));
   return call;

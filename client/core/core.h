@@ -19,7 +19,7 @@ class Core {
   Output& output() { return context_.output; }
 
   // The id of a granted acquire goes on to name its entry.
-  Id acquire(Wish wish);
+  Id acquire(Wish&& wish);
   void cancel(Id acquire) { claims_.cancel(acquire); }
   Id renew(Id entry, std::optional<Duration> ttl);
   Id release(Id entry);

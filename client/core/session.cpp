@@ -36,7 +36,7 @@ void Session::resend() {
   if (next_beat_ != never) next_beat_ = context_.now;
 }
 
-void Session::send(wire::Request request) {
+void Session::send(wire::Request&& request) {
   if (!is_open()) return;
   const bool is_attach = std::holds_alternative<wire::Attach>(request);
   requests_.push(std::move(request));

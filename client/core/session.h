@@ -33,7 +33,7 @@ class Session {
   void resend();
 
   // Dropped without an open session: whatever matters is sent again when an epoch begins.
-  void send(wire::Request request);
+  void send(wire::Request&& request);
 
   // Takes the lease and the acknowledgement, and returns how many of the events are repeats or too early.
   std::size_t receive(const wire::Events& frame);

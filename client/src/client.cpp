@@ -102,13 +102,12 @@ std::optional<Lock> Client::try_acquire(std::string_view name, const AcquireOpti
 void Client::acquire_async(std::string_view name, const AcquireOptions& options,
                            std::function<void(AcquireResult)> done) {
   if (!done) throw Error(ErrorCode::invalid_argument, "acquire_async needs a callback");
-  client::Wish wish;
+  const std::shared_ptr<Engine> engine = engine_of(slot_);
   try {
-    wish = detail::wish_for(name, options);
+    engine->acquire_async(detail::wish_for(name, options), options.cancel, done);
   } catch (const Error& error) {
-    return engine_of(slot_)->fail_async(error, std::move(done));
+    engine->fail_async(error, std::move(done));
   }
-  engine_of(slot_)->acquire_async(std::move(wish), options.cancel, std::move(done));
 }
 
 DetachedHold Client::acquire_detached(std::string_view name, const AcquireOptions& options) {

@@ -92,7 +92,7 @@ void Engine::pass_on_reading() {
   next != sleepers_.rend() ? (*next)->woken.notify_one() : alarm_.watch_links(callbacks_overdue_at_ == never);
 }
 
-Lock Engine::acquire(client::Wish wish, const std::stop_token& cancel) {
+Lock Engine::acquire(client::Wish&& wish, const std::stop_token& cancel) {
   std::string name = wish.terms.name;
   const client::Outcome granted = call([&wish](Core& core) { return core.acquire(std::move(wish)); }, cancel);
   return {shared_from_this(), granted.call, std::move(name), granted.number};
@@ -213,7 +213,7 @@ void Engine::deliver(client::Outcome& outcome) {
     waiting.mapped()->outcome = std::move(outcome);
     wake(*waiting.mapped());
   } else if (auto async = async_calls_.extract(outcome.call)) {
-    AsyncCall& call = finished_calls_.emplace_back(std::move(async.mapped()));
+    AsyncCall& call = finished_calls_.emplace_back(std::move(async)).mapped();
     call.token = outcome.number;
     call.error = std::move(outcome.error);
     if (!callback_caller_.done) wake(callback_caller_);

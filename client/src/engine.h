@@ -38,9 +38,11 @@ class Engine : public std::enable_shared_from_this<Engine> {
   // Makes a call and waits for its outcome. Throws its error.
   client::Outcome call(const Start& start, const std::stop_token& cancel = {});
 
-  Lock acquire(client::Wish wish, const std::stop_token& cancel);
-  void acquire_async(client::Wish wish, const std::stop_token& cancel,
-                     std::function<void(AcquireResult)> done);
+  Lock acquire(client::Wish&& wish, const std::stop_token& cancel);
+
+  // Takes `done`, unless it throws.
+  void acquire_async(client::Wish&& wish, const std::stop_token& cancel,
+                     std::function<void(AcquireResult)>& done);
   void fail_async(const Error& error, std::function<void(AcquireResult)> done);
 
   void release(client::Id entry);
@@ -62,10 +64,11 @@ class Engine : public std::enable_shared_from_this<Engine> {
     std::string name;
     std::function<void(AcquireResult)> done;
     std::shared_ptr<Cancellation> cancellation;  // Made and destroyed without the mutex, which it takes.
-    client::Id id = 0;
     wire::Token token = 0;
     std::optional<Error> error;
   };
+
+  using AsyncCalls = std::unordered_map<client::Id, AsyncCall>;
 
   std::unique_lock<std::mutex> enter();
   void cancel(client::Id call);
@@ -80,7 +83,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
   void start_callback_thread();
   void run_callbacks();
-  void run_some_callbacks(std::vector<AsyncCall>& run, std::unique_lock<std::mutex>& lock);
+  void run_some_callbacks(std::vector<AsyncCalls::node_type>& run, std::unique_lock<std::mutex>& lock);
 
   const unsigned generation_ = fork_generation();
   std::mutex mutex_;
@@ -98,8 +101,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   bool stopped_ = false;
   std::condition_variable closed_;
 
-  std::unordered_map<client::Id, AsyncCall> async_calls_;
-  std::deque<AsyncCall> finished_calls_;
+  AsyncCalls async_calls_;
+  std::deque<AsyncCalls::node_type> finished_calls_;
+  SpareNodes<AsyncCalls> spare_calls_;
   Caller callback_caller_;
   Time callbacks_overdue_at_ = never;  // Until then, a run of callbacks is trusted to read and send soon.
   std::thread callback_thread_;

@@ -12,18 +12,18 @@ constexpr Duration run_allowance = std::chrono::milliseconds(1);
 
 }  // namespace
 
-void Engine::acquire_async(client::Wish wish, const std::stop_token& cancel,
-                           std::function<void(AcquireResult)> done) {
+void Engine::acquire_async(client::Wish&& wish, const std::stop_token& cancel,
+                           std::function<void(AcquireResult)>& done) {
   const auto cancellation = cancel.stop_possible() ? std::make_shared<Cancellation>() : nullptr;
   std::string name = wish.terms.name;
   std::unique_lock lock = enter();
-  if (closing_) {
-    lock.unlock();
-    return done(AcquireResult(closed_error()));
-  }
+  if (closing_) throw closed_error();
   start_callback_thread();
   const client::Id id = core_.acquire(std::move(wish));
-  async_calls_.emplace(id, AsyncCall{std::move(name), std::move(done), cancellation, id});
+  AsyncCall& call = spare_calls_.insert(async_calls_, id)->second;
+  call.name = std::move(name);
+  call.done = std::move(done);
+  call.cancellation = cancellation;
   exchange_soon();
   lock.unlock();
   if (cancellation) cancellation->emplace(cancel, [self = shared_from_this(), id] { self->cancel(id); });
@@ -36,7 +36,8 @@ void Engine::fail_async(const Error& error, std::function<void(AcquireResult)> d
     return done(AcquireResult(error));
   }
   start_callback_thread();
-  finished_calls_.push_back({.done = std::move(done), .error = error});
+  finished_calls_.push_back(async_calls_.extract(
+      async_calls_.emplace(0, AsyncCall{.done = std::move(done), .error = error}).first));
   wake(callback_caller_);
 }
 
@@ -48,7 +49,7 @@ void Engine::start_callback_thread() {
 }
 
 void Engine::run_callbacks() {
-  std::vector<AsyncCall> run;
+  std::vector<AsyncCalls::node_type> run;
   std::unique_lock lock(mutex_);
   while (!stopped_ || !finished_calls_.empty()) {
     if (!finished_calls_.empty()) {
@@ -66,7 +67,7 @@ void Engine::run_callbacks() {
   }
 }
 
-void Engine::run_some_callbacks(std::vector<AsyncCall>& run, std::unique_lock<std::mutex>& lock) {
+void Engine::run_some_callbacks(std::vector<AsyncCalls::node_type>& run, std::unique_lock<std::mutex>& lock) {
   for (; !finished_calls_.empty() && run.size() < callbacks_per_run; finished_calls_.pop_front()) {
     run.push_back(std::move(finished_calls_.front()));
   }
@@ -75,13 +76,16 @@ void Engine::run_some_callbacks(std::vector<AsyncCall>& run, std::unique_lock<st
   pass_on_reading();
   lock.unlock();
   const std::shared_ptr<Engine> self = shared_from_this();
-  for (AsyncCall& call : run) {
-    std::exchange(call.done,
-                  nullptr)(call.error ? AcquireResult(*call.error)
-                                      : AcquireResult(Lock(self, call.id, std::move(call.name), call.token)));
+  for (const auto& node : run) {
+    AsyncCall& call = node.mapped();
+    call.cancellation.reset();
+    std::exchange(call.done, nullptr)(
+        call.error ? AcquireResult(*call.error)
+                   : AcquireResult(Lock(self, node.key(), std::move(call.name), call.token)));
   }
-  run.clear();
   lock.lock();
+  for (auto& node : run) spare_calls_.keep(std::move(node));
+  run.clear();
   core_.advance(BootClock::now());
   exchange();
 }
