@@ -65,7 +65,7 @@ TEST_CASE_METHOD(Bystander, "a malformed frame is refused with its cause") {
       {"\x92\x01\x90", "no kind"},
       {"\x92\x01\x91\x63", "kind 99"},
       {"\x92\x01\x92\x04\xa1x", "integer"},
-      {"\x92\x01\x93\x04\x01\x01", "more fields"},
+      {"\x92\x01\x94\x04\x01\xc2\x01", "more fields"},
       {std::string(100'000, '\x91') + '\x01', "deeper"},
   };
   for (const auto& [bytes, cause] : cases) {
