@@ -52,6 +52,12 @@ Roster roster_in(const json& range) {
       {value.at("group"), value.at("epoch")}, value.at("version"), value.at("primary"), value.at("standbys")};
 }
 
+// httplib reads the file only when it connects, and reports a bad one only once.
+bool holds_certificates(const std::filesystem::path& file) {
+  const std::unique_ptr<X509_STORE, decltype(&X509_STORE_free)> store(X509_STORE_new(), X509_STORE_free);
+  return X509_STORE_load_file(store.get(), file.c_str()) == 1;
+}
+
 class EtcdClient final : public Arbiter {
  public:
   explicit EtcdClient(const ArbiterSettings& settings) : key_(to_base64("/baton/" + settings.group)) {
@@ -59,6 +65,11 @@ class EtcdClient final : public Arbiter {
       if (file.empty() || std::ifstream(file)) continue;
       throw std::runtime_error(
           fmt::format("cannot read {}, for etcd's TLS: {}", quoted(file.string()), errno_text(errno)));
+    }
+    if (!settings.ca.empty() && !holds_certificates(settings.ca)) {
+      throw std::runtime_error(
+          fmt::format("--etcd-ca: there is no certificate in {}: name the authority's PEM file",
+                      quoted(settings.ca.string())));
     }
     for (const Address& address : settings.endpoints)
       endpoints_.push_back({address, connect(address, settings)});

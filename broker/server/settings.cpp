@@ -102,10 +102,28 @@ void add_group_options(CLI::App& app, Settings& settings) {
   add_option(app, "--etcd-key", "FILE", "The certificate's private key", arbiter.key, as_is);
 }
 
+void require(bool condition, const std::string& otherwise) {
+  if (!condition) throw std::invalid_argument(otherwise);
+}
+
+void check_addresses_are_apart(const Settings& settings) {
+  const Address& own = settings.listen;
+  for (const Address& peer : settings.peers) {
+    require(std::max(peer.port, own.port) <= 65533,
+            "a member also uses the next two ports: choose one below 65534");
+    require(own.is_ipc() || peer.host != own.host || std::abs(peer.port - own.port) > 2,
+            fmt::format("{} and {} are too close, since a member also uses the next two ports: choose ports "
+                        "further apart",
+                        escaped(own.text()), escaped(peer.text())));
+  }
+  for (const Address& arbiter : settings.arbiter.endpoints) {
+    require(arbiter != own && std::count(settings.peers.begin(), settings.peers.end(), arbiter) == 0,
+            fmt::format("--arbiter: {} is a member's address: name that of batond witness, or of etcd",
+                        escaped(arbiter.text())));
+  }
+}
+
 void check_group_options(const CLI::App& app, Settings& settings) {
-  const auto require = [](bool condition, const std::string& otherwise) {
-    if (!condition) throw std::invalid_argument(otherwise);
-  };
   ArbiterSettings& arbiter = settings.arbiter;
   const bool in_group = app.count("--peer") != 0;
   require(!in_group || app.count("--arbiter") != 0,
@@ -117,10 +135,7 @@ void check_group_options(const CLI::App& app, Settings& settings) {
   require(!in_group || !settings.peers.empty(), "--peer names only this broker: name the others");
   require(arbiter.kind != peer::Arbitration::none || settings.peers.size() <= 1,
           "--arbiter none is for exactly two brokers: name one peer, or use a witness or etcd");
-  for (const Address& peer : settings.peers) {
-    require(std::max(peer.port, settings.listen.port) <= 65533,
-            "a member also uses the next two ports: choose one below 65534");
-  }
+  check_addresses_are_apart(settings);
   const bool has_files = !arbiter.ca.empty() || !arbiter.certificate.empty() || !arbiter.key.empty();
   require(!has_files || arbiter.kind == peer::Arbitration::etcd,
           "the --etcd options need --arbiter etcd://...");
@@ -142,8 +157,10 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
   const char* folder = settings.witness ? "baton-witness" : "baton";
   app.footer(examples);
   app.set_version_flag("--version", "batond " BATON_VERSION);
-  add_option(app, "--listen", "ADDR", "Where clients connect (default 127.0.0.1:7411)", settings.listen,
-             [](const std::string& text) { return Address::parse(text); });
+  add_option(
+      app, "--listen", "ADDR",
+      fmt::format("Where {} connect (default 127.0.0.1:7411)", settings.witness ? "brokers" : "clients"),
+      settings.listen, [](const std::string& text) { return Address::parse(text); });
   add_option(app, "--data", "DIR", fmt::format("Its own folder (default $XDG_STATE_HOME/{})", folder),
              settings.data, [](const std::string& text) { return text; });
   if (!settings.witness) {

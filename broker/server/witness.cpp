@@ -17,6 +17,16 @@ namespace {
 constexpr std::size_t group_limit = 1024;
 constexpr std::int64_t largest_request = 65'536;
 
+// A client would skip a witness's answer unread, and report only silence.
+bool is_from_client(std::string_view request) {
+  try {
+    decode_client_frame(request);
+    return true;
+  } catch (const DecodeError&) {
+    return false;
+  }
+}
+
 class Witness {
  public:
   explicit Witness(const std::filesystem::path& folder) : store_(folder, Store::Purpose::witness) {
@@ -26,15 +36,18 @@ class Witness {
     }
   }
 
-  witness::Tell answer(std::string_view request) {
+  std::string answer(std::string_view request) {
     try {
       const witness::Message message = witness::decode(request);
       const auto* ask = std::get_if<witness::Ask>(&message);
       if (ask == nullptr) throw std::runtime_error("expected a read or a swap");
       if (!ask->next.empty() && roster_of(ask->group) == ask->expected) store(ask->group, ask->next);
-      return {ask->call, roster_of(ask->group)};
+      return witness::encode(witness::Tell{ask->call, roster_of(ask->group)});
     } catch (const std::runtime_error& error) {
-      return {.failure = error.what()};
+      if (!is_from_client(request)) return witness::encode(witness::Tell{.failure = error.what()});
+      return encode(
+          wire::Refused{wire::Code::malformed,
+                        "this is a witness, which keeps no locks: give --broker the brokers' addresses"});
     }
   }
 
@@ -57,8 +70,9 @@ class Witness {
     }
     store_.write({{witness::Record::kind, key, witness::encode(witness::Record{name, roster})}});
     groups_[name] = {key, roster};
-    log(Severity::info, fmt::format("group {}: epoch {}, primary {}, {} in sync", quoted(name),
-                                    roster.epoch.number, roster.primary, roster.standbys.size()));
+    log(Severity::info,
+        fmt::format("group {}: epoch {}, primary is broker {}, standbys in sync: {}", quoted(name),
+                    roster.epoch.number, roster.primary, roster.standbys.size()));
   }
 
   Store store_;
@@ -81,7 +95,7 @@ void serve_as_witness(const Settings& settings, int stop_signals) {
   while (items.back().revents == 0) {
     if (zmq::message_t route, body; try_receive(router, route)) {
       while (try_receive(router, body) && body.more()) continue;
-      const std::string reply = witness::encode(witness.answer(body.to_string_view()));
+      const std::string reply = witness.answer(body.to_string_view());
       if (try_send(router, route.to_string_view(), zmq::send_flags::sndmore)) try_send(router, reply);
     }
     despite_signals([&] { return zmq::poll(items); });
