@@ -21,3 +21,8 @@ target_compile_definitions(baton_test_support
 target_compile_options(baton_test_support PRIVATE -O0)
 set_target_properties(baton_test_support PROPERTIES UNITY_BUILD ON)
 add_dependencies(baton_test_support batond baton_fault_shim baton_test_worker)
+
+add_library(baton_group_support STATIC arbiters.cpp daemon.cpp group.cpp)
+target_link_libraries(baton_group_support PUBLIC baton_test_support)
+target_compile_options(baton_group_support PRIVATE -O0)
+set_target_properties(baton_group_support PROPERTIES UNITY_BUILD ON)
