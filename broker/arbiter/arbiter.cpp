@@ -23,6 +23,7 @@ void ArbiterSettings::parse(std::string_view text) {
   tls = scheme == "etcds";
 
   const std::string_view rest = text.substr(mark + 3);
+  if (rest.find("://") != std::string_view::npos) refuse("needs a plain host:port");
   const auto slash = std::min(rest.find('/'), rest.size());
   const std::string_view name = trim(rest.substr(std::min(slash + 1, rest.size())));
   if (name.empty() && kind == peer::Arbitration::etcd) refuse("needs a name for the group, after a slash");

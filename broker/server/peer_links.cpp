@@ -9,8 +9,8 @@ constexpr std::size_t frames_per_socket = 64;
 
 Address beside(Address address, int ports, const char* suffix) {
   address.port = static_cast<std::uint16_t>(address.is_ipc() ? 0 : address.port + ports);
-  if (address.is_ipc()) address.path += suffix;
-  return address;
+  if (!address.is_ipc()) return address;
+  return Address::parse(address.text() + suffix);  // Refuses a path that has become too long.
 }
 
 Address mirror_address(const Address& broker) { return beside(broker, 1, ".mirror"); }

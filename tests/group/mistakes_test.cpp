@@ -17,6 +17,7 @@ TEST_CASE("batond refuses group flags that make no sense, and says why") {
       {{{"--peer", "PEER"}, {"--arbiter", "witness://"}}, "has no address"},
       {{{"--peer", "PEER"}, {"--arbiter", "witness://PEER"}}, "is a member's address"},
       {{{"--peer", "PEER"}, {"--arbiter", "witness://SELF"}}, "is a member's address"},
+      {{{"--peer", "PEER"}, {"--arbiter", "witness://ipc://socket"}}, "needs a plain host:port"},
       {{{"--peer", "SELF"}, {"--arbiter", "none"}}, "names only this broker"},
       {{{"--peer", "NEXT"}, {"--arbiter", "none"}}, "next two ports"},
       {{{"--peer", "PEER"}, {"--arbiter", "none"}, {"--replication", "fast"}}, "choose sync or async"},
