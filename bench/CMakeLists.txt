@@ -3,7 +3,8 @@ if(NOT TARGET baton_harness)
 endif()
 
 add_executable(baton_bench
-  driver.cpp interrupt.cpp main.cpp report.cpp round.cpp workloads.cpp
+  driver.cpp interrupt.cpp main.cpp report.cpp round.cpp workers.cpp workloads.cpp
+  pair/failover.cpp pair/live_clients.cpp pair/pair.cpp pair/steadiness.cpp pair/trials.cpp
   peers/baton.cpp peers/peers.cpp peers/server.cpp)
 set_target_properties(baton_bench PROPERTIES OUTPUT_NAME baton-bench)
 target_link_libraries(baton_bench PRIVATE

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "bench/pair/pair.h"
 #include "bench/round.h"
+#include "common/text.h"
 
 namespace baton::bench {
 namespace {
@@ -44,10 +46,7 @@ void add_round(const Plan& plan, const Services& services, int round, Comparison
   }
 }
 
-}  // namespace
-
-Results run_plan(const Plan& plan) {
-  Results results;
+void run_workloads(const Plan& plan, Results& results) {
   const Services services = start_peers(plan, results);
   for (const Workload& workload : plan.workloads) {
     Comparison& comparison = results.comparisons.emplace_back(Comparison{workload});
@@ -56,6 +55,38 @@ Results run_plan(const Plan& plan) {
   for (int round = 0; round < plan.rounds; ++round) {
     for (Comparison& comparison : results.comparisons) add_round(plan, services, round, comparison);
   }
+}
+
+Reading run_on_new_pair(const Plan& plan, const Trial& trial, std::string_view mode) {
+  Pair pair(mode);
+  try {
+    return trial.run(pair, {plan.span, plan.holds});
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(
+        fmt::format("{} in {}: {}\n{}", trial.name, mode, error.what(), trim(pair.logs())));
+  }
+}
+
+TrialResult run_trial(const Plan& plan, const Trial& trial) {
+  TrialResult result{trial, {{"sync"}, {"async"}}};
+  for (int round = 0; round < plan.rounds; ++round) {
+    for (ModeSeries& series : result.series) {
+      const Reading reading = run_on_new_pair(plan, trial, series.mode);
+      series.values.push_back(reading.value);
+      if (reading.drops) series.drops = series.drops.value_or(0) + *reading.drops;
+      fmt::print(stderr, "round {}/{}  {:<10} {:<10} {:>9.0f} {}\n", round + 1, plan.rounds, trial.name,
+                 series.mode, reading.value, trial.unit);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Results run_plan(const Plan& plan) {
+  Results results;
+  if (!plan.workloads.empty()) run_workloads(plan, results);
+  for (const Trial& trial : plan.trials) results.trials.push_back(run_trial(plan, trial));
   return results;
 }
 

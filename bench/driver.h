@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/pair/trials.h"
 #include "bench/peers/peers.h"
 #include "bench/workloads.h"
 #include "common/time.h"
@@ -12,8 +13,10 @@ namespace baton::bench {
 struct Plan {
   std::vector<Peer> peers;
   std::vector<Workload> workloads;
+  std::vector<Trial> trials;
   int rounds = 0;
-  Duration span{};  // Of one workload on one peer in one round.
+  Duration span{};        // Of one workload on one peer in one round.
+  std::size_t holds = 0;  // On the primary when a standby joins.
 };
 
 struct Series {
@@ -26,6 +29,17 @@ struct Comparison {
   std::vector<Series> series;
 };
 
+struct ModeSeries {
+  std::string_view mode;
+  std::vector<double> values;        // One for each round.
+  std::optional<std::size_t> drops;  // In all of them.
+};
+
+struct TrialResult {
+  Trial trial;
+  std::vector<ModeSeries> series;
+};
+
 struct Skipped {
   std::string_view peer;
   std::string reason;
@@ -35,6 +49,7 @@ struct Results {
   std::vector<Peer> peers;  // Those that ran.
   std::vector<Skipped> skipped;
   std::vector<Comparison> comparisons;
+  std::vector<TrialResult> trials;
 };
 
 // Starts the peers, and runs every round, with progress on stderr.

@@ -8,6 +8,7 @@
 #include "bench/driver.h"
 #include "bench/interrupt.h"
 #include "bench/report.h"
+#include "common/limits.h"
 #include "common/text.h"
 
 namespace baton::bench {
@@ -18,6 +19,7 @@ using namespace std::chrono_literals;
 struct Arguments {
   std::string seconds = "2";
   int rounds = 5;
+  int holds = 1'000'000;
   std::vector<std::string> only;
   bool json = false;
 };
@@ -27,6 +29,8 @@ std::string choices() {
   for (const Workload& workload : all_workloads()) {
     text += fmt::format("  {:<10} {}\n", workload.name, workload.description);
   }
+  text += "Trials of a pair with a witness, in sync and async:\n";
+  for (const Trial& trial : all_trials()) text += fmt::format("  {:<10} {}\n", trial.name, trial.description);
   text += "Peers:\n";
   for (const Peer& peer : all_peers()) text += fmt::format("  {:<10} {}\n", peer.name, peer.method);
   return text;
@@ -41,7 +45,11 @@ void describe(CLI::App& app, Arguments& arguments) {
       ->transform([](const std::string& text) { return std::string(trim(text)); })
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
-  app.add_option("--only", arguments.only, "Run only these workloads, or peers, or both")
+  app.add_option("--holds", arguments.holds, "How many locks are held while a standby joins")
+      ->transform([](const std::string& text) { return std::string(trim(text)); })
+      ->check(CLI::Range(1, static_cast<int>(limits::claims_per_session)))
+      ->capture_default_str();
+  app.add_option("--only", arguments.only, "Run only these workloads, trials or peers")
       ->type_name("NAME,...");
   app.add_flag("--json", arguments.json, "Print JSON in place of the table");
   app.footer(choices() +
@@ -49,17 +57,29 @@ void describe(CLI::App& app, Arguments& arguments) {
              "  baton-bench\n"
              "  baton-bench --only contended --seconds 5 --json\n"
              "  baton-bench --only batch,baton --rounds 1\n"
-             "\nIt fails if two workers ever hold one lock, and not for a missed target.");
+             "  baton-bench --only killed,frozen,switchover --rounds 20\n"
+             "\nIt fails on two holders, a lost hold, a falling token or a false failover, and not for a "
+             "missed target.");
 }
 
-// Moves the names of `all` out of `wanted`, and returns those items. If it names none, all are wanted.
+// Moves the names of `all` out of `wanted`, and returns those items.
 template <class Item>
 std::vector<Item> choose(const std::vector<Item>& all, std::set<std::string>& wanted) {
   std::vector<Item> chosen;
   for (const Item& item : all) {
     if (wanted.erase(std::string(item.name)) != 0) chosen.push_back(item);
   }
-  return chosen.empty() ? all : chosen;
+  return chosen;
+}
+
+// Where --only names none of a kind, all of that kind are wanted. Workloads and trials are one kind.
+void fill_in(Plan& plan) {
+  if (plan.peers.empty()) plan.peers = all_peers();
+  if (!plan.workloads.empty() || !plan.trials.empty()) return;
+  plan.workloads = all_workloads();
+  for (const Peer& peer : plan.peers) {
+    if (peer.name == subject) plan.trials = all_trials();
+  }
 }
 
 Plan make_plan(const Arguments& arguments) {
@@ -69,11 +89,14 @@ Plan make_plan(const Arguments& arguments) {
   }
   Plan plan{.peers = choose(all_peers(), wanted),
             .workloads = choose(all_workloads(), wanted),
+            .trials = choose(all_trials(), wanted),
             .rounds = arguments.rounds,
-            .span = parse_duration(arguments.seconds)};
+            .span = parse_duration(arguments.seconds),
+            .holds = static_cast<std::size_t>(arguments.holds)};
+  fill_in(plan);
   if (!wanted.empty()) {
-    throw std::invalid_argument(
-        fmt::format("--only: {} is no workload or peer.\n{}", quoted(*wanted.begin()), trim(choices())));
+    throw std::invalid_argument(fmt::format("--only: {} is no workload, trial or peer.\n{}",
+                                            quoted(*wanted.begin()), trim(choices())));
   }
   if (plan.span < 10ms || plan.span > 1h) throw std::invalid_argument("--seconds must be from 10ms to 1h");
   return plan;

@@ -1,5 +1,7 @@
 #include "bench/workloads.h"
 
+#include <algorithm>
+
 namespace baton::bench {
 
 const std::vector<Workload>& all_workloads() {
@@ -13,6 +15,11 @@ const std::vector<Workload>& all_workloads() {
       {.name = "batch", .description = "one client, 256 in flight", .names = 256, .targets = {{"redis", 3}}},
   };
   return workloads;
+}
+
+const Workload& heaviest_workload() {
+  return *std::ranges::max_element(all_workloads(), {},
+                                   [](const Workload& one) { return one.processes * one.names; });
 }
 
 }  // namespace baton::bench

@@ -27,4 +27,7 @@ struct Workload {
 
 const std::vector<Workload>& all_workloads();
 
+// The one with the most requests in flight.
+const Workload& heaviest_workload();
+
 }  // namespace baton::bench

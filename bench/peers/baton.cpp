@@ -1,13 +1,13 @@
 // Baton as a user has it: the public library with default settings, and the batond beside this program.
+#include "bench/peers/baton.h"
+
 #include <baton/baton.h>
 
 #include <filesystem>
 #include <future>
 
-#include "bench/peers/peers.h"
 #include "bench/peers/server.h"
 #include "tests/support/harness/files.h"
-#include "tests/support/harness/ports.h"
 
 namespace baton::bench {
 namespace {
@@ -54,7 +54,7 @@ class Pipeline {
 
 class BatonConnection : public Connection {
  public:
-  explicit BatonConnection(const std::string& address) : client_({.brokers = {address}}) {
+  explicit BatonConnection(const std::vector<std::string>& brokers) : client_({.brokers = brokers}) {
     client_.connect();
   }
 
@@ -72,26 +72,32 @@ class BatonConnection : public Connection {
 
 class BatonService : public Service {
  public:
-  explicit BatonService(const std::string& batond)
-      : broker_({batond, "--listen", ports_.address(), "--data", data_.path()}) {
-    await_listening(broker_, ports_.port(), "cannot run " + batond + ": keep it beside baton-bench");
-  }
-
   [[nodiscard]] std::unique_ptr<Connection> connect() const override {
-    return std::make_unique<BatonConnection>(ports_.address());
+    return connect_to_baton({ports_.address()});
   }
 
  private:
   test::TempDir data_;
   test::PortBlock ports_;
-  test::Process broker_;
+  std::unique_ptr<test::Process> broker_ = start_batond(ports_, {"--data", data_.path()});
 };
 
 }  // namespace
 
-std::unique_ptr<Service> start_baton() {
-  return std::make_unique<BatonService>(
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("batond"));
+std::unique_ptr<test::Process> start_batond(const test::PortBlock& ports,
+                                            std::vector<std::string> arguments) {
+  const std::string batond = std::filesystem::read_symlink("/proc/self/exe").replace_filename("batond");
+  arguments.insert(arguments.begin(), batond);
+  arguments.insert(arguments.end(), {"--listen", ports.address()});
+  auto process = std::make_unique<test::Process>(std::move(arguments));
+  await_listening(*process, ports.port(), "cannot run " + batond + ": keep it beside baton-bench");
+  return process;
 }
+
+std::unique_ptr<Connection> connect_to_baton(const std::vector<std::string>& brokers) {
+  return std::make_unique<BatonConnection>(brokers);
+}
+
+std::unique_ptr<Service> start_baton() { return std::make_unique<BatonService>(); }
 
 }  // namespace baton::bench

@@ -1,0 +1,59 @@
+#include "bench/pair/pair.h"
+
+#include <baton/client.h>
+
+#include <csignal>
+
+namespace baton::bench {
+
+Pair::Pair(std::string_view mode) : mode_(mode) {
+  witness_.process = start_batond(witness_.ports, {"witness", "--data", witness_.data.path()});
+  start(0);
+  start(1);
+  if (!test::eventually([&] { return status_of(0).in_sync || status_of(1).in_sync; })) {
+    throw std::runtime_error("the pair did not form\n" + logs());
+  }
+  primary_ = status_of(0).role == Role::primary ? 0 : 1;
+  epoch_ = status_of(primary_).epoch;
+}
+
+void Pair::start(std::size_t index) {
+  Member& member = members_[index];
+  member.process = start_batond(
+      member.ports, {"--data", member.data.path(), "--peer", members_[1 - index].ports.address(), "--arbiter",
+                     "witness://" + witness_.ports.address(), "--replication", mode_});
+}
+
+std::vector<std::string> Pair::addresses() const {
+  return {members_[0].ports.address(), members_[1].ports.address()};
+}
+
+// A Client for each call, since workers are forked from this process and must not inherit its threads.
+BrokerStatus Pair::status_of(std::size_t index) const {
+  return Client({.brokers = {members_[index].ports.address()}}).status().front();
+}
+
+void Pair::stop_standby() {
+  const std::size_t before = drops();
+  test::Process& standby = *members_[1 - primary_].process;
+  standby.signal(SIGTERM);
+  standby.wait();
+  test::await("the primary to log that it drops the standby", [&] { return drops() > before; });
+}
+
+// From the log, since a standby can be back in sync before a poll of its status would notice.
+std::size_t Pair::drops() const {
+  constexpr std::string_view phrase = "dropping standby";
+  const std::string log = first_primary().err();
+  std::size_t count = 0;
+  for (auto at = log.find(phrase); at != std::string::npos; at = log.find(phrase, at + 1)) ++count;
+  return count;
+}
+
+std::string Pair::logs() const {
+  std::string text;
+  for (const Member& member : members_) text += member.ports.address() + " wrote:\n" + member.process->err();
+  return text;
+}
+
+}  // namespace baton::bench

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <baton/info.h>
+
+#include <array>
+
+#include "bench/peers/baton.h"
+#include "tests/support/harness/files.h"
+
+namespace baton::bench {
+
+// Two brokers with default settings, and their witness.
+class Pair : public Service {
+ public:
+  // Returns once one is primary and the other in sync. `mode` is what --replication takes.
+  explicit Pair(std::string_view mode);
+
+  [[nodiscard]] std::unique_ptr<Connection> connect() const override { return connect_to_baton(addresses()); }
+  [[nodiscard]] std::vector<std::string> addresses() const;
+
+  // The members are named for the roles that they began with.
+  [[nodiscard]] test::Process& first_primary() const { return *members_[primary_].process; }
+  [[nodiscard]] BrokerStatus status_of_first_primary() const { return status_of(primary_); }
+  [[nodiscard]] BrokerStatus status_of_first_standby() const { return status_of(1 - primary_); }
+  [[nodiscard]] std::uint64_t first_epoch() const { return epoch_; }
+
+  // Returns once the primary has dropped it.
+  void stop_standby();
+  void start_standby() { start(1 - primary_); }
+
+  // How often the first primary has dropped its standby.
+  [[nodiscard]] std::size_t drops() const;
+
+  [[nodiscard]] std::string logs() const;
+
+ private:
+  struct Member {
+    test::TempDir data;
+    test::PortBlock ports;
+    std::unique_ptr<test::Process> process;
+  };
+
+  void start(std::size_t index);
+  [[nodiscard]] BrokerStatus status_of(std::size_t index) const;
+
+  std::string mode_;
+  Member witness_;
+  std::array<Member, 2> members_;
+  std::size_t primary_ = 0;
+  std::uint64_t epoch_ = 0;
+};
+
+}  // namespace baton::bench
