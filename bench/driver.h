@@ -16,7 +16,7 @@ struct Plan {
   std::vector<Trial> trials;
   int rounds = 0;
   Duration span{};        // Of one workload on one peer in one round.
-  std::size_t holds = 0;  // On the primary when a standby joins.
+  std::size_t holds = 0;  // In the largest session of a trial.
 };
 
 struct Series {

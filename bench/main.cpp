@@ -45,7 +45,8 @@ void describe(CLI::App& app, Arguments& arguments) {
       ->transform([](const std::string& text) { return std::string(trim(text)); })
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
-  app.add_option("--holds", arguments.holds, "How many locks are held while a standby joins")
+  app.add_option("--holds", arguments.holds,
+                 "How many locks one client holds in the joining and leaving trials")
       ->transform([](const std::string& text) { return std::string(trim(text)); })
       ->check(CLI::Range(1, static_cast<int>(limits::claims_per_session)))
       ->capture_default_str();

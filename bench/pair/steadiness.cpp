@@ -7,10 +7,9 @@
 namespace baton::bench {
 namespace {
 
-// The holder's session ends in finish(), so freeing all its locks at once is part of the strain.
-void finish_in_first_epoch(const Pair& pair, LiveClients& clients) {
-  clients.finish();
+void check_epoch(const Pair& pair) {
   for (const BrokerStatus& member : {pair.status_of_first_primary(), pair.status_of_first_standby()}) {
+    if (member.role == Role::unreachable) throw std::runtime_error(member.address + " does not answer");
     if (member.epoch != pair.first_epoch()) throw std::runtime_error("a false failover: the epoch changed");
   }
 }
@@ -20,7 +19,8 @@ void finish_in_first_epoch(const Pair& pair, LiveClients& clients) {
 Reading load_pair(Pair& pair, const TrialSize& size) {
   LiveClients clients(pair.addresses(), 8, 1);
   const double rate = run_round(pair, heaviest_workload(), size.span);
-  finish_in_first_epoch(pair, clients);
+  clients.finish();
+  check_epoch(pair);
   return {rate, pair.drops()};
 }
 
@@ -36,8 +36,28 @@ Reading join_standby(Pair& pair, const TrialSize& size) {
   const Duration taken = BootClock::now() - start;
 
   clients.workers().let_run(size.span);
-  finish_in_first_epoch(pair, clients);
-  return {milliseconds_in(taken), pair.drops() - earlier_drops};
+  // Before the holder's session ends, which is the next trial's strain.
+  check_epoch(pair);
+  const std::size_t drops = pair.drops() - earlier_drops;
+  clients.finish();
+  return {milliseconds_in(taken), drops};
+}
+
+Reading end_large_session(Pair& pair, const TrialSize& size) {
+  LiveClients clients(pair.addresses(), 4, size.holds);
+  check_epoch(pair);
+
+  const Time start = BootClock::now();
+  clients.finish();
+  clients.workers().await("the locks to be free", [&] {
+    const BrokerStatus primary = pair.status_of_first_primary();
+    return primary.role != Role::unreachable && primary.holds == 0;
+  });
+  const Duration taken = BootClock::now() - start;
+
+  clients.workers().let_run(size.span);
+  check_epoch(pair);
+  return {milliseconds_in(taken), pair.drops()};
 }
 
 }  // namespace baton::bench

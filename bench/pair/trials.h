@@ -13,7 +13,7 @@ class Pair;
 
 struct TrialSize {
   Duration span{};        // Of the load.
-  std::size_t holds = 0;  // On the primary when a standby joins.
+  std::size_t holds = 0;  // In the session that is mirrored or ended.
 };
 
 struct Reading {
@@ -38,6 +38,7 @@ Reading freeze_primary(Pair& pair, const TrialSize& size);
 Reading switch_over(Pair& pair, const TrialSize& size);
 Reading load_pair(Pair& pair, const TrialSize& size);
 Reading join_standby(Pair& pair, const TrialSize& size);
+Reading end_large_session(Pair& pair, const TrialSize& size);
 
 inline double milliseconds_in(Duration span) {
   return std::chrono::duration<double, std::milli>(span).count();
