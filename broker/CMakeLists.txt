@@ -4,10 +4,13 @@ add_library(baton_broker_core STATIC
   journal/records.cpp
   primary/claims.cpp
   primary/claims_attach.cpp
+  primary/claims_conditions.cpp
+  primary/claims_wait.cpp
   primary/primary.cpp
   primary/queries.cpp
   primary/sessions.cpp
   primary/tokens.cpp
+  primary/watches.cpp
   replica/mirror.cpp
   replica/peer_messages.cpp
   replica/peers.cpp
@@ -16,6 +19,8 @@ add_library(baton_broker_core STATIC
   replica/roster_keeper.cpp
   replica/standbys.cpp
   replica/succession.cpp
+  table/deadlock.cpp
+  table/entry.cpp
   table/lock_table.cpp)
 target_link_libraries(baton_broker_core PUBLIC baton_common PRIVATE baton_msgpack)
 

@@ -1,13 +1,20 @@
 add_library(baton_client_core STATIC
   core/calls.cpp
+  core/claim.cpp
   core/claims.cpp
+  core/claims_change.cpp
   core/claims_hold.cpp
   core/claims_wait.cpp
   core/context.cpp
-  core/core.cpp
   core/farewells.cpp
+  core/group_core.cpp
   core/locator.cpp
-  core/session.cpp)
+  core/majority/ballot_hold.cpp
+  core/majority/ballot_vote.cpp
+  core/majority/majority_core.cpp
+  core/majority/voters.cpp
+  core/session.cpp
+  core/watches.cpp)
 target_include_directories(baton_client_core PUBLIC include)
 target_link_libraries(baton_client_core PUBLIC baton_common)
 
@@ -20,6 +27,7 @@ add_library(baton_client STATIC
   src/keeper_alarm.cpp
   src/links.cpp
   src/lock.cpp
+  src/watch.cpp
   src/worker.cpp)
 add_library(baton::client ALIAS baton_client)
 target_include_directories(baton_client PUBLIC include)

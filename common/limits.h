@@ -9,6 +9,10 @@
 namespace baton::limits {
 
 inline constexpr std::size_t name_bytes = 1024;
+inline constexpr std::size_t value_bytes = 1024;
+inline constexpr std::size_t names_at_once = 128;
+inline constexpr std::size_t watches_per_session = 10'000;
+inline constexpr std::size_t holders_watched = 64;  // The newest.
 inline constexpr std::size_t label_bytes = 256;
 inline constexpr std::size_t frame_bytes = std::size_t{1} << 20;  // From a client.
 inline constexpr std::size_t frame_depth = 10;
@@ -22,5 +26,8 @@ inline constexpr Duration longest_ttl = std::chrono::hours(24 * 365);
 
 // JSON and SQL keep integers below this exactly.
 inline constexpr std::uint64_t token_bound = std::uint64_t{1} << 53;
+
+// A client cannot use up the tokens: past this, it may raise the counter only by small steps.
+inline constexpr std::uint64_t free_raise_bound = token_bound / 2;
 
 }  // namespace baton::limits

@@ -43,6 +43,7 @@ enum class Code : std::uint8_t {
   unknown_session = 10,
   evicted = 11,
   not_ready = 12,
+  deadlock = 13,
 };
 
 // What a client asks of a lock. A zero means none.
@@ -50,8 +51,12 @@ struct Terms {
   std::string name;
   Duration ttl{};
   Duration min_hold{};
-  Secret handle;  // Makes the hold detached.
-  BATON_FIELDS(name, ttl, min_hold, handle)
+  Secret handle;            // Makes the hold detached.
+  std::uint64_t owner = 0;  // Within the session. Only for finding deadlocks.
+  bool shared = false;
+  std::uint32_t limit = 0;  // Makes it one of this many permits.
+  std::string value;
+  BATON_FIELDS(name, ttl, min_hold, handle, owner, shared, limit, value)
 };
 
 // Requests: numbered within a session and an epoch, and applied once each, in order.
@@ -60,8 +65,13 @@ struct Acquire {
   Id id = 0;
   Terms terms;
   bool once = false;
-  BATON_MESSAGE(1, id, terms, once)
+  std::vector<std::string> also;  // More names, all or none. Their holds get the ids after `id`.
+  BATON_MESSAGE(1, id, terms, once, also)
 };
+
+inline const std::string& name_of(const Acquire& request, std::size_t part) {
+  return part == 0 ? request.terms.name : request.also[part - 1];
+}
 
 struct Release {
   Id id = 0;
@@ -118,15 +128,71 @@ struct ListWait {
   bool once = false;
   Stamp since{};
   std::uint64_t rank = 0;
-  BATON_MESSAGE(9, id, terms, once, since, rank)
+  std::vector<std::string> also;
+  BATON_MESSAGE(9, id, terms, once, since, rank, also)
 };
 
 struct Attach {
   BATON_MESSAGE(10, )
 };
 
+// A downgrade, or an upgrade, whose Done counts the new token.
+struct Convert {
+  Id id = 0;
+  Id call = 0;
+  bool shared = false;
+  BATON_MESSAGE(11, id, call, shared)
+};
+
+// Releases `hold`, and acquires again as `id` once notified or woken.
+struct Sleep {
+  Id id = 0;
+  Terms terms;
+  Id hold = 0;
+  std::string condition;
+  BATON_MESSAGE(12, id, terms, hold, condition)
+};
+
+struct Wake {
+  Id id = 0;
+  BATON_MESSAGE(13, id)
+};
+
+struct Notify {
+  Id hold = 0;
+  std::string condition;
+  bool all = false;
+  BATON_MESSAGE(14, hold, condition, all)
+};
+
+struct Watch {
+  Id id = 0;
+  std::string name;
+  BATON_MESSAGE(15, id, name)
+};
+
+struct Unwatch {
+  Id id = 0;
+  BATON_MESSAGE(16, id)
+};
+
+// For majority mode: gives the hold this token, and makes every later token greater.
+struct Raise {
+  Id id = 0;
+  Id call = 0;
+  Token token = 0;
+  BATON_MESSAGE(17, id, call, token)
+};
+
 using Request = std::variant<Acquire, Release, Cancel, Renew, RenewDetached, ReleaseDetached, Evict, ListHold,
-                             ListWait, Attach>;
+                             ListWait, Attach, Convert, Sleep, Wake, Notify, Watch, Unwatch, Raise>;
+
+// How many of a frame's items it counts as, so that a full frame stays within its size.
+inline std::size_t weight_of(const Request& request) {
+  if (const auto* acquire = std::get_if<Acquire>(&request)) return 1 + acquire->also.size();
+  const auto* listed = std::get_if<ListWait>(&request);
+  return listed != nullptr ? 1 + listed->also.size() : 1;
+}
 
 // Events: the same in the other direction.
 
@@ -136,7 +202,8 @@ struct Granted {
   Token token = 0;
   Stamp heard{};
   Duration after{};
-  BATON_MESSAGE(1, id, token, heard, after)
+  bool young = false;  // The group may replace one whose holds are still running.
+  BATON_MESSAGE(1, id, token, heard, after, young)
 };
 
 // The wait has a place in line, and `rank` restores exactly that place in a later epoch.
@@ -166,8 +233,32 @@ struct Done {
   BATON_MESSAGE(5, call, code, text, count)
 };
 
+struct ClaimRow {
+  std::string label;
+  SessionId session = 0;
+  Duration age{};
+  Token token = 0;  // 0 for a wait.
+  Duration ttl_left{};
+  bool away = false;
+  bool shared = false;
+  std::uint32_t limit = 0;
+  std::string value;
+  BATON_FIELDS(label, session, age, token, ttl_left, away, shared, limit, value)
+};
+
+struct Holders {
+  Id id = 0;
+  std::vector<ClaimRow> holders;
+  BATON_MESSAGE(6, id, holders)
+};
+
 // std::monostate stands for a kind that a later release added.
-using Event = std::variant<std::monostate, Granted, Queued, Denied, Lost, Done>;
+using Event = std::variant<std::monostate, Granted, Queued, Denied, Lost, Done, Holders>;
+
+inline std::size_t weight_of(const Event& event) {
+  const auto* watched = std::get_if<Holders>(&event);
+  return watched != nullptr ? 1 + watched->holders.size() : 1;
+}
 
 // Frames from a client. All but Requests are safe to repeat, and are repeated until answered.
 
@@ -285,16 +376,6 @@ struct Answer {
   Epoch epoch;
   bool yes = false;
   BATON_MESSAGE(5, call, epoch, yes)
-};
-
-struct ClaimRow {
-  std::string label;
-  SessionId session = 0;
-  Duration age{};
-  Token token = 0;  // 0 for a wait.
-  Duration ttl_left{};
-  bool away = false;
-  BATON_FIELDS(label, session, age, token, ttl_left, away)
 };
 
 struct LockRow {

@@ -27,7 +27,8 @@ class Outbox {
   std::uint64_t send(std::vector<Item>& into, Time now) {
     if (!can_send()) return 0;
     const std::size_t from = sent_;
-    sent_ = std::min({size(), limits::items_in_flight, from + limits::items_per_frame});
+    for (std::size_t weight = 0; can_send() && weight < limits::items_per_frame;)
+      weight += weight_of(*at(sent_++));
     into.assign(at(from), at(sent_));
     resend_at_ = std::min(resend_at_, now + resend_interval);
     return acknowledged_ + from + 1;

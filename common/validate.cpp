@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "common/limits.h"
+#include "common/text.h"
 
 namespace baton {
 
@@ -18,13 +21,37 @@ std::string problem_with_ttl(Duration ttl, std::string_view what) {
                      format_duration(limits::longest_ttl), format_duration(ttl));
 }
 
-std::string problem_with_terms(const wire::Terms& terms) {
+std::string problem_with_terms(const wire::Terms& terms, const std::vector<std::string>& also) {
+  if (terms.shared && terms.limit != 0)
+    return "a lock is either shared or a semaphore: drop the mode or the limit";
+  if (terms.value.size() > limits::value_bytes) {
+    return fmt::format("a value may have at most {} bytes, and this one has {}", limits::value_bytes,
+                       terms.value.size());
+  }
+  if (!also.empty()) {
+    if (terms.handle) return "a detached hold has one name";
+    if (also.size() >= limits::names_at_once)
+      return fmt::format("at most {} names can be taken at once", limits::names_at_once);
+    std::set<std::string_view> names{terms.name};
+    for (const std::string& name : also) {
+      if (std::string problem = problem_with_name(name); !problem.empty()) return problem;
+      if (!names.insert(name).second) return quoted(name) + " is named twice";
+    }
+  }
   std::string problem = problem_with_name(terms.name);
   if (problem.empty() && (terms.ttl != Duration{} || terms.handle)) problem = problem_with_ttl(terms.ttl);
   if (problem.empty() && terms.min_hold != Duration{}) {
     problem = problem_with_ttl(terms.min_hold, "minimum hold");
   }
   return problem;
+}
+
+std::string limit_mismatch(std::string_view name, std::uint32_t in_use, std::uint32_t asked) {
+  const auto words = [](std::uint32_t limit) {
+    return limit == 0 ? "no limit, as a plain lock" : fmt::format("limit {}", limit);
+  };
+  return fmt::format("{} is in use with {}, and was asked for with {}: give all its users the same limit",
+                     quoted(name), words(in_use), words(asked));
 }
 
 std::string problem_with_session(Duration timeout, std::string_view label) {

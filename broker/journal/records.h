@@ -17,11 +17,12 @@ inline constexpr Duration greatest_age = std::chrono::hours(24 * 365);
 
 struct GroupRecord {
   wire::Epoch epoch;
-  wire::Token ceiling = 0;  // No token has been above it.
-  std::uint64_t primary = 0;  // The broker that leads the epoch, or 0 if it has no peers.
+  wire::Token ceiling = 0;            // No token has been above it.
+  std::uint64_t primary = 0;          // The broker that leads the epoch, or 0 if it has no peers.
   bool mirrors_are_complete = false;  // It runs in sync mode, and has finished its recovery.
-  Time quiet_until;  // After a forced takeover, no grants before this.
-  BATON_MESSAGE(1, epoch, ceiling, primary, mirrors_are_complete, quiet_until)
+  Time quiet_until;                   // After a forced takeover, no grants before this.
+  Time young_until;                   // Until then, a wiped predecessor's holds may still be running.
+  BATON_MESSAGE(1, epoch, ceiling, primary, mirrors_are_complete, quiet_until, young_until)
 
   [[nodiscard]] bool was_led_by(std::uint64_t broker) const {
     return epoch.number != 0 && (primary == broker || primary == 0);

@@ -1,3 +1,4 @@
+// A claim from its grant to its end.
 #include "broker/primary/claims.h"
 
 #include <fmt/core.h>
@@ -14,16 +15,7 @@ Commit commit_for(const Claim& claim, Commit otherwise = Commit::plain) {
   return claim.stored() ? Commit::stored : otherwise;
 }
 
-bool is_surely_held(const Entry* entry) {
-  return entry != nullptr && entry->first_holder != nullptr && !entry->first_holder->inherited;
-}
-
 }  // namespace
-
-void Claims::apply(Session& session, const wire::Acquire& request) {
-  last_arrival_ = std::max(context_.now, last_arrival_ + Duration(1));
-  this->request(session, request, last_arrival_);
-}
 
 void Claims::apply(Session& session, const wire::Release& request) {
   release(session, request.call, find(session, request.id), false);
@@ -48,110 +40,81 @@ void Claims::apply(Session& session, const wire::ReleaseDetached& request) {
   release(session, request.call, find(request.handle), request.unused);
 }
 
-Claims::Refusal Claims::refusal_of(const Session& session, wire::Id id, const wire::Terms& terms) const {
-  using enum wire::Code;
-  if (std::string problem = problem_with_terms(terms); !problem.empty()) return {invalid, std::move(problem)};
-  if (session.claims.contains(id) || (terms.handle && by_handle_.contains(terms.handle))) {
-    return {invalid, "this id or handle is in use: give each acquire a new one"};
+// An upgrade never waits, since two readers that both did would wait for each other.
+void Claims::apply(Session& session, const wire::Convert& request) {
+  Claim* hold = find(session, request.id);
+  wire::Done done{request.call};
+  if (hold == nullptr || !hold->holding() || hold->kind.limit != 0 || session.record.evicted) {
+    done.code = wire::Code::not_held;
+  } else if (!request.shared && (hold->entry->holders > 1 || !can_grant())) {
+    done.code = wire::Code::busy;
+  } else {
+    // Readers that have come and gone since have greater tokens.
+    if (!request.shared) hold->token = tokens_.next();
+    done.count = hold->token;
+    table_.set_kind(*hold, {.shared = request.shared});
+    journal(*hold);
   }
-  if (session.claims.size() >= limits::claims_per_session) {
-    return {limit,
-            fmt::format("a session may have {} holds and waits: release some", limits::claims_per_session)};
-  }
-  if (table_.holds() + table_.waits() >= context_.limits.claims) {
-    return {limit, fmt::format("the broker has its limit of {} holds and waits", context_.limits.claims)};
-  }
-  if ((terms.handle || terms.min_hold != Duration{}) && !context_.journal.store_failure().empty()) {
-    return {storage, context_.journal.store_failure()};
-  }
-  return {};
+  sessions_.send(session, done.code == wire::Code::ok ? commit_for(*hold) : Commit::plain, std::move(done));
 }
 
-void Claims::request(Session& session, const wire::Acquire& request, Time arrival) {
-  if (session.record.evicted) return;
-  if (auto [code, text] = refusal_of(session, request.id, request.terms); code != wire::Code::ok) {
-    return sessions_.send(session, Commit::plain, wire::Denied{request.id, code, std::move(text)});
+void Claims::apply(Session& session, const wire::Raise& request) {
+  Claim* hold = find(session, request.id);
+  if (hold == nullptr || !hold->holding() || hold->stored()) {
+    return sessions_.send(session, Commit::mirrored, wire::Done{request.call, wire::Code::not_held});
   }
-  Claim& claim = create(session, request.id, request.terms);
-  claim.since = arrival;
-  claim.once = request.once;
-  const std::string& name = request.terms.name;
-  const bool decidable = can_grant() && session.standing == Standing::waiting;
-  if (decidable && table_.try_hold(claim, name)) return grant(session, claim);
-  if (request.once && (decidable || is_surely_held(table_.find(name)))) {
-    destroy(claim);
-    return sessions_.send(session, Commit::plain, wire::Denied{request.id, wire::Code::busy});
+  const std::optional<Commit> commit = tokens_.raise_to(request.token);
+  if (!commit) {
+    return sessions_.send(
+        session, Commit::plain,
+        wire::Done{request.call, wire::Code::invalid,
+                   "another broker's tokens are too high for this one: check its wall clock, and wipe it"});
   }
-  enqueue(session, claim, name);
-}
-
-void Claims::enqueue(Session& session, Claim& claim, const std::string& name) {
-  claim.standing = session.standing;
-  table_.enqueue(claim, name);
-  journal(claim);
-  if (claim.once) {
-    unanswered_tries_.emplace_back(session.id(), claim.id);
-    return;
-  }
-  session.unannounced_waits.push_back(claim.id);
-  session.announce_at = std::min(session.announce_at, context_.now + reply_delay);
-  sessions_.touch(session);
-}
-
-void Claims::announce_waits(Session& session) {
-  session.announce_at = never;
-  for (auto& ids = session.unannounced_waits; !ids.empty(); ids.pop_front()) {
-    const Claim* wait = find(session, ids.front());
-    if (wait == nullptr || wait->holding()) continue;
-    if (const Time due = wait->since + reply_delay; due > context_.now) {
-      session.announce_at = due;
-      return;
-    }
-    const auto rank = std::max<Duration::rep>(wait->since.time_since_epoch().count(), 1);
-    sessions_.send(session, Commit::plain, wire::Queued{wait->id, static_cast<std::uint64_t>(rank)});
-  }
+  hold->token = request.token;
+  journal(*hold);
+  sessions_.send(session, *commit, wire::Done{request.call});
 }
 
 void Claims::advance() {
-  while (deadline() <= context_.now) {
+  if (recovering_) return;
+  while (first_end() <= context_.now) {
     Claim& hold = *by_end_.begin()->second;
-    if (Session* session = sessions_.find(hold.session)) {
+    if (Session* session = sessions_.find(hold.session))
       sessions_.send(*session, Commit::plain, wire::Lost{hold.id});
-    }
     context_.output.say(Severity::debug,
                         fmt::format("time is up for token {} on {}", hold.token, quoted(*hold.entry->name)));
     // A deposed primary must not give away the lock of a holder that renewed with its successor.
-    end(hold, Commit::mirrored);
+    cut_short(hold, Commit::mirrored);
   }
+  if (search_deadlocks_at_ <= context_.now) break_deadlocks();
   while (can_grant()) {
-    Claim* next = table_.grant_next();
-    if (next == nullptr) return answer_tries();
-    grant(*sessions_.find(next->session), *next);
+    if (Claim* next = table_.grant_next()) {
+      grant(*sessions_.find(next->session), *next);
+    } else if (!unanswered_tries_.empty()) {
+      answer_tries();
+    } else {
+      break;
+    }
   }
+  watches_.publish();
 }
 
-Time Claims::deadline() const {
-  return recovering_ || by_end_.empty() ? never : by_end_.begin()->first.first;
-}
+Time Claims::deadline() const { return recovering_ ? never : std::min(first_end(), search_deadlocks_at_); }
 
-void Claims::answer_tries() {
-  if (unanswered_tries_.empty()) return;
-  for (const auto& [session_id, id] : std::exchange(unanswered_tries_, {})) {
-    Session* session = sessions_.find(session_id);
-    Claim* claim = session == nullptr ? nullptr : find(*session, id);
-    if (claim == nullptr || claim->holding() || !claim->once) continue;
-    retire(*claim, Commit::plain);
-    sessions_.send(*session, Commit::plain, wire::Denied{id, wire::Code::busy});
-  }
-  advance();
-}
-
+// Siblings share a token and one event, so that their client never knows of only some.
 void Claims::grant(Session& session, Claim& claim) {
-  claim.token = tokens_.next();
-  start_hold(session, claim.id, claim);
+  const wire::Token token = tokens_.next();
+  wire::Id first = claim.id;
+  for (Claim* part = &claim; part->token == 0;) {
+    first = std::min(first, part->id);
+    part->token = token;
+    start_hold(session, *part);
+    part = std::exchange(part->sibling, part);
+  }
+  tell_granted(session, first, claim);
 }
 
-void Claims::start_hold(Session& session, wire::Id id, Claim& claim) {
+void Claims::start_hold(Session& session, Claim& claim) {
   claim.since = context_.now;
   if (claim.details && claim.details->ttl != Duration{}) set_end(claim, context_.now + claim.details->ttl);
   if (claim.stored()) {
@@ -159,8 +122,12 @@ void Claims::start_hold(Session& session, wire::Id id, Claim& claim) {
     if (claim.details->handle) detach(claim);
   }
   journal(claim);
-  sessions_.send(session, commit_for(claim),
-                 wire::Granted{id, claim.token, session.stamp, context_.now - session.heard});
+}
+
+void Claims::tell_granted(Session& session, wire::Id id, const Claim& hold) {
+  sessions_.send(session, commit_for(hold),
+                 wire::Granted{id, hold.token, session.stamp, context_.now - session.heard,
+                               context_.now < context_.group.young_until});
 }
 
 void Claims::renew(Session& session, wire::Id call, Claim* hold, Duration ttl) {
@@ -188,25 +155,29 @@ void Claims::release(Session& session, wire::Id call, Claim* claim, bool unused)
     return;
   }
   const Commit commit = commit_for(*claim);
-  unused ? retire(*claim, commit) : end(*claim, commit);
+  if (!claim->holding()) {
+    withdraw(*claim);
+  } else {
+    unused ? retire(*claim, commit) : end(*claim, commit);
+  }
   if (call != 0) sessions_.send(session, commit, wire::Done{call});
 }
 
-void Claims::set_standing(Session& session, Standing standing) {
-  if (std::exchange(session.standing, standing) == standing) return;
-  for (auto& [id, claim] : session.claims) {
-    if (!claim.holding()) table_.set_standing(claim, standing);
-  }
-}
-
-void Claims::end_waits(Session& session) {
-  for (auto it = session.claims.begin(); it != session.claims.end();) {
-    if (Claim& claim = (it++)->second; !claim.holding()) retire(claim, Commit::plain);
-  }
-}
-
 void Claims::end_all(Session& session) {
-  while (!session.claims.empty()) end(session.claims.begin()->second, Commit::plain);
+  while (!session.watches.empty()) watches_.remove(session, session.watches.begin()->first);
+  while (!session.claims.empty()) cut_short(session.claims.begin()->second, Commit::plain);
+}
+
+void Claims::abandon(Session& session, wire::Id id) {
+  Claim* claim = find(session, id);
+  if (claim != nullptr && claim->holding()) wake_all(*claim->entry);
+  release(session, 0, claim, false);
+}
+
+// The holder may have changed what the sleepers wait for, and not lived to notify.
+void Claims::cut_short(Claim& claim, Commit commit) {
+  if (claim.holding()) wake_all(*claim.entry);
+  end(claim, commit);
 }
 
 void Claims::stop_renewals(Claim& detached) {
@@ -216,8 +187,11 @@ void Claims::stop_renewals(Claim& detached) {
 
 Claim& Claims::create(ClaimMap& owner, std::uint64_t slot, const wire::Terms& terms) {
   Claim& claim = spare_claims_.insert(owner, slot)->second;
-  if (terms.ttl != Duration{} || terms.min_hold != Duration{}) {
-    claim.details = std::make_unique<ClaimDetails>(ClaimDetails{terms.ttl, terms.min_hold, terms.handle});
+  claim.owner = terms.owner;
+  claim.kind = {terms.limit, terms.shared};
+  if (terms.ttl != Duration{} || terms.min_hold != Duration{} || !terms.value.empty()) {
+    claim.detailed() = {
+        .ttl = terms.ttl, .min_hold = terms.min_hold, .handle = terms.handle, .value = terms.value};
   }
   if (terms.handle) by_handle_[terms.handle] = &claim;
   return claim;
@@ -242,8 +216,7 @@ Claim* Claims::find(const Secret& handle) {
 }
 
 void Claims::set_end(Claim& hold, Time ends) {
-  if (!hold.details) hold.details = std::make_unique<ClaimDetails>();
-  by_end_.erase({hold.details->ends, hold.key});
+  by_end_.erase({hold.detailed().ends, hold.key});
   hold.details->ends = ends;
   if (ends != never) by_end_.emplace(std::pair(ends, hold.key), &hold);
 }
@@ -270,6 +243,7 @@ void Claims::end(Claim& claim, Commit commit) {
 }
 
 void Claims::retire(Claim& claim, Commit commit) {
+  if (claim.notified && !claim.holding()) wake_all(*claim.entry);
   commit = commit_for(claim, commit);
   if (claim.stored() || context_.journal.is_mirrored()) {
     context_.journal.append(ClaimEnded{claim.key, claim.stored()});
@@ -284,6 +258,7 @@ void Claims::retire(Claim& claim, Commit commit) {
 
 void Claims::destroy(Claim& claim) {
   forget_handle(claim);
+  if (claim.holding()) watches_.holders_changed(*claim.entry->name);
   table_.remove(claim);
   const std::uint64_t slot = claim.session == 0 ? claim.key : claim.id;
   spare_claims_.keep(
@@ -291,12 +266,17 @@ void Claims::destroy(Claim& claim) {
 }
 
 void Claims::journal(const Claim& claim) {
+  if (claim.holding()) watches_.holders_changed(*claim.entry->name);
   if (claim.stored() || context_.journal.is_mirrored()) context_.journal.append(record_of(claim));
 }
 
 ClaimRecord record_of(const Claim& claim) {
   ClaimRecord record{claim.key, claim.session, claim.id, {*claim.entry->name}, claim.since, claim.token};
+  record.terms.owner = claim.owner;
+  record.terms.shared = claim.kind.shared;
+  record.terms.limit = claim.kind.limit;
   if (const ClaimDetails* details = claim.details.get()) {
+    record.terms.value = details->value;
     record.terms.ttl = details->ttl;
     record.terms.min_hold = details->min_hold;
     record.terms.handle = details->handle;

@@ -4,12 +4,13 @@
 
 #include "broker/primary/sessions.h"
 #include "broker/primary/tokens.h"
-#include "broker/table/lock_table.h"
+#include "broker/primary/watches.h"
 
 namespace baton::broker {
 
 // The life of every wait and hold: arrival, grant, renewal and end, each journalled and answered as
-// its kind requires. claims.cpp has that life, and claims_attach.cpp its passage into a new epoch.
+// its kind requires. claims_wait.cpp has it up to the grant, claims.cpp from there on, claims_conditions.cpp
+// its sleep, and claims_attach.cpp its passage into a new epoch.
 class Claims {
  public:
   Claims(Context& context, Sessions& sessions, Tokens& tokens)
@@ -21,6 +22,14 @@ class Claims {
   void apply(Session& session, const wire::Renew& request);
   void apply(Session& session, const wire::RenewDetached& request);
   void apply(Session& session, const wire::ReleaseDetached& request);
+  void apply(Session& session, const wire::Convert& request);
+  void apply(Session& session, const wire::Raise& request);
+  void apply(Session& session, const wire::Sleep& request);
+  void apply(Session& session, const wire::Wake& request);
+  void apply(Session& session, const wire::Notify& request);
+  void apply(Session& session, const wire::Watch& request) { watches_.add(session, request); }
+  void apply(Session& session, const wire::Unwatch& request) { watches_.remove(session, request.id); }
+  void acknowledged(Session& session) { watches_.acknowledged(session); }
 
   void inherit(const ClaimRecord& record);
   void apply(Session& session, const wire::ListHold& listed);
@@ -34,6 +43,7 @@ class Claims {
   void announce_waits(Session& session);
   void end_waits(Session& session);
   void end_all(Session& session);
+  void abandon(Session& session, wire::Id id);
   void stop_renewals(Claim& detached);
 
   // Ends the holds whose time is up, and grants all that can be granted.
@@ -49,11 +59,18 @@ class Claims {
   };
 
   [[nodiscard]] bool can_grant() const { return !recovering_ && tokens_.available(); }
-  [[nodiscard]] Refusal refusal_of(const Session& session, wire::Id id, const wire::Terms& terms) const;
+  [[nodiscard]] Refusal refusal_of(const Session& session, const wire::Acquire& request) const;
+  bool admit(Session& session, const wire::Acquire& request);
+  Time next_arrival();
   void request(Session& session, const wire::Acquire& request, Time arrival);
   void reclaim(Session& session, const wire::ListWait& listed);
-  void enqueue(Session& session, Claim& claim, const std::string& name);
+  void announce_later(Session& session, const Claim& wait);
+  wire::Id withdraw(Claim& wait);
   void answer_tries();
+  void suspect_deadlock();
+  void break_deadlocks();
+  void wake(Claim& sleeper);
+  void wake_all(const Entry& entry);
 
   Claim& create(ClaimMap& owner, std::uint64_t slot, const wire::Terms& terms);
   Claim& create(Session& session, wire::Id id, const wire::Terms& terms);
@@ -61,7 +78,10 @@ class Claims {
   Claim* find(const Secret& handle);
 
   void grant(Session& session, Claim& claim);
-  void start_hold(Session& session, wire::Id id, Claim& claim);
+  void start_hold(Session& session, Claim& claim);
+  void tell_granted(Session& session, wire::Id id, const Claim& hold);
+  void cut_short(Claim& claim, Commit commit);
+  [[nodiscard]] Time first_end() const { return by_end_.empty() ? never : by_end_.begin()->first.first; }
   void renew(Session& session, wire::Id call, Claim* hold, Duration ttl);
   void release(Session& session, wire::Id call, Claim* claim, bool unused);
   void set_end(Claim& hold, Time ends);
@@ -76,6 +96,7 @@ class Claims {
   Sessions& sessions_;
   Tokens& tokens_;
   LockTable table_;
+  Watches watches_{context_, sessions_, table_};
   ClaimMap sessionless_;  // By key: detached holds, and holds that are ending.
   SpareNodes<ClaimMap> spare_claims_;
   std::map<Secret, Claim*> by_handle_;
@@ -83,6 +104,7 @@ class Claims {
   std::vector<std::pair<wire::SessionId, wire::Id>> unanswered_tries_;
   std::uint64_t last_key_ = 0;
   Time last_arrival_;
+  Time search_deadlocks_at_ = never;
   bool recovering_ = false;
 };
 

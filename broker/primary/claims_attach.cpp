@@ -48,7 +48,7 @@ void Claims::inherit(const ClaimRecord& record) {
 
 void Claims::apply(Session& session, const wire::ListHold& listed) {
   Claim* hold = find(session, listed.id);
-  if (hold != nullptr && hold->token != listed.token) {
+  if (hold != nullptr && !hold->holding()) {
     retire(*hold, Commit::plain);
     hold = nullptr;
   }
@@ -64,8 +64,11 @@ void Claims::apply(Session& session, const wire::ListHold& listed) {
     hold->token = listed.token;
     hold->since = session.time_of(listed.since);
     table_.restore_hold(*hold, listed.terms.name);
-  } else if (!hold->holding()) {
-    return;
+  } else {
+    // The mirror may have missed a change of mode or token, or have one whose news was lost.
+    if (tokens_.is_from_earlier_epoch(listed.token)) hold->token = listed.token;
+    const bool may_be_exclusive = recovering_ || !hold->kind.shared;
+    if (hold->kind.limit == 0) table_.set_kind(*hold, {.shared = listed.terms.shared || !may_be_exclusive});
   }
   hold->inherited = false;
   if (listed.ttl_left > Duration{}) {
@@ -81,22 +84,32 @@ void Claims::attach(Session& session) {
   set_standing(session, Standing::waiting);
   for (const wire::ListWait& listed : std::exchange(session.listed_waits, {})) reclaim(session, listed);
   for (auto it = session.claims.begin(); it != session.claims.end();) {
-    if (Claim& claim = (it++)->second; claim.inherited) end(claim, Commit::plain);
+    if (Claim& claim = (it++)->second; claim.inherited) cut_short(claim, Commit::plain);
   }
 }
 
 void Claims::reclaim(Session& session, const wire::ListWait& listed) {
-  Claim* known = find(session, listed.id);
-  if (known == nullptr && listed.terms.handle) known = find(listed.terms.handle);
-  if (known != nullptr && known->stored()) {
-    // The grant was stored, and only its news was lost.
-    known->inherited = false;
-    return start_hold(session, listed.id, *known);
+  std::vector<Claim*> known;
+  for (std::size_t part = 0; part <= listed.also.size(); ++part) {
+    Claim* claim = find(session, listed.id + part);
+    if (claim != nullptr && claim->inherited) known.push_back(claim);
   }
-  const Time arrival = known != nullptr && !known->holding() ? known->since : arrival_of(session, listed);
-  if (known != nullptr) retire(*known, Commit::plain);
+  if (Claim* detached = find(listed.terms.handle); detached != nullptr && known.empty())
+    known.push_back(detached);
+  if (known.size() > listed.also.size() &&
+      std::all_of(known.begin(), known.end(), std::mem_fn(&Claim::stored))) {
+    // The grant was stored, and only its news was lost.
+    for (Claim* hold : known) {
+      hold->inherited = false;
+      start_hold(session, *hold);
+    }
+    return tell_granted(session, listed.id, *known.front());
+  }
+  const bool has_place = !known.empty() && !known.front()->holding();
+  const Time arrival = has_place ? known.front()->since : arrival_of(session, listed);
+  for (Claim* claim : known) retire(*claim, Commit::plain);
   last_arrival_ = std::max(last_arrival_, arrival);
-  request(session, {listed.id, listed.terms, listed.once}, arrival);
+  request(session, {listed.id, listed.terms, listed.once, listed.also}, arrival);
 }
 
 }  // namespace baton::broker

@@ -152,6 +152,7 @@ void Primary::receive(const Route& route, wire::Requests& frame) {
   if (session->expiring) return;
   note_frame(*session, route, frame.stamp);
   session->events.acknowledge(frame.ack, context_.now);
+  claims_.acknowledged(*session);
   apply_new_requests(*session, frame);
   if (frame.heartbeat) heartbeat(*session, frame.stamp);
 }
@@ -226,7 +227,7 @@ void Primary::heartbeat(Session& session, wire::Stamp stamp) {
 void Primary::receive(const Route& route, const wire::Leave& leave) {
   Session* session = sessions_.find(leave.session);
   if (session != nullptr && session->record.secret == leave.secret && !session->expiring) {
-    for (const wire::Id id : leave.ids) claims_.apply(*session, wire::Release{id});
+    for (const wire::Id id : leave.ids) claims_.abandon(*session, id);
     if (leave.ids.empty()) {
       context_.journal.append(SessionEnded{session->id()});
       end(*session);
@@ -361,8 +362,10 @@ void Primary::describe(wire::Report& report) const {
   report.holds = claims_.table().holds();
   report.waits = claims_.table().waits();
   if (const Duration left = context_.group.quiet_until - context_.now; left > Duration{}) {
-    report.notes.push_back(fmt::format("took over without being in sync: no grants for {}, until every lease that it "
-                                       "may not know of has run out", format_duration(left)));
+    report.notes.push_back(
+        fmt::format("took over without being in sync: no grants for {}, until every lease that it "
+                    "may not know of has run out",
+                    format_duration(left)));
   }
   if (awaited_.empty()) return;
   report.notes.push_back(

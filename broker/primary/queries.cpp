@@ -7,21 +7,29 @@ namespace {
 
 constexpr std::size_t entries_per_page = 2000;
 
+}  // namespace
+
 wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, Time now) {
   wire::ClaimRow row{.session = claim.session,
                      .age = std::max(now - claim.since, Duration{}),
                      .token = claim.token,
-                     .away = !claim.holding() && claim.standing != Standing::waiting};
-  row.label = claim.session != 0 ? sessions.at(claim.session).record.label : claim.details->label;
+                     .away = !claim.holding() && claim.standing != Standing::waiting,
+                     .shared = claim.kind.shared,
+                     .limit = claim.kind.limit};
+  if (claim.details) row.value = claim.details->value;
+  if (claim.session != 0) {
+    row.label = sessions.at(claim.session).record.label;
+  } else if (claim.details) {
+    row.label = claim.details->label;
+  }
   if (claim.details && claim.details->ends != never) {
     row.ttl_left = std::max(claim.details->ends - now, Duration(1));
   }
   return row;
 }
 
-}  // namespace
-
-std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor, const std::function<void(const Entry&)>& visit) {
+std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor,
+                        const std::function<void(const Entry&)>& visit) {
   for (std::size_t seen = 0; cursor < LockTable::shard_count && seen < entries_per_page; ++cursor) {
     seen += table.for_each_entry(cursor, visit);
   }
@@ -32,12 +40,13 @@ std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor, const std:
 bool is_held_by(const LockTable& table, const std::string& name, wire::Token token) {
   const Entry* entry = table.find(name);
   if (entry == nullptr) return false;
-  bool held = false;
-  for (const Claim* holder : holders_of(*entry)) {
-    if (holder->token > token) return false;
-    held = held || (holder->token == token && !holder->ending);
-  }
-  return held;
+  const std::vector<Claim*> holders = holders_of(*entry);
+  const auto hold =
+      std::find_if(holders.begin(), holders.end(), [token](const Claim* one) { return one->token == token; });
+  return hold != holders.end() && !(*hold)->ending &&
+         std::none_of(holders.begin(), holders.end(), [&](const Claim* other) {
+           return other->token > token && (other->kind != (*hold)->kind || other->kind.capacity() == 1);
+         });
 }
 
 wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const wire::List& query,

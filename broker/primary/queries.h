@@ -6,10 +6,13 @@
 
 namespace baton::broker {
 
+wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, Time now);
+
 bool is_held_by(const LockTable& table, const std::string& name, wire::Token token);
 
 // Visits few enough entries that no client notices, and returns the next cursor, or 0 at the end.
-std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor, const std::function<void(const Entry&)>& visit);
+std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor,
+                        const std::function<void(const Entry&)>& visit);
 
 wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const wire::List& query, Time now);
 

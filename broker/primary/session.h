@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <unordered_map>
 
 #include "broker/journal/records.h"
@@ -21,6 +22,8 @@ struct Session {
   bool attached = false;   // Its list has applied in this epoch.
   bool expiring = false;   // Over, as soon as that has committed.
   std::vector<wire::ListWait> listed_waits;
+  std::map<wire::Id, std::string> watches;
+  std::set<wire::Id> skipped_watches;
 
   Route route;  // Empty while disconnected.
   Standing standing = Standing::away;

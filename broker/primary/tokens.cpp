@@ -13,14 +13,22 @@ Tokens::Tokens(Context& context) : context_(context), start_(context.group.ceili
 
 wire::Token Tokens::next() {
   BATON_INVARIANT(available());
+  ++issued_;
   if (++last_ >= raise_at_) raise_ceiling();
   return last_;
+}
+
+std::optional<Commit> Tokens::raise_to(wire::Token token) {
+  if (token > std::max(limits::free_raise_bound, last_ + (1U << 20))) return std::nullopt;
+  last_ = std::max(last_, token);
+  if (last_ >= raise_at_) raise_ceiling();
+  return token <= committed_ceiling_ ? Commit::plain : Commit::stored;
 }
 
 // The headroom grows with use. A quiet broker that restarts often thus stays behind the wall clock, which
 // is all that a successor with an empty store has to go by.
 void Tokens::raise_ceiling() {
-  const auto headroom = std::clamp<wire::Token>(4 * (last_ - start_), 1U << 18, 1U << 26);
+  const auto headroom = std::clamp<wire::Token>(4 * issued_, 1U << 18, 1U << 26);
   const wire::Token ceiling = context_.group.ceiling = last_ + headroom;
   raise_at_ = last_ + headroom / 4;
   BATON_INVARIANT(ceiling < limits::token_bound);

@@ -15,12 +15,16 @@ class Tokens {
   [[nodiscard]] bool is_from_earlier_epoch(wire::Token token) const { return token != 0 && token <= start_; }
   wire::Token next();
 
+  // Makes all later tokens greater than `token`, and returns how that must commit. Empty if it is too great.
+  std::optional<Commit> raise_to(wire::Token token);
+
  private:
   void raise_ceiling();
 
   Context& context_;
   wire::Token start_;
   wire::Token last_;
+  std::uint64_t issued_ = 0;
   wire::Token raise_at_ = 0;
   wire::Token committed_ceiling_ = 0;
 };

@@ -115,10 +115,10 @@ void Replica::take_over(const Takeover& takeover) {
                   group.epoch.number + 1 == takeover.epoch.number;
   if (group.epoch.number == 0 || takeover.blind)
     group.ceiling = std::max(group.ceiling, member_.config.wall_clock());
-  if (takeover.blind) {
-    const Duration cap = member_.config.limits.session_timeout;
-    group.quiet_until = member_.now + clock_offset_ + cap + cap / 50;
-  }
+  const Duration cap = member_.config.limits.session_timeout;
+  const Time after_every_lease = member_.now + clock_offset_ + cap + cap / 50;
+  if (takeover.blind) group.quiet_until = after_every_lease;
+  if (group.epoch.number == 0) group.young_until = after_every_lease;
   group.epoch = takeover.epoch;
   group.primary = member_.config.peers.empty() ? 0 : member_.id;
   member_.output.say(Severity::info,

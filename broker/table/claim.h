@@ -20,7 +20,17 @@ enum class Standing : std::uint8_t {
   waiting,
   away,         // Its client is disconnected. It holds up the queue, but is not granted.
   passed_over,  // Away for too long. It keeps its place for its return, and holds up nobody.
+  sleeping,     // On a condition. It joins the queue when woken.
   holding,
+};
+
+// Holds of one kind share a name, up to its capacity. Holds of different kinds never do.
+struct Kind {
+  std::uint32_t limit = 0;
+  bool shared = false;
+
+  [[nodiscard]] std::uint32_t capacity() const { return shared ? UINT32_MAX : limit == 0 ? 1 : limit; }
+  bool operator==(const Kind&) const = default;
 };
 
 // What most claims do without, kept apart so that a plain hold stays small.
@@ -31,6 +41,8 @@ struct ClaimDetails {
   Time ends = never;
   std::string label;  // Its session's, once it has none.
   bool evicted = false;
+  std::string value;
+  std::string condition;
 };
 
 // A wait, or the hold that it became.
@@ -41,6 +53,10 @@ struct Claim {
   wire::Token token = 0;
   Time since;  // When it arrived, or once held, when it was granted.
   std::unique_ptr<ClaimDetails> details;
+  std::uint64_t owner = 0;
+  Kind kind;
+  Claim* sibling = this;   // A ring of the waits that are granted together.
+  bool notified = false;   // A notify_one chose it, and no other.
   bool once = false;       // A try that could not be answered at once.
   bool inherited = false;  // From an earlier epoch, and not yet listed by its client.
   bool ending = false;     // Over, but in the way of others until that has committed.
@@ -51,6 +67,11 @@ struct Claim {
   Queue::iterator place;
   Claim* previous_holder = nullptr;
   Claim* next_holder = nullptr;
+
+  ClaimDetails& detailed() {
+    if (!details) details = std::make_unique<ClaimDetails>();
+    return *details;
+  }
 
   [[nodiscard]] bool holding() const { return standing == Standing::holding; }
 

@@ -12,15 +12,16 @@ std::uint16_t shard_of(const std::string& name) {
   return static_cast<std::uint16_t>(std::hash<std::string>{}(name) % LockTable::shard_count);
 }
 
-bool has_queue(const Entry& entry) { return entry.waiters && !entry.waiters->queue.empty(); }
-
 bool is_unused(const Entry& entry) {
-  return entry.first_holder == nullptr && !has_queue(entry) &&
-         (!entry.waiters || entry.waiters->passed_over.empty());
+  const Waiters* waiters = entry.waiters.get();
+  return entry.holders == 0 &&
+         (waiters == nullptr ||
+          (waiters->queue.empty() && waiters->passed_over.empty() && waiters->sleepers.empty()));
 }
 
 Queue& queue_of(const Claim& wait) {
   Waiters& waiters = *wait.entry->waiters;
+  if (wait.standing == Standing::sleeping) return waiters.sleepers[wait.details->condition];
   return wait.standing == Standing::passed_over ? waiters.passed_over : waiters.queue;
 }
 
@@ -29,11 +30,31 @@ void take_place(Claim& wait) {
   wait.place = queue.emplace_hint(queue.end(), Place{wait.since, wait.key}, &wait);
 }
 
+void leave_place(Claim& wait) {
+  Queue& queue = queue_of(wait);
+  queue.erase(wait.place);
+  if (wait.standing == Standing::sleeping && queue.empty())
+    wait.entry->waiters->sleepers.erase(wait.details->condition);
+}
+
+// All queues share one order, so the oldest wait is first in each of its own, and no two wait for each other.
+bool has_turn(const Claim& wait) {
+  const Claim* part = &wait;
+  do {
+    if (first_wait(*part->entry) != part || part->standing != Standing::waiting ||
+        !has_room(*part->entry, part->kind)) {
+      return false;
+    }
+    part = part->sibling;
+  } while (part != &wait);
+  return true;
+}
+
 }  // namespace
 
 bool LockTable::try_hold(Claim& claim, const std::string& name) {
   Entry& entry = entry_for(name);
-  if (entry.first_holder != nullptr || has_queue(entry)) return false;
+  if (!has_room(entry, claim.kind) || first_wait(entry) != nullptr) return false;
   add_holder(claim, entry);
   return true;
 }
@@ -43,19 +64,30 @@ void LockTable::restore_hold(Claim& claim, const std::string& name) { add_holder
 void LockTable::enqueue(Claim& claim, const std::string& name) {
   BATON_INVARIANT(!claim.holding());
   Entry& entry = entry_for(name);
-  if (!entry.waiters) entry.waiters = std::make_unique<Waiters>();
+  if (!entry.waiters) {
+    entry.waiters = std::make_unique<Waiters>();
+    entry.waiters->index = contended_.size();
+    contended_.push_back(&entry);
+  }
   claim.entry = &entry;
   take_place(claim);
   ++waits_;
   note_change(entry);
 }
 
-void LockTable::set_standing(Claim& wait, Standing standing) {
+void LockTable::set_standing(Claim& wait, Standing standing, Time since) {
   BATON_INVARIANT(!wait.holding() && standing != Standing::holding);
-  queue_of(wait).erase(wait.place);
+  leave_place(wait);
   wait.standing = standing;
+  wait.since = since;
   take_place(wait);
   note_change(*wait.entry);
+}
+
+void LockTable::set_kind(Claim& hold, Kind kind) {
+  if (std::exchange(hold.kind, kind) == kind) return;
+  hold.entry->mixed = hold.entry->holders > 1;
+  note_change(*hold.entry);
 }
 
 void LockTable::remove(Claim& claim) {
@@ -65,9 +97,13 @@ void LockTable::remove(Claim& claim) {
     (claim.previous_holder != nullptr ? claim.previous_holder->next_holder : entry.first_holder) =
         claim.next_holder;
     if (claim.next_holder != nullptr) claim.next_holder->previous_holder = claim.previous_holder;
+    --entry.holders;
     --holds_;
   } else {
-    queue_of(claim).erase(claim.place);
+    leave_place(claim);
+    Claim* before = &claim;
+    while (before->sibling != &claim) before = before->sibling;
+    before->sibling = claim.sibling;
     --waits_;
   }
   claim.entry = nullptr;
@@ -77,17 +113,18 @@ void LockTable::remove(Claim& claim) {
 Claim* LockTable::grant_next() {
   for (; !changed_.empty(); changed_.pop_front()) {
     Entry& entry = *changed_.front();
-    if (has_queue(entry) && entry.first_holder == nullptr) {
-      Claim& head = *entry.waiters->queue.begin()->second;
-      if (head.standing == Standing::waiting) {
-        entry.waiters->queue.erase(head.place);
+    if (entry.mixed) entry.mixed = has_mixed_holders(entry);
+    if (Claim* head = first_wait(entry); head != nullptr && has_turn(*head)) {
+      for (Claim* part = head; !part->holding(); part = part->sibling) {
+        leave_place(*part);
         --waits_;
-        add_holder(head, entry);
-        return &head;
+        add_holder(*part, *part->entry);
+        note_change(*part->entry);
       }
+      return head;
     }
     entry.changed = false;
-    if (is_unused(entry)) spare_entries_.keep(shards_[entry.shard].extract(*entry.name));
+    if (is_unused(entry)) erase(entry);
   }
   return nullptr;
 }
@@ -112,35 +149,29 @@ Entry& LockTable::entry_for(const std::string& name) {
   return entry;
 }
 
+void LockTable::erase(Entry& entry) {
+  if (entry.waiters) {
+    contended_.back()->waiters->index = entry.waiters->index;
+    contended_[entry.waiters->index] = contended_.back();
+    contended_.pop_back();
+  }
+  spare_entries_.keep(shards_[entry.shard].extract(*entry.name));
+}
+
 void LockTable::add_holder(Claim& claim, Entry& entry) {
   claim.standing = Standing::holding;
   claim.entry = &entry;
   claim.next_holder = std::exchange(entry.first_holder, &claim);
-  if (claim.next_holder != nullptr) claim.next_holder->previous_holder = &claim;
+  if (claim.next_holder != nullptr) {
+    claim.next_holder->previous_holder = &claim;
+    entry.mixed = entry.mixed || claim.next_holder->kind != claim.kind;
+  }
+  ++entry.holders;
   ++holds_;
 }
 
 void LockTable::note_change(Entry& entry) {
   if (!std::exchange(entry.changed, true)) changed_.push_back(&entry);
-}
-
-std::vector<Claim*> holders_of(const Entry& entry) {
-  std::vector<Claim*> holders;
-  for (Claim* holder = entry.first_holder; holder != nullptr; holder = holder->next_holder) {
-    holders.push_back(holder);
-  }
-  std::reverse(holders.begin(), holders.end());
-  return holders;
-}
-
-std::vector<Claim*> claims_of(const Entry& entry) {
-  std::vector<Claim*> claims = holders_of(entry);
-  if (!entry.waiters) return claims;
-  std::vector<std::pair<Place, Claim*>> waits;
-  const auto& [queue, passed_over] = *entry.waiters;
-  std::merge(queue.begin(), queue.end(), passed_over.begin(), passed_over.end(), std::back_inserter(waits));
-  for (const auto& [place, wait] : waits) claims.push_back(wait);
-  return claims;
 }
 
 }  // namespace baton::broker

@@ -6,23 +6,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "broker/table/claim.h"
+#include "broker/table/entry.h"
 #include "common/spare_nodes.h"
 
 namespace baton::broker {
-
-struct Waiters {
-  Queue queue;
-  Queue passed_over;
-};
-
-struct Entry {
-  const std::string* name = nullptr;
-  Claim* first_holder = nullptr;
-  std::unique_ptr<Waiters> waiters;  // Only once contended.
-  std::uint16_t shard = 0;
-  bool changed = false;
-};
 
 // Who holds and who waits for each name. It decides who is next; tokens, time and sessions are the
 // caller's. It links claims and does not own them. A name with no claims takes no memory.
@@ -40,21 +27,27 @@ class LockTable {
   // Queues `claim` by its `since`.
   void enqueue(Claim& claim, const std::string& name);
 
-  void set_standing(Claim& wait, Standing standing);
+  void set_standing(Claim& wait, Standing standing, Time since);
+  void set_kind(Claim& hold, Kind kind);
   void remove(Claim& claim);
 
-  // Turns one wait whose turn has come into a holder, or returns null. Call it after any change.
+  // Turns one wait whose turn has come into a holder, with its siblings, or returns null. Call it after any
+  // change.
   Claim* grant_next();
 
   [[nodiscard]] const Entry* find(const std::string& name) const;
   [[nodiscard]] std::size_t holds() const { return holds_; }
   [[nodiscard]] std::size_t waits() const { return waits_; }
 
+  // Every entry that has waiters, and some that have had.
+  [[nodiscard]] const std::vector<Entry*>& contended() const { return contended_; }
+
   // Returns how many entries the shard has.
   std::size_t for_each_entry(std::size_t shard, const std::function<void(const Entry&)>& visit) const;
 
  private:
   Entry& entry_for(const std::string& name);
+  void erase(Entry& entry);
   void add_holder(Claim& claim, Entry& entry);
   void note_change(Entry& entry);
 
@@ -62,13 +55,9 @@ class LockTable {
   std::vector<Shard> shards_{shard_count};
   SpareNodes<Shard> spare_entries_;
   std::deque<Entry*> changed_;
+  std::vector<Entry*> contended_;
   std::size_t holds_ = 0;
   std::size_t waits_ = 0;
 };
-
-std::vector<Claim*> holders_of(const Entry& entry);
-
-// Holders, then waits in order of arrival.
-std::vector<Claim*> claims_of(const Entry& entry);
 
 }  // namespace baton::broker

@@ -27,6 +27,7 @@ int exit_code_for(ErrorCode code) {
     case ErrorCode::busy:
     case ErrorCode::timeout:
     case ErrorCode::cancelled:
+    case ErrorCode::deadlock:
       return exit_code::busy;
     case ErrorCode::lost:
       return exit_code::lost;
@@ -35,6 +36,7 @@ int exit_code_for(ErrorCode code) {
     case ErrorCode::protocol:
       return exit_code::protocol;
     case ErrorCode::unavailable:
+    case ErrorCode::no_majority:
     case ErrorCode::limit_exceeded:
     case ErrorCode::closed:
       break;

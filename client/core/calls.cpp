@@ -3,9 +3,6 @@
 namespace baton::client {
 namespace {
 
-// Once one broker has reported, how long the others get before they count as unreachable.
-constexpr Duration straggler_wait = std::chrono::milliseconds(500);
-
 template <class Kind, class Message>
 bool is(const Message& message) {
   const auto* request = std::get_if<wire::Request>(&message);
@@ -98,8 +95,8 @@ void Calls::epoch_began() {
 void Calls::session_lost() {
   for (const Id id : ids()) {
     const auto& message = calls_.at(id).message;
-    if (is<wire::Renew>(message)) {
-      finish({id, Error(ErrorCode::lost, "the session ended before the renewal was confirmed")});
+    if (is<wire::Renew>(message) || is<wire::Convert>(message) || is<wire::Raise>(message)) {
+      finish({id, Error(ErrorCode::lost, "the session ended before the broker answered")});
     } else if (is<wire::Release>(message)) {
       finish({id, Error(ErrorCode::unavailable, "the session ended before the release was confirmed")});
     } else if (!queries_.contains(id)) {

@@ -7,6 +7,9 @@
 
 namespace baton::client {
 
+// Once one broker has reported, how long the others get before they count as unreachable.
+inline constexpr Duration straggler_wait = std::chrono::milliseconds(500);
+
 // Everything but an acquire that waits for an answer. A call is repeated until it has one, in a new epoch
 // or session if need be, and fails once the connect timeout passes without.
 class Calls {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <random>
+
 #include "client/core/context.h"
 
 namespace baton::client {
@@ -12,7 +14,27 @@ struct Wish {
   std::optional<Duration> timeout;  // Zero or less tries once.
   Duration poll{};
   double jitter = 0;
+  std::vector<std::string> also;  // More names, all or none.
+  bool only_reenter = false;      // If the owner does not hold it, the outcome has token 0.
+
+  [[nodiscard]] bool tries_once() const { return timeout && *timeout <= Duration{}; }
+  [[nodiscard]] bool queues() const { return !tries_once() && poll == Duration{}; }
+
+  // Each acquire of a semaphore takes another permit, or a thread that hands them out would never be capped.
+  [[nodiscard]] bool can_reenter() const { return !owner.empty() && terms.limit == 0 && also.empty(); }
+
+  [[nodiscard]] Duration next_poll(std::minstd_rand& random) const;
+  [[nodiscard]] std::string names() const;  // For errors.
 };
+
+std::minstd_rand seeded_by(const Secret& secret);
+
+Error busy_error(const Wish& wish);
+Error timeout_error(const Wish& wish);
+Error cancelled_error(const Wish& wish);
+Error lost_error(const Wish& wish);
+Error closed_error();
+std::optional<Error> reentry_error(const Wish& held, const Wish& asked);
 
 // A wait, or the hold that it became. Its id is that of the call that began it.
 struct Claim {
@@ -33,17 +55,19 @@ struct Claim {
   Time give_up_at = never;  // Until a broker has answered.
   Time poll_at = never;
   std::uint64_t rank = 0;
+  bool is_reacquiring = false;  // After a sleep on a condition.
+  bool is_asleep = false;
+  bool gave_up_sleep = false;
 
   wire::SessionId session = 0;
   wire::Token token = 0;
   Time ends = never;    // By its TTL.
   Id shortened_by = 0;  // The last renewal that asked for less time than the one before.
+  Id converted_by = 0;
   std::vector<Id> reentries;
   bool first_entry_released = false;
 
   [[nodiscard]] bool waiting() const { return state == State::asked || state == State::resting; }
-  [[nodiscard]] bool tries_once() const { return wish.timeout && *wish.timeout <= Duration{}; }
-  [[nodiscard]] bool queues() const { return !tries_once() && wish.poll == Duration{}; }
 };
 
 }  // namespace baton::client

@@ -1,19 +1,12 @@
 #include "client/core/claims.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace baton::client {
 namespace {
 
 std::size_t owner_hash(const Wish& wish) {
   return std::hash<std::string>{}(wish.owner) * 31 + std::hash<std::string>{}(wish.terms.name);
-}
-
-std::uint32_t seed_from(const Secret& secret) {
-  std::uint32_t seed = 0;
-  std::memcpy(&seed, secret.bytes.data(), sizeof seed);
-  return seed;
 }
 
 }  // namespace
@@ -24,13 +17,16 @@ Claims::Claims(Context& context, Locator& locator, Session& session, Calls& call
       session_(session),
       calls_(calls),
       farewells_(farewells),
-      jitter_(seed_from(context.config.make_secret())) {}
+      jitter_(seeded_by(context.config.make_secret())) {}
 
 void Claims::list() {
-  for (const Claim* claim : oldest_first()) {
+  for (Claim* claim : oldest_first()) {
+    // Nobody knows what a sleeper has missed, so it joins the queue.
+    if (std::exchange(claim->is_asleep, false) && claim->rank == 0) claim->since = context_.now;
     const wire::Stamp since = context_.stamp_of(claim->since);
     if (claim->state == Claim::State::asked) {
-      session_.send(wire::ListWait{claim->id, claim->wish.terms, !claim->queues(), since, claim->rank});
+      session_.send(wire::ListWait{claim->id, claim->wish.terms, !claim->wish.queues(), since, claim->rank,
+                                   claim->wish.also});
     } else if (claim->state == Claim::State::held) {
       const Duration left = claim->ends == never ? Duration{} : plus_drift(claim->ends - context_.now);
       session_.send(wire::ListHold{claim->id, claim->wish.terms, claim->token, since, left});
@@ -46,7 +42,7 @@ void Claims::session_lost(wire::SessionId session, const Secret& secret) {
     if (claim->state == Claim::State::held) lose(*claim);
     if (claim->session == session) ++holds;
     if (claim->state != Claim::State::asked) continue;
-    waits.push_back(claim->id);
+    for (std::size_t part = 0; part <= claim->wish.also.size(); ++part) waits.push_back(claim->id + part);
     ask(*claim);
   }
   farewells_.add(session, secret, holds, waits);
@@ -74,11 +70,11 @@ std::vector<Claim*> Claims::oldest_first() {
 }
 
 void Claims::own(Claim& claim) {
-  if (!claim.wish.owner.empty()) by_owner_.emplace(owner_hash(claim.wish), &claim);
+  if (claim.wish.can_reenter()) by_owner_.emplace(owner_hash(claim.wish), &claim);
 }
 
 void Claims::disown(const Claim& claim) {
-  if (claim.wish.owner.empty()) return;
+  if (!claim.wish.can_reenter()) return;
   auto [it, end] = by_owner_.equal_range(owner_hash(claim.wish));
   it = std::find_if(it, end, [&](const auto& owned) { return owned.second == &claim; });
   if (it != end) by_owner_.erase(it);
@@ -86,7 +82,7 @@ void Claims::disown(const Claim& claim) {
 
 std::vector<Claim*> Claims::same_owner_and_name(const Wish& wish) {
   std::vector<Claim*> found;
-  if (wish.owner.empty()) return found;
+  if (!wish.can_reenter()) return found;
   for (auto [it, end] = by_owner_.equal_range(owner_hash(wish)); it != end; ++it) {
     const Wish& other = it->second->wish;
     if (&other != &wish && other.owner == wish.owner && other.terms.name == wish.terms.name) {

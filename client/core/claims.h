@@ -11,7 +11,8 @@
 namespace baton::client {
 
 // The client's own copy of its waits and holds. An entry is one Lock: the acquire that won a hold, or a
-// re-entry. claims_wait.cpp takes a claim up to its grant, and claims_hold.cpp from there on.
+// re-entry. claims_wait.cpp takes a claim up to its grant, claims_hold.cpp from there on, and
+// claims_change.cpp through conversions and conditions.
 class Claims {
  public:
   Claims(Context& context, Locator& locator, Session& session, Calls& calls, Farewells& farewells);
@@ -22,6 +23,11 @@ class Claims {
   // With a `call` of 0 there is no outcome.
   void release(Id entry, Id call);
   void renew(Id entry, Id call, std::optional<Duration> ttl);
+
+  void convert(Id entry, Id call, bool shared);
+  void raise(Id entry, Id call, wire::Token token);
+  void sleep(Id entry, Id call, const std::string& condition, std::optional<Duration> timeout);
+  void notify(Id entry, Id call, const std::string& condition, bool all);
 
   [[nodiscard]] Duration remaining(Id entry);
   [[nodiscard]] bool is_lost(Id entry);
@@ -48,6 +54,7 @@ class Claims {
  private:
   Claim* find(Id id, Claim::State state);
   Claim* hold_of(Id entry);
+  Claim* hold_for(Id entry, Id call, bool alone);
   std::vector<Claim*> oldest_first();
   std::vector<Claim*> same_owner_and_name(const Wish& wish);
   void own(Claim& claim);
@@ -57,10 +64,14 @@ class Claims {
 
   void ask(Claim& wait);
   void wake(Claim& wait);
+  void stop_sleeping(Claim& sleeper);
+  void start_hold(Claim& claim, const wire::Granted& granted);
   void withdraw(Claim& wait);
   void abandon(Claim& wait, Error error);
 
-  void reenter(Claim& hold, Id call, Duration ttl);
+  void reenter(Claim& hold, Id call, const Wish& wish);
+  void request_on(const Claim& hold, Id call, wire::Request request, bool report,
+                  std::function<void(Claim&, Outcome&)> confirmed);
   void send_renewal(Claim& hold, Id call, Duration ttl, bool report);
   void lose(Claim& hold);
 
@@ -71,11 +82,13 @@ class Claims {
   Farewells& farewells_;
   std::unordered_map<Id, Claim> claims_;
   SpareNodes<decltype(claims_)> spare_claims_;
-  std::deque<Id>
-      unanswered_;  // Oldest first. Those answered since are skipped, which is cheaper than a timer each.
+
+  // Oldest first. Those answered since are skipped, which is cheaper than a timer each.
+  std::deque<Id> unanswered_;
+  Time give_up_at_ = never;  // Of the first.
+
   std::unordered_map<Id, Id> reentries_;
   std::unordered_multimap<std::size_t, Claim*> by_owner_;  // By a hash of the owner and the name.
-  Time give_up_at_ = never;                                // Of the first of those.
   Deadlines deadlines_;
   std::minstd_rand jitter_;
 };

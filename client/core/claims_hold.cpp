@@ -2,19 +2,10 @@
 #include <algorithm>
 
 #include "client/core/claims.h"
-#include "common/text.h"
 
 namespace baton::client {
-namespace {
 
 using State = Claim::State;
-
-Error lost_error(const Claim& hold) {
-  return {ErrorCode::lost, "the hold on " + quoted(hold.wish.terms.name) +
-                               " was lost: its TTL or its session's lease ran out, or it was evicted"};
-}
-
-}  // namespace
 
 Claim* Claims::hold_of(Id entry) {
   if (const auto found = claims_.find(entry); found != claims_.end()) {
@@ -35,7 +26,9 @@ bool Claims::is_lost(Id entry) {
   return hold != nullptr && hold->state == State::lost;
 }
 
-void Claims::reenter(Claim& hold, Id call, Duration ttl) {
+void Claims::reenter(Claim& hold, Id call, const Wish& wish) {
+  if (const auto error = reentry_error(hold.wish, wish)) return context_.fail(call, *error);
+  const Duration ttl = wish.terms.ttl;
   hold.reentries.push_back(call);
   reentries_[call] = hold.id;
   // It never gains a TTL this way, which would surprise the outer holder.
@@ -45,9 +38,8 @@ void Claims::reenter(Claim& hold, Id call, Duration ttl) {
 }
 
 void Claims::renew(Id entry, Id call, std::optional<Duration> ttl) {
-  Claim* hold = hold_of(entry);
-  if (hold == nullptr) return context_.fail(call, {ErrorCode::lost, "the lock has been released"});
-  if (hold->state == State::lost) return context_.fail(call, lost_error(*hold));
+  Claim* hold = hold_for(entry, call, false);
+  if (hold == nullptr) return;
   if (!ttl && hold->ends == never) return context_.succeed(call);
   send_renewal(*hold, call, ttl.value_or(hold->wish.terms.ttl), true);
 }
@@ -58,18 +50,29 @@ void Claims::send_renewal(Claim& hold, Id call, Duration ttl, bool report) {
   if (ttl < std::exchange(hold.wish.terms.ttl, ttl)) hold.shortened_by = call;
   hold.ends = std::min(hold.ends, ends);
   set_timer(hold);
-  calls_.request(call, wire::Renew{hold.id, call, ttl}, [this, id = hold.id, ends, report](Outcome& outcome) {
-    Claim* held = find(id, State::held);
-    if (held == nullptr) {
-      outcome.error = Error(ErrorCode::lost, "the hold ended before the renewal was confirmed");
-    } else if (outcome.error) {
-      if (outcome.error->code() == ErrorCode::lost) lose(*held);
-    } else if (outcome.call >= held->shortened_by) {
-      held->ends = std::max(held->ends, ends);
-      set_timer(*held);
-    }
-    if (report) context_.output.outcomes.push_back(std::move(outcome));
-  });
+  request_on(hold, call, wire::Renew{hold.id, call, ttl}, report,
+             [this, ends](Claim& held, const Outcome& outcome) {
+               if (outcome.call < held.shortened_by) return;
+               held.ends = std::max(held.ends, ends);
+               set_timer(held);
+             });
+}
+
+// Runs `confirmed` if the broker agrees while the hold still stands.
+void Claims::request_on(const Claim& hold, Id call, wire::Request request, bool report,
+                        std::function<void(Claim&, Outcome&)> confirmed) {
+  calls_.request(call, std::move(request),
+                 [this, id = hold.id, report, confirmed = std::move(confirmed)](Outcome& outcome) {
+                   Claim* held = find(id, State::held);
+                   if (held == nullptr) {
+                     outcome.error = Error(ErrorCode::lost, "the hold ended before the broker answered");
+                   } else if (!outcome.error) {
+                     confirmed(*held, outcome);
+                   } else if (outcome.error->code() == ErrorCode::lost) {
+                     lose(*held);
+                   }
+                   if (report) context_.output.outcomes.push_back(std::move(outcome));
+                 });
 }
 
 void Claims::release(Id entry, Id call) {
@@ -83,7 +86,7 @@ void Claims::release(Id entry, Id call) {
   }
   const bool last = hold != nullptr && hold->first_entry_released && hold->reentries.empty();
   const bool confirm = call != 0 && last && !lost;
-  if (call != 0 && !confirm) lost ? context_.fail(call, lost_error(*hold)) : context_.succeed(call);
+  if (call != 0 && !confirm) lost ? context_.fail(call, lost_error(hold->wish)) : context_.succeed(call);
   if (!last) return;
 
   if (hold->session != session_.id()) {

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "client/core/claims.h"
-#include "common/text.h"
 
 namespace baton::client {
 
@@ -12,8 +11,9 @@ using State = Claim::State;
 
 void Claims::acquire(Id call, Wish&& wish) {
   for (Claim* own : same_owner_and_name(wish)) {
-    if (own->state == State::held) return reenter(*own, call, wish.terms.ttl);
+    if (own->state == State::held) return reenter(*own, call, wish);
   }
+  if (wish.only_reenter) return context_.succeed(call);
   if (claims_.size() >= limits::claims_per_session) {
     return context_.fail(
         call, {ErrorCode::limit_exceeded, fmt::format("a client may have {} holds and waits: release some",
@@ -23,6 +23,7 @@ void Claims::acquire(Id call, Wish&& wish) {
   unanswered_.push_back(call);
   wait.id = call;
   wait.wish = std::move(wish);
+  if (!wait.wish.owner.empty()) wait.wish.terms.owner = std::hash<std::string>{}(wait.wish.owner) | 1;
   if (wait.wish.detached) wait.wish.terms.handle = context_.config.make_secret();
   wait.give_up_at = context_.now + context_.config.connect_timeout;
   if (wait.wish.timeout > Duration{}) wait.timeout_at = context_.now + *wait.wish.timeout;
@@ -37,29 +38,45 @@ void Claims::ask(Claim& wait) {
   wait.poll_at = never;
   set_timer(wait);
   session_.want();
-  session_.send(wire::Acquire{wait.id, wait.wish.terms, !wait.queues()});
+  session_.send(wire::Acquire{wait.id, wait.wish.terms, !wait.wish.queues(), wait.wish.also});
 }
 
 void Claims::receive(const wire::Granted& granted) {
   // Unknown means that a Cancel is on its way, which gives it back.
   Claim* claim = find(granted.id, State::asked);
   if (claim == nullptr) return;
-  context_.output.outcomes.push_back({claim->id, std::nullopt, granted.token, claim->wish.terms.handle});
+  context_.output.outcomes.push_back({claim->id, std::nullopt, granted.token, claim->wish.terms.handle,
+                                      granted.young, claim->gave_up_sleep});
   if (claim->wish.detached) return erase(*claim);
+  if (claim->wish.also.empty()) return start_hold(*claim, granted);
 
-  claim->state = State::held;
-  claim->session = session_.id();
-  claim->token = granted.token;
+  // From here on, each name is a hold of its own.
+  std::vector<std::string> names = std::exchange(claim->wish.also, {});
+  names.insert(names.begin(), claim->wish.terms.name);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    Claim& part = claims_[granted.id + index];
+    part.id = granted.id + index;
+    part.wish = claim->wish;
+    part.wish.terms.name = std::move(names[index]);
+    own(part);
+    start_hold(part, granted);
+  }
+}
+
+void Claims::start_hold(Claim& claim, const wire::Granted& granted) {
+  claim.state = State::held;
+  claim.session = session_.id();
+  claim.token = granted.token;
   // The grant may have been slow, so the TTL counts from the earliest that it can have been made.
-  claim->since = context_.time_of(granted.heard + less_drift(granted.after));
-  if (const Duration ttl = claim->wish.terms.ttl; ttl != Duration{})
-    claim->ends = claim->since + less_drift(ttl);
-  set_timer(*claim);
+  claim.since = context_.time_of(granted.heard + less_drift(granted.after));
+  if (const Duration ttl = claim.wish.terms.ttl; ttl != Duration{})
+    claim.ends = claim.since + less_drift(ttl);
+  set_timer(claim);
 
-  for (Claim* sibling : same_owner_and_name(claim->wish)) {
-    if (!sibling->waiting()) continue;
+  for (Claim* sibling : same_owner_and_name(claim.wish)) {
+    if (!sibling->waiting() || sibling->is_reacquiring) continue;
     withdraw(*sibling);
-    reenter(*claim, sibling->id, sibling->wish.terms.ttl);
+    reenter(claim, sibling->id, sibling->wish);
     erase(*sibling);
   }
 }
@@ -76,23 +93,18 @@ void Claims::receive(const wire::Denied& denied) {
   if (wait == nullptr) return;
   wait->state = State::resting;
   if (denied.code != wire::Code::busy) return abandon(*wait, error_for(denied.code, denied.text));
-  if (wait->tries_once())
-    return abandon(*wait, {ErrorCode::busy, quoted(wait->wish.terms.name) + " is busy"});
-  const double spread = std::uniform_real_distribution(-wait->wish.jitter, wait->wish.jitter)(jitter_);
-  wait->poll_at = context_.now + std::chrono::ceil<Duration>(wait->wish.poll * (1 + spread));
+  if (wait->wish.tries_once()) return abandon(*wait, busy_error(wait->wish));
+  wait->poll_at = context_.now + wait->wish.next_poll(jitter_);
   wait->give_up_at = never;
   set_timer(*wait);
 }
 
 void Claims::wake(Claim& wait) {
-  if (wait.timeout_at <= context_.now) {
-    const Duration waited = wait.wish.timeout.value_or(Duration{});
-    if (wait.give_up_at != never && !locator_.primary()) return abandon(wait, locator_.unavailable(waited));
-    return abandon(
-        wait, {ErrorCode::timeout, fmt::format("timed out after {} waiting for {}", format_duration(waited),
-                                               quoted(wait.wish.terms.name))});
-  }
-  ask(wait);
+  if (wait.timeout_at > context_.now) return ask(wait);
+  if (wait.is_reacquiring) return stop_sleeping(wait);
+  const bool never_answered = wait.give_up_at != never && !locator_.primary();
+  abandon(wait, never_answered ? locator_.unavailable(wait.wish.timeout.value_or(Duration{}))
+                               : timeout_error(wait.wish));
 }
 
 void Claims::flush() {
@@ -109,8 +121,8 @@ void Claims::flush() {
 void Claims::cancel(Id call) {
   const auto found = claims_.find(call);
   if (found == claims_.end() || !found->second.waiting()) return;
-  abandon(found->second,
-          {ErrorCode::cancelled, "cancelled while waiting for " + quoted(found->second.wish.terms.name)});
+  Claim& wait = found->second;
+  wait.is_reacquiring ? stop_sleeping(wait) : abandon(wait, cancelled_error(wait.wish));
 }
 
 void Claims::fail_waits(const Error& error, bool accepted_too) {
@@ -133,7 +145,11 @@ void Claims::abandon(Claim& wait, Error error) {
 // Ends the wait at the broker, or gives back a grant that is on its way.
 void Claims::withdraw(Claim& wait) {
   if (wait.state != State::asked) return;
-  if (!wait.wish.detached) return session_.send(wire::Cancel{wait.id});
+  if (!wait.wish.detached) {
+    for (std::size_t part = 0; part <= wait.wish.also.size(); ++part)
+      session_.send(wire::Cancel{wait.id + part});
+    return;
+  }
   // A detached grant survives the session and the epoch, so this must too.
   const Id call = context_.next_id();
   calls_.request(call, wire::ReleaseDetached{wait.wish.terms.handle, call, true});

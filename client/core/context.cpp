@@ -18,6 +18,8 @@ Error error_for(wire::Code code, std::string_view text) {
       return {ErrorCode::storage, "the broker " + printable(text)};
     case wire::Code::not_ready:
       return {ErrorCode::unavailable, printable(text)};
+    case wire::Code::deadlock:
+      return {ErrorCode::deadlock, printable(text)};
     default:
       return {ErrorCode::protocol, "the broker and this client disagree: " + printable(text)};
   }

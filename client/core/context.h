@@ -32,6 +32,8 @@ struct Outcome {
   std::optional<Error> error;
   std::uint64_t number = 0;  // A token, a count, a session, or 1 for yes.
   Secret handle;
+  bool young = false;                      // Of the broker that granted.
+  bool gave_up = false;                    // Of a sleep that timed out or was cancelled.
   std::vector<wire::BrokerFrame> replies;  // A page of a listing, or a report for each link.
 };
 

@@ -69,7 +69,7 @@ Time Locator::deadline() const { return std::max(next_search_, silent_from()); }
 
 Time Locator::silent_from() const {
   if (!primary_) return context_.origin;
-  const Time since = unanswered_since_[*primary_];
+  const Time since = std::min(unanswered_since_[*primary_], lease_awaited_since_);
   return since == never ? never : since + resend_interval;
 }
 
@@ -77,8 +77,8 @@ Error Locator::unavailable(Duration waited) const {
   std::string brokers;
   for (const std::string& broker : context_.config.brokers) brokers += (brokers.empty() ? "" : ",") + broker;
   std::string cure = problem_.empty() ? "Is batond running there?" : problem_;
-  if (primary_ && silent_from() > context_.now) {
-    cure = "The broker is up, but recovering or waiting for its disk: see baton status";
+  if (primary_ && unanswered_since_[*primary_] > context_.now - resend_interval) {
+    cure = "The broker is up, but recovering, or waiting for its disk or its standby: see baton status";
   }
   return {ErrorCode::unavailable, fmt::format("no broker at {} answered within {}. {}", escaped(brokers),
                                               format_duration(waited), cure)};

@@ -18,6 +18,12 @@ class Locator {
   void ask(Link link) { send(link, wire::Status{}); }
   void heard(Link link) { unanswered_since_[link] = never; }
   void doubt(Link link);
+  [[nodiscard]] bool is_answering() const { return silent_from() > context_.now; }
+
+  // A deposed primary still takes requests. Only its unconfirmed heartbeats give it away.
+  void set_lease_awaited(bool awaited) {
+    lease_awaited_since_ = awaited ? std::min(lease_awaited_since_, context_.now) : never;
+  }
 
   // Returns whether the report names a primary to use from now on.
   bool consider(Link link, const wire::Report& report, bool has_session);
@@ -37,6 +43,7 @@ class Locator {
   std::optional<Link> last_primary_;
   wire::Epoch epoch_;
   std::vector<Time> unanswered_since_;
+  Time lease_awaited_since_ = never;
   Time next_search_;
   std::string problem_;
 };

@@ -19,6 +19,7 @@ void Session::forget() {
   id_ = 0;
   open_call_ = 0;
   lease_end_ = {};
+  locator_.set_lease_awaited(false);
   begin_epoch({});
   next_beat_ = never;
 }
@@ -45,6 +46,7 @@ void Session::send(wire::Request&& request) {
 
 // The broker counts from when it received the heartbeat, so counting from its sending gives up first.
 void Session::extend_lease(wire::Stamp heartbeat) {
+  locator_.set_lease_awaited(false);
   lease_end_ =
       std::max(lease_end_, context_.time_of(heartbeat) + less_drift(context_.config.session_timeout));
 }
@@ -87,6 +89,7 @@ void Session::flush() {
     frame.first = requests_.send(frame.items, context_.now);
     // On the last frame, since the broker takes no heartbeat before the whole list.
     frame.heartbeat = !requests_.can_send() && std::exchange(beat_due, false);
+    if (frame.heartbeat) locator_.set_lease_awaited(true);
     reported_ = received_;
     must_acknowledge_ = false;
     if (frame.heartbeat || !frame.items.empty()) {

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "common/limits.h"
 #include "common/text.h"
 #include "common/validate.h"
 
@@ -25,10 +26,15 @@ std::optional<Duration> checked_ttl(std::optional<TimeSpan> ttl, std::string_vie
 }
 
 client::Wish wish_for(std::string_view name, const AcquireOptions& options) {
-  client::Wish wish{{checked_name(name), checked_ttl(options.ttl).value_or(Duration{})}};
+  client::Wish wish{{std::string(name), checked_ttl(options.ttl).value_or(Duration{})}};
   if (options.min_hold && options.min_hold->get() != Duration{}) {
     wish.terms.min_hold = checked_ttl(options.min_hold, "minimum hold").value_or(Duration{});
   }
+  if (options.limit == 0U) refuse_if("a semaphore's limit must be at least 1");
+  wish.terms.shared = options.mode == Mode::shared;
+  wish.terms.limit = options.limit.value_or(0);
+  wish.terms.value = options.value;
+  refuse_if(problem_with_terms(wish.terms));
   if (!options.owner.empty()) wish.owner = "=" + options.owner;
   if (options.timeout) wish.timeout = options.timeout->get();
   wish.poll = checked_ttl(options.poll, "poll interval").value_or(Duration{});
@@ -47,6 +53,35 @@ client::Wish own_wish_for(std::string_view name, const AcquireOptions& options) 
   client::Wish wish = wish_for(name, options);
   if (wish.owner.empty()) wish.owner = std::to_string(this_thread);
   return wish;
+}
+
+std::string checked_condition(std::string_view condition) {
+  if (!problem_with_name(condition).empty())
+    refuse_if(fmt::format("a condition's name must be 1 to {} bytes long", limits::name_bytes));
+  return std::string(condition);
+}
+
+std::optional<Duration> timeout_of(const WaitOptions& options) {
+  return options.timeout ? std::optional(options.timeout->get()) : std::nullopt;
+}
+
+LockInfo info_of(wire::LockRow row) {
+  using std::chrono::milliseconds;
+  LockInfo info{std::move(row.name)};
+  for (wire::ClaimRow& claim : row.claims) {
+    const auto age = std::chrono::floor<milliseconds>(claim.age);
+    const Mode mode = claim.shared ? Mode::shared : Mode::exclusive;
+    const auto limit = claim.limit != 0 ? std::optional(claim.limit) : std::nullopt;
+    if (claim.token == 0) {
+      info.waiters.push_back({std::move(claim.label), claim.session, age, !claim.away, mode, limit});
+      continue;
+    }
+    info.holders.push_back(
+        {std::move(claim.label), claim.session, claim.token, age, {}, mode, limit, std::move(claim.value)});
+    if (claim.ttl_left != Duration{})
+      info.holders.back().ttl_left = std::chrono::ceil<milliseconds>(claim.ttl_left);
+  }
+  return info;
 }
 
 std::string handle_text(wire::Token token, const Secret& secret) {

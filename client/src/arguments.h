@@ -1,6 +1,7 @@
-// Checks callers' arguments and puts them in the core's terms. Each throws Error.
+// Between the public types and the core's. What checks an argument throws Error.
 #pragma once
 
+#include <baton/info.h>
 #include <baton/options.h>
 
 #include "client/core/claim.h"
@@ -18,6 +19,11 @@ client::Wish wish_for(std::string_view name, const AcquireOptions& options);
 
 // With the calling thread as the default owner.
 client::Wish own_wish_for(std::string_view name, const AcquireOptions& options);
+
+std::string checked_condition(std::string_view condition);
+std::optional<Duration> timeout_of(const WaitOptions& options);
+
+LockInfo info_of(wire::LockRow row);
 
 std::string handle_text(wire::Token token, const Secret& secret);
 Secret parse_handle(std::string_view text);

@@ -6,41 +6,28 @@
 #include "client/src/engine_slot.h"
 #include "common/limits.h"
 #include "common/text.h"
+#include "common/validate.h"
 
 namespace baton {
 namespace {
 
 using client::Core;
+using client::Feature;
 using detail::Engine;
-using std::chrono::milliseconds;
 
 std::shared_ptr<Engine> engine_of(const std::unique_ptr<detail::EngineSlot>& slot) {
   if (!slot) throw Error(ErrorCode::closed, "the client was moved from");
   return slot->get();
 }
 
-LockInfo info_of(wire::LockRow row) {
-  LockInfo info{std::move(row.name)};
-  for (wire::ClaimRow& claim : row.claims) {
-    const auto age = std::chrono::floor<milliseconds>(claim.age);
-    if (claim.token == 0) {
-      info.waiters.push_back({std::move(claim.label), claim.session, age, !claim.away});
-      continue;
-    }
-    info.holders.push_back({std::move(claim.label), claim.session, claim.token, age});
-    if (claim.ttl_left != Duration{})
-      info.holders.back().ttl_left = std::chrono::ceil<milliseconds>(claim.ttl_left);
-  }
-  return info;
-}
-
 std::vector<LockInfo> fetch_listing(Engine& engine, wire::List query) {
   std::vector<LockInfo> locks;
   do {
-    client::Outcome outcome = engine.call([&](Core& core) { return core.query(query); });
+    client::Outcome outcome =
+        engine.call([&](Core& core) { return core.group_for(Feature::oversight).query(query); });
     auto* page = outcome.replies.empty() ? nullptr : std::get_if<wire::Listing>(outcome.replies.data());
     if (page == nullptr) throw client::error_for(wire::Code::malformed, "expected a listing");
-    for (wire::LockRow& row : page->locks) locks.push_back(info_of(std::move(row)));
+    for (wire::LockRow& row : page->locks) locks.push_back(detail::info_of(std::move(row)));
     query.cursor = page->cursor;
   } while (query.cursor != 0);
   return locks;
@@ -99,6 +86,41 @@ std::optional<Lock> Client::try_acquire(std::string_view name, const AcquireOpti
   }
 }
 
+std::vector<Lock> Client::acquire_all(const std::vector<std::string>& names, const AcquireOptions& options) {
+  if (names.empty()) throw Error(ErrorCode::invalid_argument, "acquire_all needs at least one name");
+  const std::shared_ptr<Engine> engine = engine_of(slot_);
+  const auto reenter = [&](const std::string& name) {
+    client::Wish wish = detail::own_wish_for(name, {.mode = options.mode,
+                                                    .limit = options.limit,
+                                                    .timeout = options.timeout,
+                                                    .ttl = options.ttl,
+                                                    .owner = options.owner});
+    wish.only_reenter = true;
+    return engine->acquire(std::move(wish), {});
+  };
+  std::vector<Lock> locks;
+  std::vector<std::string> missing;
+  for (const std::string& name : names) {
+    const bool repeated = std::find(missing.begin(), missing.end(), name) != missing.end();
+    if (repeated && options.limit) throw Error(ErrorCode::invalid_argument, quoted(name) + " is named twice");
+    if (locks.emplace_back(reenter(name)).token() == 0 && !repeated) missing.push_back(name);
+    if (missing.size() > limits::names_at_once) break;
+  }
+  if (missing.empty()) return locks;
+
+  client::Wish wish = detail::own_wish_for(missing.front(), options);
+  wish.also.assign(missing.begin() + 1, missing.end());
+  detail::refuse_if(problem_with_terms(wish.terms, wish.also));
+  std::vector<Lock> granted = engine->acquire_all(std::move(wish), options.cancel);
+  auto next = granted.begin();
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (locks[index].token() != 0) continue;
+    locks[index] =
+        next != granted.end() && next->name() == names[index] ? std::move(*next++) : reenter(names[index]);
+  }
+  return locks;
+}
+
 void Client::acquire_async(std::string_view name, const AcquireOptions& options,
                            std::function<void(AcquireResult)> done) {
   if (!done) throw Error(ErrorCode::invalid_argument, "acquire_async needs a callback");
@@ -123,17 +145,28 @@ DetachedHold Client::acquire_detached(std::string_view name, const AcquireOption
 void Client::renew_detached(std::string_view handle, std::optional<TimeSpan> ttl) {
   const wire::RenewDetached request{detail::parse_handle(handle), 0,
                                     detail::checked_ttl(ttl).value_or(Duration{})};
-  engine_of(slot_)->call([&](Core& core) { return core.request(request); });
+  engine_of(slot_)->call(
+      [&](Core& core) { return core.group_for(Feature::detached_holds).request(request); });
 }
 
 void Client::release_detached(std::string_view handle) {
   const wire::ReleaseDetached request{detail::parse_handle(handle)};
-  engine_of(slot_)->call([&](Core& core) { return core.request(request); });
+  engine_of(slot_)->call(
+      [&](Core& core) { return core.group_for(Feature::detached_holds).request(request); });
 }
 
 bool Client::check(std::string_view name, std::uint64_t token) {
-  const wire::Check query{0, detail::checked_name(name), token};
-  return engine_of(slot_)->call([&](Core& core) { return core.query(query); }).number != 0;
+  const std::string checked = detail::checked_name(name);
+  return engine_of(slot_)->call([&](Core& core) { return core.check(checked, token); }).number != 0;
+}
+
+Watch Client::watch(std::string_view name) {
+  const std::string checked = detail::checked_name(name);
+  const std::shared_ptr<Engine> engine = engine_of(slot_);
+  engine->call([](Core& core) { return core.group_for(Feature::watches).connect(); });
+  return {
+      engine,
+      engine->call([&](Core& core) { return core.group_for(Feature::watches).watches().add(checked); }).call};
 }
 
 std::vector<LockInfo> Client::list(std::string_view prefix) {
@@ -150,8 +183,8 @@ LockInfo Client::inspect(std::string_view name) {
 
 std::vector<BrokerStatus> Client::status() {
   const std::shared_ptr<Engine> engine = engine_of(slot_);
-  std::vector<std::string> addresses = slot_->options().brokers;
-  const client::Outcome outcome = engine->call([](Core& core) { return core.query(wire::Status{}); });
+  std::vector<std::string> addresses = slot_->brokers();
+  const client::Outcome outcome = engine->call([](Core& core) { return core.status(); });
   std::vector<BrokerStatus> brokers;
   for (const wire::BrokerFrame& reply : outcome.replies) {
     brokers.push_back(status_of(std::move(addresses[brokers.size()]), std::get_if<wire::Report>(&reply)));
@@ -161,13 +194,15 @@ std::vector<BrokerStatus> Client::status() {
 
 std::size_t Client::evict(std::string_view name) {
   const wire::Evict request{detail::checked_name(name)};
-  return engine_of(slot_)->call([&](Core& core) { return core.request(request); }).number;
+  return engine_of(slot_)
+      ->call([&](Core& core) { return core.group_for(Feature::oversight).request(request); })
+      .number;
 }
 
 BrokerStatus Client::switchover() {
   std::vector<BrokerStatus> brokers = status();
   const wire::Switchover order{0, brokers[foremost(brokers)].epoch};
-  engine_of(slot_)->call([&](Core& core) { return core.query(order); });
+  engine_of(slot_)->call([&](Core& core) { return core.group_for(Feature::oversight).query(order); });
   brokers = status();
   return brokers[foremost(brokers)];
 }
@@ -176,7 +211,7 @@ BrokerStatus Client::force_promote() {
   const std::vector<BrokerStatus> brokers = status();
   const client::Link chosen = foremost(brokers);
   engine_of(slot_)->call([&](Core& core) {
-    return core.query(wire::Promote{0, brokers[chosen].epoch}, chosen);
+    return core.group_for(Feature::oversight).query(wire::Promote{0, brokers[chosen].epoch}, chosen);
   });
   return status()[chosen];
 }

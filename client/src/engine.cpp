@@ -4,9 +4,12 @@
 
 #include <atomic>
 
+#include "client/src/arguments.h"
+
 namespace baton::detail {
 namespace {
 
+using client::closed_error;
 using client::Core;
 using client::Id;
 
@@ -16,17 +19,13 @@ std::atomic<unsigned> forks = 0;
 
 }  // namespace
 
-Error closed_error() { return {ErrorCode::closed, "the client was destroyed"}; }
-
 unsigned fork_generation() {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
   return forks.load(std::memory_order_relaxed);
 }
 
-Engine::Engine(const std::vector<Address>& brokers, client::Config config)
-    : core_(std::move(config), BootClock::now()),
-      links_(brokers, keeper_bell_),
-      alarm_(keeper_bell_, links_.fd()) {
+Engine::Engine(const std::vector<Address>& brokers, std::unique_ptr<Core> core)
+    : owned_core_(std::move(core)), links_(brokers, keeper_bell_), alarm_(keeper_bell_, links_.fd()) {
   const SignalsBlocked blocked;
   keeper_ = std::thread([this] { keep(); });
 }
@@ -47,7 +46,7 @@ client::Outcome Engine::call(const Start& start, const std::stop_token& cancel) 
   callers_[id] = &caller;
   if (cancel.stop_possible()) {
     lock.unlock();
-    cancellation.emplace(cancel, [this, id] { this->cancel(id); });
+    cancellation.emplace(cancel, [this, id] { tell([id](Core& core) { core.cancel(id); }); });
     lock.lock();
   }
   await(caller, lock);
@@ -95,12 +94,36 @@ void Engine::pass_on_reading() {
 Lock Engine::acquire(client::Wish&& wish, const std::stop_token& cancel) {
   std::string name = wish.terms.name;
   const client::Outcome granted = call([&wish](Core& core) { return core.acquire(std::move(wish)); }, cancel);
-  return {shared_from_this(), granted.call, std::move(name), granted.number};
+  return granted.number == 0 ? Lock()
+                             : Lock(shared_from_this(), granted.call, std::move(name), granted.number);
 }
 
-void Engine::cancel(Id call) {
+std::vector<Lock> Engine::acquire_all(client::Wish&& wish, const std::stop_token& cancel) {
+  const std::vector<std::string> also = wish.also;
+  std::vector<Lock> locks;
+  locks.reserve(1 + also.size());
+  const Lock& first = locks.emplace_back(acquire(std::move(wish), cancel));
+  for (const std::string& name : also)
+    locks.push_back({shared_from_this(), first.id_ + locks.size(), name, first.token()});
+  return locks;
+}
+
+client::Outcome Engine::sleep(std::atomic<Id>& entry, const std::string& condition,
+                              const WaitOptions& options) {
+  return call(
+      [&](Core& core) {
+        const Id sleeper =
+            core.group_for(client::Feature::conditions).sleep(entry, condition, timeout_of(options));
+        if (core.remaining(entry) > Duration{} || core.is_lost(entry)) return sleeper;  // It was refused.
+        if (auto signal = loss_signals_.extract(entry)) loss_signals_[sleeper] = signal.mapped();
+        return entry = sleeper;
+      },
+      options.cancel);
+}
+
+void Engine::tell(const std::function<void(Core&)>& change) {
   const std::unique_lock lock = enter();
-  core_.cancel(call);
+  change(core_);
   exchange();
 }
 

@@ -9,6 +9,7 @@
 #include <thread>
 #include <unordered_map>
 
+#include "client/core/group_core.h"
 #include "client/src/keeper_alarm.h"
 #include "client/src/links.h"
 #include "client/src/worker.h"
@@ -17,8 +18,6 @@ namespace baton::detail {
 
 // How many forks lie between the first process and this one.
 unsigned fork_generation();
-
-Error closed_error();
 
 // The shell around client::Core: one mutex over the core and the sockets, and the threads.
 //
@@ -30,7 +29,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
  public:
   using Start = std::function<client::Id(client::Core&)>;
 
-  Engine(const std::vector<Address>& brokers, client::Config config);
+  Engine(const std::vector<Address>& brokers, std::unique_ptr<client::Core> core);
 
   // In a forked child the threads are gone and the mutex may be locked for ever: touch nothing else.
   [[nodiscard]] bool is_inherited() const { return generation_ != fork_generation(); }
@@ -38,7 +37,16 @@ class Engine : public std::enable_shared_from_this<Engine> {
   // Makes a call and waits for its outcome. Throws its error.
   client::Outcome call(const Start& start, const std::stop_token& cancel = {});
 
+  // For what has no outcome.
+  void tell(const std::function<void(client::Core&)>& change);
+
+  // An empty Lock if it was only to re-enter, and could not.
   Lock acquire(client::Wish&& wish, const std::stop_token& cancel);
+  std::vector<Lock> acquire_all(client::Wish&& wish, const std::stop_token& cancel);
+
+  // Sets `entry` to the new one before it sleeps, so that the Lock is never left with a stale id.
+  client::Outcome sleep(std::atomic<client::Id>& entry, const std::string& condition,
+                        const WaitOptions& options);
 
   // Takes `done`, unless it throws.
   void acquire_async(client::Wish&& wish, const std::stop_token& cancel,
@@ -71,7 +79,6 @@ class Engine : public std::enable_shared_from_this<Engine> {
   using AsyncCalls = std::unordered_map<client::Id, AsyncCall>;
 
   std::unique_lock<std::mutex> enter();
-  void cancel(client::Id call);
   void await(Caller& caller, std::unique_lock<std::mutex>& lock);
   void pass_on_reading();
   void wake(Caller& caller);
@@ -87,7 +94,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
   const unsigned generation_ = fork_generation();
   std::mutex mutex_;
-  client::Core core_;
+  const std::unique_ptr<client::Core> owned_core_;
+  client::Core& core_ = *owned_core_;
   std::shared_ptr<Doorbell> keeper_bell_ = std::make_shared<Doorbell>();
   Links links_;
   KeeperAlarm alarm_;

@@ -17,7 +17,7 @@ void Engine::acquire_async(client::Wish&& wish, const std::stop_token& cancel,
   const auto cancellation = cancel.stop_possible() ? std::make_shared<Cancellation>() : nullptr;
   std::string name = wish.terms.name;
   std::unique_lock lock = enter();
-  if (closing_) throw closed_error();
+  if (closing_) throw client::closed_error();
   start_callback_thread();
   const client::Id id = core_.acquire(std::move(wish));
   AsyncCall& call = spare_calls_.insert(async_calls_, id)->second;
@@ -26,7 +26,10 @@ void Engine::acquire_async(client::Wish&& wish, const std::stop_token& cancel,
   call.cancellation = cancellation;
   exchange_soon();
   lock.unlock();
-  if (cancellation) cancellation->emplace(cancel, [self = shared_from_this(), id] { self->cancel(id); });
+  if (cancellation)
+    cancellation->emplace(cancel, [self = shared_from_this(), id] {
+      self->tell([id](client::Core& core) { core.cancel(id); });
+    });
 }
 
 void Engine::fail_async(const Error& error, std::function<void(AcquireResult)> done) {

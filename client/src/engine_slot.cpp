@@ -8,7 +8,9 @@
 #include <array>
 #include <climits>
 
+#include "client/core/majority/majority_core.h"
 #include "client/src/arguments.h"
+#include "common/text.h"
 #include "common/validate.h"
 
 namespace baton::detail {
@@ -44,6 +46,17 @@ std::string default_label() {
 }  // namespace
 
 EngineSlot::EngineSlot(ClientOptions options) : options_(std::move(options)) {
+  if (!options_.majority.empty()) options_.brokers.clear();
+  for (const std::string& group : options_.majority) {
+    const std::vector<std::string> members = split_list(group);
+    if (members.empty()) refuse_if("one of the majority's entries has no address");
+    options_.brokers.insert(options_.brokers.end(), members.begin(), members.end());
+    group_sizes_.push_back(members.size());
+  }
+  if (!group_sizes_.empty() && group_sizes_.size() % 2 == 0) {
+    refuse_if(fmt::format("a majority needs an odd number of independent brokers or groups, not {}",
+                          group_sizes_.size()));
+  }
   if (options_.brokers.empty() || options_.brokers.size() > most_brokers) {
     refuse_if(fmt::format("give the addresses of 1 to {} brokers", most_brokers));
   }
@@ -53,6 +66,10 @@ EngineSlot::EngineSlot(ClientOptions options) : options_(std::move(options)) {
     for (const std::string& broker : options_.brokers) brokers_.push_back(Address::parse(broker));
   } catch (const std::invalid_argument& error) {
     refuse_if(error.what());
+  }
+  for (const Address& broker : group_sizes_.empty() ? std::vector<Address>{} : brokers_) {
+    if (std::count(brokers_.begin(), brokers_.end(), broker) > 1)
+      refuse_if(escaped(broker.text()) + " is in the majority twice");
   }
   const std::scoped_lock lock(replacement_mutex());
   start_engine();
@@ -84,8 +101,14 @@ void EngineSlot::start_engine() {
                         options_.label.empty() ? default_label() : options_.label,
                         options_.release_on_disconnect,
                         random_secret};
+  std::unique_ptr<client::Core> core;
+  if (group_sizes_.empty()) {
+    core = std::make_unique<client::GroupCore>(std::move(config), BootClock::now());
+  } else {
+    core = std::make_unique<client::MajorityCore>(std::move(config), group_sizes_, BootClock::now());
+  }
   try {
-    engine_ = std::make_shared<Engine>(brokers_, std::move(config));
+    engine_ = std::make_shared<Engine>(brokers_, std::move(core));
   } catch (const std::exception& error) {
     throw Error(
         ErrorCode::limit_exceeded,

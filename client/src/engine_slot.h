@@ -20,13 +20,15 @@ class EngineSlot {
   // Shared, since a call may still be waking up when the Client is destroyed.
   std::shared_ptr<Engine> get();
 
-  [[nodiscard]] const ClientOptions& options() const { return options_; }
+  // As they were given, with those of a majority in one list.
+  [[nodiscard]] const std::vector<std::string>& brokers() const { return options_.brokers; }
 
  private:
   void start_engine();
 
   ClientOptions options_;
   std::vector<Address> brokers_;
+  std::vector<std::size_t> group_sizes_;  // Empty but in majority mode.
   std::shared_ptr<Engine> engine_;
   std::atomic<unsigned> generation_ = 0;
 };

@@ -88,7 +88,7 @@ void Links::finish_lookups(client::Core& core) {
   for (client::Link link = 0; link < sockets_->connections.size(); ++link) {
     Dialer& dialer = sockets_->connections[link].dialer;
     if (dialer.poll()) connect(link);
-    if (!dialer.current() && !dialer.failure().empty()) core.note_problem(dialer.failure());
+    if (!dialer.current() && !dialer.failure().empty()) core.note_problem(link, dialer.failure());
   }
 }
 

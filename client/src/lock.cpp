@@ -6,6 +6,9 @@
 namespace baton {
 namespace {
 
+using client::Core;
+using client::Feature;
+
 bool is_usable(const std::shared_ptr<detail::Engine>& engine) { return engine && !engine->is_inherited(); }
 
 }  // namespace
@@ -13,14 +16,15 @@ bool is_usable(const std::shared_ptr<detail::Engine>& engine) { return engine &&
 Lock::Lock(std::shared_ptr<detail::Engine> engine, std::uint64_t id, std::string name, std::uint64_t token)
     : engine_(std::move(engine)), id_(id), name_(std::move(name)), token_(token) {}
 
-Lock::Lock(Lock&& other) noexcept = default;
+Lock::Lock(Lock&& other) noexcept
+    : Lock(std::move(other.engine_), other.id_, std::move(other.name_), other.token_) {}
 
 Lock& Lock::operator=(Lock&& other) noexcept {
   Lock taken(std::move(other));
   std::swap(engine_, taken.engine_);
-  std::swap(id_, taken.id_);
+  taken.id_ = id_.exchange(taken.id_);
   std::swap(name_, taken.name_);
-  std::swap(token_, taken.token_);
+  token_ = taken.token();
   return *this;
 }
 
@@ -41,10 +45,46 @@ std::stop_token Lock::lost() const {
   return settled.get_token();
 }
 
+detail::Engine& Lock::holding_engine() const {
+  if (!held()) throw Error(ErrorCode::lost, "the lock is not held: it was lost or released");
+  return *engine_;
+}
+
 void Lock::renew(std::optional<TimeSpan> ttl) {
   const std::optional<Duration> checked = detail::checked_ttl(ttl);
-  if (!held()) throw Error(ErrorCode::lost, "the lock cannot be renewed: it was lost or released");
-  engine_->call([&](client::Core& core) { return core.renew(id_, checked); });
+  holding_engine().call([&](Core& core) { return core.renew(id_, checked); });
+}
+
+void Lock::downgrade() {
+  holding_engine().call([&](Core& core) { return core.group_for(Feature::conversions).convert(id_, true); });
+}
+
+bool Lock::try_upgrade() {
+  try {
+    token_ = holding_engine()
+                 .call([&](Core& core) { return core.group_for(Feature::conversions).convert(id_, false); })
+                 .number;
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::busy) throw;
+    return false;
+  }
+}
+
+bool Lock::wait(std::string_view condition, const WaitOptions& options) {
+  const std::string checked = detail::checked_condition(condition);
+  const client::Outcome granted = holding_engine().sleep(id_, checked, options);
+  token_ = granted.number;
+  return !granted.gave_up;
+}
+
+void Lock::notify_one(std::string_view condition) { notify(condition, false); }
+void Lock::notify_all(std::string_view condition) { notify(condition, true); }
+
+void Lock::notify(std::string_view condition, bool all) {
+  const std::string checked = detail::checked_condition(condition);
+  holding_engine().call(
+      [&](Core& core) { return core.group_for(Feature::conditions).notify(id_, checked, all); });
 }
 
 void Lock::release() {

@@ -13,7 +13,7 @@ Time FakeClient::local_time() const {
   return Time(1h) + std::chrono::floor<Duration>((world_.now() - Time(1h)) * clock_rate);
 }
 
-client::Core& FakeClient::core() {
+client::GroupCore& FakeClient::core() {
   core_.advance(local_time());
   return core_;
 }

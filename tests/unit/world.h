@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "broker/replica/replica.h"
-#include "client/core/core.h"
+#include "client/core/group_core.h"
 
 namespace baton::test {
 
@@ -73,7 +73,7 @@ class FakeClient {
   std::optional<ErrorCode> error_of(Id call);
 
   // Advanced to the present.
-  client::Core& core();
+  client::GroupCore& core();
 
   // Return false to lose the frame.
   std::function<bool(const wire::ClientFrame&)> on_send = [](const auto&) { return true; };
@@ -92,7 +92,7 @@ class FakeClient {
   [[nodiscard]] Time local_time() const;
 
   World& world_;
-  client::Core core_;
+  client::GroupCore core_;
   std::vector<broker::Route> routes_;  // For each broker. Empty while disconnected.
   std::deque<std::function<void()>> unread_;
 };

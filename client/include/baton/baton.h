@@ -6,3 +6,4 @@
 #include <baton/info.h>
 #include <baton/lock.h>
 #include <baton/options.h>
+#include <baton/watch.h>

@@ -3,6 +3,7 @@
 #include <baton/info.h>
 #include <baton/lock.h>
 #include <baton/options.h>
+#include <baton/watch.h>
 
 #include <cstdint>
 #include <functional>
@@ -23,7 +24,8 @@ class EngineSlot;
 //
 // A name is 1 to 1,024 bytes, compared exactly. Waiters are served in arrival order. An owner that
 // acquires a name it already holds re-enters it: the token stays, the TTL restarts, and the hold lasts
-// until every such Lock is released. Threads that share a Client exclude each other.
+// until every such Lock is released. Threads that share a Client exclude each other. If owners come to wait
+// for each other in a circle, one of them gets ErrorCode::deadlock within a second.
 class Client {
  public:
   // Checks the options and returns at once. The session opens with the first call that needs it.
@@ -37,7 +39,7 @@ class Client {
   // Waits for a callback that is running, and at most half a second for the broker.
   ~Client();
 
-  // Opens the session now, and returns the number that listings show for it.
+  // Opens the session now, and returns the number that listings show for it, or 0 in majority mode.
   std::uint64_t connect();
 
   // Sleeps until the lock is granted.
@@ -45,6 +47,11 @@ class Client {
 
   // Empty if the lock is held or waited for. Ignores `timeout` and `poll`.
   [[nodiscard]] std::optional<Lock> try_acquire(std::string_view name, const AcquireOptions& options = {});
+
+  // Takes all the names or none, and returns their Locks in the order given. It has one place in all their
+  // queues, so it is fair, and cannot deadlock with another whatever the order. Up to 128 names.
+  [[nodiscard]] std::vector<Lock> acquire_all(const std::vector<std::string>& names,
+                                              const AcquireOptions& options = {});
 
   // Returns at once, and calls `done` exactly once, with any error too. Callbacks run one at a time on a
   // library thread. They may use the Client, and must not throw. One that blocks delays the other
@@ -57,6 +64,9 @@ class Client {
   [[nodiscard]] DetachedHold acquire_detached(std::string_view name, const AcquireOptions& options);
   void renew_detached(std::string_view handle, std::optional<TimeSpan> ttl = std::nullopt);
   void release_detached(std::string_view handle);
+
+  // Follows who holds `name`, as for finding a leader.
+  [[nodiscard]] Watch watch(std::string_view name);
 
   // Asks the broker whether `token` holds `name` now.
   [[nodiscard]] bool check(std::string_view name, std::uint64_t token);

@@ -16,6 +16,8 @@ enum class ErrorCode {
   limit_exceeded = 8,    // The broker refused to go past one of its limits.
   storage = 9,           // The call needs the broker's disk, which is failing.
   protocol = 10,         // The client and the broker do not understand each other.
+  deadlock = 11,         // The wait would never end, and was chosen to break the cycle that what() names.
+  no_majority = 12,      // In majority mode, too few brokers answered.
 };
 
 // Every failure of the library. what() names the cause, and is safe to print on a terminal.

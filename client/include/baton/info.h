@@ -1,6 +1,8 @@
 // What brokers report about locks and about themselves.
 #pragma once
 
+#include <baton/options.h>
+
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -16,6 +18,9 @@ struct HolderInfo {
   std::uint64_t token = 0;
   std::chrono::milliseconds held{};
   std::optional<std::chrono::milliseconds> ttl_left;
+  Mode mode = Mode::exclusive;
+  std::optional<std::uint32_t> limit;  // Of a semaphore.
+  std::string value;
 };
 
 struct WaiterInfo {
@@ -23,6 +28,8 @@ struct WaiterInfo {
   std::uint64_t session = 0;
   std::chrono::milliseconds waited{};
   bool connected = true;  // A disconnected waiter is passed over until it is back.
+  Mode mode = Mode::exclusive;
+  std::optional<std::uint32_t> limit;
 };
 
 struct LockInfo {

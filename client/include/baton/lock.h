@@ -3,12 +3,14 @@
 #include <baton/error.h>
 #include <baton/options.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <variant>
 
 namespace baton {
@@ -56,14 +58,36 @@ class [[nodiscard]] Lock {
   // further calls do nothing.
   void release();
 
+  // Changing the mode, and waiting on a condition, need the hold's only Lock: not one of several re-entries.
+  // These five throw ErrorCode::lost if the hold has ended.
+
+  // Lets readers in, and keeps the token.
+  void downgrade();
+
+  // Makes a shared hold exclusive, with a new token, if it is the only one. It never waits: if it returns
+  // false, the hold is still shared. To wait, release it and acquire again.
+  [[nodiscard]] bool try_upgrade();
+
+  // Releases, sleeps until notified, and acquires again with a new token. It may also wake without a
+  // notify, so test your condition in a loop. Returns false after the timeout or a cancel, but either way
+  // only once it has the lock again. If the new wait fails, as in a deadlock, the lock is not held.
+  // Conditions belong to the lock's name.
+  bool wait(std::string_view condition, const WaitOptions& options = {});
+
+  // Wakes the longest sleeper, or all of them. They get the lock in their turn.
+  void notify_one(std::string_view condition);
+  void notify_all(std::string_view condition);
+
  private:
   friend class detail::Engine;
   Lock(std::shared_ptr<detail::Engine> engine, std::uint64_t id, std::string name, std::uint64_t token);
+  [[nodiscard]] detail::Engine& holding_engine() const;
+  void notify(std::string_view condition, bool all);
 
   std::shared_ptr<detail::Engine> engine_;
-  std::uint64_t id_ = 0;
+  std::atomic<std::uint64_t> id_ = 0;
   std::string name_;
-  std::uint64_t token_ = 0;
+  std::atomic<std::uint64_t> token_ = 0;
 };
 
 // How an async acquire ended. Dropping it releases the lock.

@@ -32,6 +32,11 @@ struct ClientOptions {
   // The members of one group: host:port, a bare host, [v6]:port, tcp://... or ipc://...
   std::vector<std::string> brokers = {"127.0.0.1:7411"};
 
+  // Majority mode, in place of `brokers`: an odd number of independent brokers or groups, a group's members
+  // separated by commas. A lock is held while most of them have granted it. There is no order among
+  // waiters, and only exclusive and shared locks: see docs/majority.md.
+  std::vector<std::string> majority = {};
+
   // How long the broker keeps this client's holds after its last heartbeat.
   TimeSpan session_timeout = std::chrono::seconds(5);
 
@@ -47,7 +52,17 @@ struct ClientOptions {
   bool release_on_disconnect = false;
 };
 
+enum class Mode { exclusive, shared };
+
 struct AcquireOptions {
+  // Readers and writers share one queue, so neither starves. Readers that are next to each other in it
+  // enter together.
+  Mode mode = Mode::exclusive;
+
+  // Makes the name a semaphore, and takes one of this many permits. All its users must give the same
+  // number. Each acquire takes another permit: there is no re-entry.
+  std::optional<std::uint32_t> limit = {};
+
   // The longest wait. Unset waits for ever; zero or less tries once.
   std::optional<TimeSpan> timeout = {};
 
@@ -63,11 +78,20 @@ struct AcquireOptions {
   // The lock stays taken for this long after the grant, even if the holder releases it or dies.
   std::optional<TimeSpan> min_hold = {};
 
+  // Shown to watchers while this is held: a leader's address, say. Up to 1,024 bytes.
+  std::string value = {};
+
   // Who may re-enter the hold, within this Client. Empty means the calling thread, or for an async
   // acquire, nobody.
   std::string owner = {};
 
   // Stopping it ends the wait with ErrorCode::cancelled. It has no effect once the lock is granted.
+  std::stop_token cancel = {};
+};
+
+// For waiting on a condition or a watch.
+struct WaitOptions {
+  std::optional<TimeSpan> timeout = {};
   std::stop_token cancel = {};
 };
 

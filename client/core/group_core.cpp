@@ -1,4 +1,4 @@
-#include "client/core/core.h"
+#include "client/core/group_core.h"
 
 #include "common/overloaded.h"
 
@@ -7,50 +7,41 @@ namespace baton::client {
 using wire::Code;
 
 // The lease is looked at before anything else, so that a late acknowledgement never revives a hold.
-void Core::advance(Time now) {
+void GroupCore::advance(Time now) {
   context_.now = now;
   if (session_.is_open() && session_.lease_end() <= now) lose_session();
   claims_.advance();
   calls_.advance();
+  watches_.advance();
   locator_.advance(session_.is_open(), session_.is_wanted());
 }
 
-void Core::flush() {
+void GroupCore::flush() {
   claims_.flush();
   session_.flush();
   calls_.flush();
 }
 
-Time Core::deadline() const {
-  return std::min({session_.deadline(), claims_.deadline(), calls_.deadline(), locator_.deadline()});
+Time GroupCore::deadline() const {
+  return std::min(
+      {session_.deadline(), claims_.deadline(), calls_.deadline(), watches_.deadline(), locator_.deadline()});
 }
 
-Id Core::acquire(Wish&& wish) {
+Id GroupCore::acquire(Wish&& wish) {
   const Id call = context_.next_id();
+  context_.last_id += wish.also.size();
   claims_.acquire(call, std::move(wish));
   return call;
 }
 
-Id Core::renew(Id entry, std::optional<Duration> ttl) {
-  const Id call = context_.next_id();
-  claims_.renew(entry, call, ttl);
-  return call;
+void GroupCore::cancel(Id call) {
+  claims_.cancel(call);
+  watches_.cancel(call);
 }
 
-Id Core::release(Id entry) {
-  const Id call = context_.next_id();
-  claims_.release(entry, call);
-  return call;
-}
-
-Id Core::connect() {
-  const Id call = context_.next_id();
-  calls_.connect(call);
-  return call;
-}
-
-void Core::close() {
-  const Error closed(ErrorCode::closed, "the client was destroyed");
+void GroupCore::close() {
+  const Error closed = closed_error();
+  watches_.fail_all(closed);
   claims_.fail_waits(closed, true);
   session_.flush();
   calls_.fail_all(closed, true);
@@ -59,13 +50,13 @@ void Core::close() {
   farewells_.leave_all();
 }
 
-void Core::greeted(Link link) {
+void GroupCore::greeted(Link link) {
   locator_.heard(link);
   locator_.ask(link);
   calls_.repeat_queries();
 }
 
-void Core::garbled(Link link, const Error& error) {
+void GroupCore::garbled(Link link, const Error& error) {
   locator_.doubt(link);
   locator_.note_problem(error.what());
   if (context_.config.brokers.size() > 1) return;
@@ -73,10 +64,10 @@ void Core::garbled(Link link, const Error& error) {
   calls_.fail_all(error, true);
 }
 
-void Core::receive(Link link, wire::BrokerFrame frame) {
+void GroupCore::receive(Link link, wire::BrokerFrame frame) {
   locator_.heard(link);
   const auto answer = [&](const auto& reply) {
-    if (reply.epoch == locator_.epoch()) calls_.receive(link, reply.call, reply);
+    if (is_current(link, reply.epoch)) calls_.receive(link, reply.call, reply);
   };
   std::visit(Overloaded{[](std::monostate) {}, [&](const wire::Answer& reply) { answer(reply); },
                         [&](const wire::Listing& reply) { answer(reply); },
@@ -84,22 +75,33 @@ void Core::receive(Link link, wire::BrokerFrame frame) {
              frame);
 }
 
-void Core::handle(Link /*link*/, const wire::Events& frame) {
+void GroupCore::handle(Link /*link*/, const wire::Events& frame) {
   if (!session_.is_open() || frame.session != session_.id() || frame.epoch != session_.epoch()) return;
   for (std::size_t index = session_.receive(frame); index < frame.items.size(); ++index) {
     std::visit(Overloaded{[](std::monostate) {}, [this](const wire::Done& done) { calls_.receive(done); },
+                          [this](const wire::Holders& holders) { watches_.receive(holders); },
+                          [this](const wire::Denied& denied) {
+                            claims_.receive(denied);
+                            watches_.receive(denied);
+                          },
                           [this](const auto& event) { claims_.receive(event); }},
                frame.items[index]);
   }
 }
 
-void Core::handle(Link /*link*/, const wire::Opened& opened) {
-  if (!session_.is_opening(opened.call) || opened.epoch != locator_.epoch()) return;
+// The news of a new epoch may have been lost, and then nothing else would make this client look.
+bool GroupCore::is_current(Link link, wire::Epoch epoch) {
+  if (epoch != locator_.epoch()) locator_.ask(link);
+  return epoch == locator_.epoch();
+}
+
+void GroupCore::handle(Link link, const wire::Opened& opened) {
+  if (!session_.is_opening(opened.call) || !is_current(link, opened.epoch)) return;
   session_.opened(opened);
   begin_epoch();
 }
 
-void Core::handle(Link link, const wire::Refused& refused) {
+void GroupCore::handle(Link link, const wire::Refused& refused) {
   const bool about_session =
       session_.is_open() && refused.session == session_.id() && refused.epoch == session_.epoch();
   if (refused.code == Code::not_primary || refused.code == Code::wrong_epoch) {
@@ -112,7 +114,7 @@ void Core::handle(Link link, const wire::Refused& refused) {
     const Error error = error_for(refused.code, refused.text);
     claims_.fail_waits(error, refused.code == Code::invalid);
     calls_.fail_all(error, false);
-    if (!claims_.has_waits()) session_.forget();
+    if (!claims_.has_waits() && watches_.empty()) session_.forget();
   } else if (refused.call != 0) {
     calls_.receive(link, refused.call, refused);
   } else if (refused.code == Code::malformed || refused.code == Code::version) {
@@ -120,7 +122,7 @@ void Core::handle(Link link, const wire::Refused& refused) {
   }
 }
 
-void Core::handle(Link link, const wire::Report& report) {
+void GroupCore::handle(Link link, const wire::Report& report) {
   if (report.call != 0) return calls_.receive(link, report.call, report);
   if (!locator_.consider(link, report, session_.is_open())) return;
   calls_.repeat_queries();
@@ -130,19 +132,21 @@ void Core::handle(Link link, const wire::Report& report) {
   session_.epoch().group == report.epoch.group ? begin_epoch() : lose_session();
 }
 
-void Core::begin_epoch() {
+void GroupCore::begin_epoch() {
   claims_.advance();  // A hold that came with its TTL already over must not be listed.
   session_.begin_epoch(locator_.epoch());
   claims_.list();
   calls_.epoch_began();
+  watches_.epoch_began();
 }
 
-void Core::lose_session() {
+void GroupCore::lose_session() {
   const wire::SessionId id = session_.id();
   const Secret secret = session_.secret();
   session_.forget();
   claims_.session_lost(id, secret);
   calls_.session_lost();
+  if (!watches_.empty()) session_.want();
 }
 
 }  // namespace baton::client

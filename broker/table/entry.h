@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "broker/table/claim.h"
+
+namespace baton::broker {
+
+struct Waiters {
+  Queue queue;
+  Queue passed_over;
+  std::map<std::string, Queue> sleepers;  // By condition.
+  std::size_t index = 0;                  // Among the contended entries.
+};
+
+// One name that is held or waited for.
+struct Entry {
+  const std::string* name = nullptr;
+  Claim* first_holder = nullptr;     // The newest.
+  std::unique_ptr<Waiters> waiters;  // Only once contended.
+  std::uint32_t holders = 0;
+  std::uint16_t shard = 0;
+  bool mixed = false;  // Holders of different kinds, which only a stale mirror or a slow list brings about.
+  bool changed = false;
+};
+
+inline Claim* first_wait(const Entry& entry) {
+  return entry.waiters && !entry.waiters->queue.empty() ? entry.waiters->queue.begin()->second : nullptr;
+}
+
+inline bool has_room(const Entry& entry, Kind kind) {
+  return entry.holders == 0 ||
+         (!entry.mixed && entry.first_holder->kind == kind && entry.holders < kind.capacity());
+}
+
+bool has_mixed_holders(const Entry& entry);
+
+// Oldest first.
+std::vector<Claim*> holders_of(const Entry& entry);
+
+// Holders, then waits in order of arrival. Sleepers are in no queue, and are left out.
+std::vector<Claim*> claims_of(const Entry& entry);
+
+}  // namespace baton::broker

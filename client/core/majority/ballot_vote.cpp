@@ -1,0 +1,195 @@
+// A ballot up to its majority.
+#include <algorithm>
+
+#include "client/core/majority/ballot.h"
+
+namespace baton::client {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration split_grace = 1ms;       // The grants of one hand-over come within this of each other.
+constexpr Duration straggler_grace = 50ms;  // How long a try waits for a live voter that could tip it.
+constexpr Duration ask_again_after = 500ms;
+constexpr Duration useless_vote_limit = 1s;
+constexpr int most_splits = 3;
+
+}  // namespace
+
+Ballot::Ballot(Context& context, Voters& voters, std::minstd_rand& random, Wish wish,
+               std::function<void()> changed)
+    : context_(context),
+      voters_(voters),
+      random_(random),
+      wish_(std::move(wish)),
+      changed_(std::move(changed)),
+      votes_(voters.size()),
+      give_up_at_(context.now + context.config.connect_timeout),
+      round_at_(context.now) {
+  if (wish_.timeout > Duration{}) timeout_at_ = context.now + *wish_.timeout;
+}
+
+void Ballot::review() {
+  deadline_ = never;
+  if (waiting() && is_due(timeout_at_)) give_up();
+  if (state_ == State::resting && is_due(round_at_)) state_ = State::voting;
+  if (state_ == State::voting) vote();
+  if (state_ == State::confirming || state_ == State::held) confirm();
+  if (state_ == State::resting) deadline_ = std::min(deadline_, round_at_);
+  if (state_ == State::voting || (state_ == State::held && wish_.terms.ttl == Duration{})) ask_where_due();
+  changed_();
+}
+
+// If not, the deadline makes sure that it is asked again then.
+bool Ballot::is_due(Time time) {
+  if (time > context_.now) deadline_ = std::min(deadline_, time);
+  return time <= context_.now;
+}
+
+Voters::Handler Ballot::handler(std::function<void(Outcome&)> handle) {
+  return [weak = weak_from_this(), handle = std::move(handle)](Outcome& outcome) {
+    const std::shared_ptr<Ballot> ballot = weak.lock();
+    if (!ballot) return;
+    handle(outcome);
+    ballot->review();
+  };
+}
+
+// A holder queues for the votes that it lacks too, so that it can outlive one voter after another.
+void Ballot::ask_where_due() {
+  const bool queues = state_ == State::held || wish_.queues();
+  for (std::size_t index = 0; index < votes_.size(); ++index) {
+    Vote& vote = votes_[index];
+    const bool answered_no = vote.state == Vote::State::busy || vote.state == Vote::State::failed;
+    if ((vote.state != Vote::State::idle && !(answered_no && queues)) || !is_due(vote.since)) continue;
+    vote.state = Vote::State::asked;
+    vote.id =
+        voters_[index].acquire({.terms = wish_.terms, .timeout = queues ? std::nullopt : std::optional(0us)});
+    voters_.on_outcome(index, vote.id,
+                       handler([this, index](const Outcome& outcome) { answered(index, outcome); }));
+  }
+}
+
+void Ballot::answered(std::size_t index, const Outcome& outcome) {
+  Vote& vote = votes_[index];
+  if (outcome.error) {
+    const ErrorCode code = outcome.error->code();
+    vote.state = code == ErrorCode::busy ? Vote::State::busy : Vote::State::failed;
+    vote.since = context_.now + (code == ErrorCode::busy ? 0ms : ask_again_after);
+    if (code == ErrorCode::invalid_argument && waiting()) fail(*outcome.error);
+    return;
+  }
+  vote = {Vote::State::granted, vote.id, outcome.number, outcome.young, vote.probing, context_.now};
+  voters_.on_loss(index, vote.id, [lose = handler([this, index](Outcome&) { vote_ended(index); })] {
+    Outcome none;
+    lose(none);
+  });
+  // What it gave back while it lacked this one is now worth having.
+  for (std::size_t later = index + 1; later < votes_.size(); ++later) {
+    if (votes_[later].state == Vote::State::idle) votes_[later].since = context_.now;
+  }
+}
+
+void Ballot::vote() {
+  // A young voter may have forgotten a hold. If all say yes, so do the others that the holder had.
+  if (count_trusted() >= voters_.quorum() || count(Vote::State::granted) == votes_.size()) return win();
+  if (!wish_.queues()) return settle_round();
+  if (voters_.count_reachable() >= voters_.quorum() &&
+      count(Vote::State::failed) <= votes_.size() - voters_.quorum()) {
+    if (is_due(round_at_ + resend_interval)) give_up_at_ = never;
+  }
+  is_due(give_up_at_) ? fail(voters_.no_majority()) : settle_split();
+}
+
+void Ballot::settle_round() {
+  const std::size_t yes = count(Vote::State::granted);
+  const std::size_t busy = count(Vote::State::busy);
+  std::size_t may_tip = 0;
+  for (std::size_t index = 0; index < votes_.size(); ++index) {
+    may_tip += votes_[index].state == Vote::State::asked && voters_[index].is_reachable() ? 1 : 0;
+  }
+  const bool refused = busy != 0 && yes + busy >= voters_.quorum();
+  if (refused) {
+    if (count_trusted() + may_tip >= voters_.quorum() && !is_due(round_at_ + straggler_grace)) return;
+    give_up_at_ = never;
+  } else if (count(Vote::State::asked) + count(Vote::State::idle) != 0 && !is_due(give_up_at_)) {
+    return;
+  } else if (wish_.tries_once() || give_up_at_ != never) {
+    return give_up();
+  }
+  // Tries that split the vote between them would otherwise all call a free lock busy.
+  if (wish_.tries_once() && (yes == 0 || ++splits_ == most_splits)) return fail(busy_error(wish_));
+  drop_all();
+  state_ = State::resting;
+  round_at_ =
+      context_.now + (wish_.tries_once() ? 1ms + Duration(random_() % 20'000) : wish_.next_poll(random_));
+}
+
+void Ballot::settle_split() {
+  const bool can_win = voters_.count_reachable() >= voters_.quorum();
+  for (std::size_t index = 0; index < votes_.size(); ++index) {
+    const Vote& vote = votes_[index];
+    if (!vote.is_yes()) continue;
+    // A young voter grows old, and another client may reach the voters that this one cannot.
+    if ((vote.young || !can_win) && is_due(vote.since + useless_vote_limit)) {
+      drop(index, can_win ? 0ms : ask_again_after);
+      continue;
+    }
+    deadline_ = std::min(deadline_, context_.now + useless_vote_limit);
+    for (std::size_t earlier = 0; earlier < index; ++earlier) {
+      if (votes_[earlier].state == Vote::State::asked && is_due(vote.since + split_grace)) probe(earlier);
+    }
+  }
+}
+
+// Any question will do. An answer shows that the voter is live, and that its vote is with someone else.
+void Ballot::probe(std::size_t index) {
+  if (std::exchange(votes_[index].probing, true)) return;
+  voters_.on_outcome(
+      index, voters_[index].check(wish_.terms.name, 0), handler([this, index](const Outcome& outcome) {
+        votes_[index].probing = false;
+        if (outcome.error || state_ != State::voting || votes_[index].state != Vote::State::asked) return;
+        for (std::size_t later = index + 1; later < votes_.size(); ++later) {
+          if (votes_[later].is_yes()) drop(later, ask_again_after);
+        }
+      }));
+}
+
+void Ballot::give_up() {
+  const bool only_young = count(Vote::State::granted) >= voters_.quorum() && count(Vote::State::busy) == 0 &&
+                          (voters_.count_reachable() < votes_.size() || !wish_.queues());
+  if (only_young) {
+    return fail(voters_.no_majority(
+        ", and all of them while one has a store younger than its --max-session-timeout"));
+  }
+  const bool timed_out = timeout_at_ <= context_.now && voters_.count_reachable() >= voters_.quorum();
+  fail(timed_out ? timeout_error(wish_) : voters_.no_majority());
+}
+
+void Ballot::fail(Error error) {
+  drop_all();
+  state_ = waiting() ? State::failed : State::lost;
+  error_ = std::move(error);
+}
+
+void Ballot::drop(std::size_t index, Duration pause) {
+  Vote& vote = votes_[index];
+  if (vote.id != 0) voters_.forget(index, vote.id);
+  vote = {.probing = vote.probing, .since = context_.now + pause};
+}
+
+void Ballot::drop_all() {
+  for (std::size_t index = 0; index < votes_.size(); ++index) drop(index, {});
+}
+
+std::size_t Ballot::count(Vote::State state) const {
+  return std::count_if(votes_.begin(), votes_.end(),
+                       [state](const Vote& vote) { return vote.state == state; });
+}
+
+std::size_t Ballot::count_trusted() const {
+  return std::count_if(votes_.begin(), votes_.end(),
+                       [](const Vote& vote) { return vote.is_yes() && !vote.young; });
+}
+
+}  // namespace baton::client

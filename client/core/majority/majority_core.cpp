@@ -1,0 +1,302 @@
+#include "client/core/majority/majority_core.h"
+
+namespace baton::client {
+namespace {
+
+Error refusal_of(Feature feature) {
+  const char* why =
+      "listings, evictions and promotions are each broker's own: name one group, as with --broker";
+  switch (feature) {
+    case Feature::semaphores:
+      why =
+          "it has no semaphores: three clients could each win two of three brokers that have two permits "
+          "each";
+      break;
+    case Feature::detached_holds:
+      why =
+          "it has no detached or minimum holds: with no live client, nobody would notice a wiped broker "
+          "forgetting one";
+      break;
+    case Feature::several_names:
+      why =
+          "it takes one name at a time: the brokers share no order of arrival. Take them one by one, in a "
+          "fixed order";
+      break;
+    case Feature::conversions:
+      why =
+          "a hold cannot change its mode: the brokers could not all agree on when. Release it, and acquire "
+          "again";
+      break;
+    case Feature::conditions:
+      why = "it has no conditions: each broker could wake a different sleeper";
+      break;
+    case Feature::watches:
+      why = "it has no watches: the brokers share no order of changes";
+      break;
+    case Feature::oversight:
+      break;
+  }
+  return {ErrorCode::invalid_argument, std::string("refused in majority mode, since ") + why};
+}
+
+}  // namespace
+
+MajorityCore::MajorityCore(Config config, const std::vector<std::size_t>& group_sizes, Time now)
+    : context_{std::move(config), now},
+      voters_(context_, group_sizes),
+      random_(seeded_by(context_.config.make_secret())) {}
+
+GroupCore& MajorityCore::group_for(Feature feature) { throw refusal_of(feature); }
+
+void MajorityCore::advance(Time now) {
+  context_.now = now;
+  for (std::size_t index = 0; index < voters_.size(); ++index) voters_[index].advance(now);
+  voters_.collect();
+  while (deadlines_.first() <= now) std::shared_ptr(attempts_.at(deadlines_.first_id()).ballot)->review();
+}
+
+void MajorityCore::flush() {
+  voters_.collect();
+  for (std::size_t index = 0; index < voters_.size(); ++index) voters_[index].flush();
+  voters_.collect();
+  std::erase_if(surveys_, [this](auto& survey) {
+    if (survey.second.unanswered != 0 && survey.second.ends > context_.now) return false;
+    context_.output.outcomes.push_back({.call = survey.first, .replies = survey.second.reports});
+    return true;
+  });
+}
+
+Time MajorityCore::deadline() const {
+  Time deadline = deadlines_.first();
+  for (std::size_t index = 0; index < voters_.size(); ++index)
+    deadline = std::min(deadline, voters_[index].deadline());
+  for (const auto& [call, survey] : surveys_) deadline = std::min(deadline, survey.ends);
+  return deadline;
+}
+
+Id MajorityCore::acquire(Wish&& wish) {
+  if (wish.terms.limit != 0) throw refusal_of(Feature::semaphores);
+  if (wish.detached || wish.terms.min_hold != Duration{}) throw refusal_of(Feature::detached_holds);
+  if (!wish.also.empty()) throw refusal_of(Feature::several_names);
+  const Id call = context_.next_id();
+  for (const Id own : same_owner_and_name(wish)) {
+    if (attempts_.at(own).ballot->state() == Ballot::State::held) return reenter(own, call, wish), call;
+  }
+  if (wish.only_reenter) return context_.succeed(call), call;
+  if (!wish.owner.empty()) by_owner_.emplace(wish.owner, wish.terms.name, call);
+  const auto ballot =
+      std::make_shared<Ballot>(context_, voters_, random_, std::move(wish), [this, call] { changed(call); });
+  attempts_[call].ballot = ballot;
+  ballot->review();
+  return call;
+}
+
+void MajorityCore::changed(Id id) {
+  const auto found = attempts_.find(id);
+  if (found == attempts_.end()) return;
+  Attempt& attempt = found->second;
+  const Ballot& ballot = *attempt.ballot;
+  deadlines_.set(id, attempt.timer, ballot.deadline());
+  if (ballot.waiting() || std::exchange(attempt.reported, ballot.state()) == ballot.state()) return;
+  if (ballot.state() == Ballot::State::lost) {
+    context_.output.lost.insert(context_.output.lost.end(), attempt.entries.begin(), attempt.entries.end());
+    return;
+  }
+  if (ballot.state() == Ballot::State::failed) {
+    context_.output.outcomes.push_back({id, ballot.error()});
+    return erase(id);
+  }
+  attempt.entries.insert(id);
+  entries_[id] = id;
+  context_.succeed(id, ballot.token());
+  for (const Id sibling : same_owner_and_name(ballot.wish())) {
+    Ballot& waiting = *attempts_.at(sibling).ballot;
+    if (!waiting.waiting()) continue;
+    reenter(id, sibling, waiting.wish());
+    waiting.release(false);
+    erase(sibling);
+  }
+}
+
+void MajorityCore::reenter(Id id, Id call, const Wish& wish) {
+  Attempt& attempt = attempts_.at(id);
+  if (const auto error = reentry_error(attempt.ballot->wish(), wish)) return context_.fail(call, *error);
+  if (attempt.ballot->wish().terms.ttl != Duration{}) {
+    attempt.ballot->renew(wish.terms.ttl != Duration{} ? std::optional(wish.terms.ttl) : std::nullopt);
+  }
+  attempt.entries.insert(call);
+  entries_[call] = id;
+  context_.succeed(call, attempt.ballot->token());
+}
+
+void MajorityCore::cancel(Id call) {
+  const auto found = attempts_.find(call);
+  if (found == attempts_.end() || !found->second.ballot->waiting()) return;
+  found->second.ballot->fail(cancelled_error(found->second.ballot->wish()));
+  changed(call);
+}
+
+Id MajorityCore::renew(Id entry, std::optional<Duration> ttl) {
+  const Id call = context_.next_id();
+  if (remaining(entry) == Duration{})
+    return context_.fail(call, {ErrorCode::lost, "the lock was lost or released"}), call;
+  answer_when_tallied(call, attempt_of(entry)->ballot->renew(ttl));
+  return call;
+}
+
+Id MajorityCore::release(Id entry) {
+  const Id call = context_.next_id();
+  const bool lost = is_lost(entry);
+  if (lost) context_.fail(call, lost_error(attempt_of(entry)->ballot->wish()));
+  const std::vector<Id> calls = leave(entry, !lost);
+  if (!lost) calls.empty() ? context_.succeed(call) : answer_when_tallied(call, calls);
+  return call;
+}
+
+// Returns the voters' calls, if that was the hold's last entry.
+std::vector<Id> MajorityCore::leave(Id entry, bool confirmed) {
+  const auto left = entries_.extract(entry);
+  if (left.empty()) return {};
+  Attempt& attempt = attempts_.at(left.mapped());
+  attempt.entries.erase(entry);
+  if (!attempt.entries.empty()) return {};
+  std::vector<Id> calls = attempt.ballot->release(confirmed);
+  erase(left.mapped());
+  return calls;
+}
+
+Duration MajorityCore::remaining(Id entry) {
+  const Attempt* attempt = attempt_of(entry);
+  return attempt != nullptr ? attempt->ballot->remaining() : Duration{};
+}
+
+bool MajorityCore::is_lost(Id entry) {
+  const Attempt* attempt = attempt_of(entry);
+  return attempt != nullptr && attempt->ballot->state() == Ballot::State::lost;
+}
+
+Id MajorityCore::connect() {
+  const Id call = context_.next_id();
+  std::vector<Id> calls;
+  for (std::size_t index = 0; index < voters_.size(); ++index) calls.push_back(voters_[index].connect());
+  answer_when_tallied(call, calls);
+  return call;
+}
+
+// Yes takes a majority. No is the safe answer, so it does not wait for voters that are silent.
+Id MajorityCore::check(const std::string& name, wire::Token token) {
+  struct Count {
+    std::size_t yes = 0;
+    std::size_t no = 0;
+    std::set<std::size_t> ended;
+    bool answered = false;
+  };
+  const Id call = context_.next_id();
+  const auto count = std::make_shared<Count>();
+  for (std::size_t index = 0; index < voters_.size(); ++index) {
+    voters_.on_outcome(
+        index, voters_[index].check(name, token), [this, call, count, index](const Outcome& outcome) {
+          if (!outcome.error) ++(outcome.number != 0 ? count->yes : count->no);
+          count->ended.insert(index);
+          std::size_t may_tip = 0;
+          for (std::size_t other = 0; other < voters_.size(); ++other) {
+            may_tip += !count->ended.contains(other) && voters_[other].is_reachable() ? 1 : 0;
+          }
+          const std::size_t quorum = voters_.quorum();
+          const bool decided =
+              count->yes >= quorum || (count->yes + count->no >= quorum && count->yes + may_tip < quorum);
+          if ((!decided && count->ended.size() < voters_.size()) || std::exchange(count->answered, true))
+            return;
+          decided ? context_.succeed(call, count->yes >= quorum ? 1 : 0)
+                  : context_.fail(call, voters_.no_majority());
+        });
+  }
+  return call;
+}
+
+Id MajorityCore::status() {
+  const Id call = context_.next_id();
+  surveys_[call] = {std::vector<wire::BrokerFrame>(context_.config.brokers.size()), voters_.size()};
+  for (std::size_t index = 0; index < voters_.size(); ++index) {
+    voters_.on_outcome(index, voters_[index].status(), [this, call, index](Outcome& outcome) {
+      const auto found = surveys_.find(call);
+      if (found == surveys_.end()) return;
+      auto& [reports, unanswered, ends] = found->second;
+      std::move(outcome.replies.begin(), outcome.replies.end(),
+                reports.begin() + static_cast<std::ptrdiff_t>(voters_.first_link(index)));
+      --unanswered;
+      ends = std::min(ends, context_.now + 2 * straggler_wait);
+    });
+  }
+  return call;
+}
+
+void MajorityCore::close() {
+  for (const auto& [id, attempt] : std::map(attempts_)) {
+    attempt.ballot->fail(closed_error());
+    changed(id);
+  }
+  for (std::size_t index = 0; index < voters_.size(); ++index) voters_[index].close();
+  voters_.collect();
+}
+
+bool MajorityCore::is_closed() const {
+  for (std::size_t index = 0; index < voters_.size(); ++index) {
+    if (!voters_[index].is_closed() && voters_[index].is_reachable()) return false;
+  }
+  return true;
+}
+
+void MajorityCore::receive(Link link, wire::BrokerFrame frame) {
+  const auto [voter, own_link] = voters_.behind(link);
+  voter.receive(own_link, std::move(frame));
+  voters_.collect();
+}
+
+void MajorityCore::greeted(Link link) {
+  const auto [voter, own_link] = voters_.behind(link);
+  voter.greeted(own_link);
+}
+
+void MajorityCore::send_failed(Link link) {
+  const auto [voter, own_link] = voters_.behind(link);
+  voter.send_failed(own_link);
+}
+
+void MajorityCore::note_problem(Link link, std::string problem) {
+  const auto [voter, own_link] = voters_.behind(link);
+  voter.note_problem(own_link, std::move(problem));
+}
+
+void MajorityCore::garbled(Link link, const Error& error) {
+  const auto [voter, own_link] = voters_.behind(link);
+  voter.garbled(own_link, error);
+}
+
+MajorityCore::Attempt* MajorityCore::attempt_of(Id entry) {
+  const auto found = entries_.find(entry);
+  return found == entries_.end() ? nullptr : &attempts_.at(found->second);
+}
+
+std::vector<Id> MajorityCore::same_owner_and_name(const Wish& wish) const {
+  std::vector<Id> ids;
+  const auto end = by_owner_.upper_bound({wish.owner, wish.terms.name, UINT64_MAX});
+  for (auto it = by_owner_.lower_bound({wish.owner, wish.terms.name, 0}); it != end; ++it)
+    ids.push_back(std::get<Id>(*it));
+  return ids;
+}
+
+void MajorityCore::erase(Id id) {
+  const auto attempt = attempts_.extract(id);
+  const Wish& wish = attempt.mapped().ballot->wish();
+  by_owner_.erase({wish.owner, wish.terms.name, id});
+  deadlines_.set(id, attempt.mapped().timer, never);
+}
+
+void MajorityCore::answer_when_tallied(Id call, const std::vector<Id>& calls) {
+  voters_.tally(calls, [this, call](std::optional<Error> error) {
+    context_.output.outcomes.push_back({call, std::move(error)});
+  });
+}
+
+}  // namespace baton::client
