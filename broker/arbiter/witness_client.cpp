@@ -22,7 +22,7 @@ class WitnessClient final : public Arbiter {
     try {
       if (!socket_) connect();
       return exchange({++calls_, group_, expected, next});
-    } catch (const std::runtime_error& error) {
+    } catch (const std::exception& error) {
       socket_.close();  // The connection may be half open, and the name may have moved.
       throw ArbiterError(
           fmt::format("the arbiter, witness {}, cannot be used: {}", escaped(address_.text()), error.what()));

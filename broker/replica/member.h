@@ -17,6 +17,14 @@ inline constexpr Duration beat = std::chrono::milliseconds(50);
 inline constexpr Duration silence = std::chrono::milliseconds(1000);
 inline constexpr Duration closed_silence = std::chrono::milliseconds(200);
 
+// A disk that takes longer over a write counts as stuck.
+inline constexpr Duration store_lag = std::chrono::seconds(3);
+
+// With no arbiter, a standby trusts that it is in sync for the first of these after the primary's last
+// word, so the primary must not carry on alone before the second.
+inline constexpr Duration unarbitrated_trust = std::chrono::milliseconds(1750);
+inline constexpr Duration unarbitrated_drop = std::chrono::milliseconds(2000);
+
 }  // namespace timing
 
 struct GroupConfig {

@@ -26,9 +26,10 @@ Peers::Peers(Member& member) : member_(member) {
 void Peers::heard(PeerIndex index, BrokerId id, const peer::Beat& beat) {
   Peer& peer = peers_[index];
   if (peer.id != 0 && peer.id != id) {
-    member_.output.say(Severity::warning,
-                       fmt::format("{} has a new id, so its data folder was wiped or replaced: it starts as a stranger",
-                                   name_of(peer)));
+    member_.output.say(
+        Severity::warning,
+        fmt::format("{} has a new id, so its data folder was wiped or replaced: it starts as a stranger",
+                    name_of(peer)));
   }
   peer.id = id;
   peer.beat = beat;
@@ -49,6 +50,7 @@ void Peers::set_connected(PeerIndex index, bool connected) {
 }
 
 void Peers::forgive(Duration own_pause) {
+  if (own_pause > timing::silence) long_pause_ended_ = member_.now;
   for (Peer& peer : peers_) {
     peer.heard += own_pause;
     peer.reconnect_at += own_pause;
@@ -65,12 +67,14 @@ void Peers::renew_silent_links() {
 
 const Peer* Peers::find(BrokerId id) const {
   if (id == 0 || id == member_.id) return nullptr;
-  const auto found = std::find_if(peers_.begin(), peers_.end(), [id](const Peer& peer) { return peer.id == id; });
+  const auto found =
+      std::find_if(peers_.begin(), peers_.end(), [id](const Peer& peer) { return peer.id == id; });
   return found == peers_.end() ? nullptr : &*found;
 }
 
 bool Peers::is_live(const Peer& peer) const {
-  return peer.id != 0 && member_.now < peer.heard + (peer.closed_at == never ? timing::silence : timing::closed_silence);
+  return peer.id != 0 &&
+         member_.now < peer.heard + (peer.closed_at == never ? timing::silence : timing::closed_silence);
 }
 
 std::vector<const Peer*> Peers::others() const {
@@ -95,18 +99,21 @@ std::string Peers::mismatch(const Peer& peer) const {
   if (!peer.garble.empty()) return fmt::format("cannot understand {}: {}", name_of(peer), peer.garble);
   if (!is_live(peer)) return {};
   if (peer.id == member_.id) {
-    return name_of(peer) + " has the same id as this broker: one data folder is a copy. Wipe the copy, and restart both";
+    return name_of(peer) +
+           " has the same id as this broker: one data folder is a copy. Wipe the copy, and restart both";
   }
   if (group != 0 && peer.beat.epoch.group != 0 && peer.beat.epoch.group != group) {
-    return name_of(peer) + " belongs to another group: correct --peer, or give the one that is to join an empty data folder";
+    return name_of(peer) +
+           " belongs to another group: correct --peer, or give the one that is to join an empty data folder";
   }
   if (peer.beat.sync != config.sync) {
-    return fmt::format("{} runs --replication {}, and this broker {}: give all members the same mode", name_of(peer),
-                       peer.beat.sync ? "sync" : "async", config.sync ? "sync" : "async");
+    return fmt::format("{} runs --replication {}, and this broker {}: give all members the same mode",
+                       name_of(peer), peer.beat.sync ? "sync" : "async", config.sync ? "sync" : "async");
   }
   if (peer.beat.arbitration != config.arbitration) {
-    return fmt::format("the arbiter of {} is {}, and this broker's is {}: give all members the same --arbiter",
-                       name_of(peer), word_for(peer.beat.arbitration), word_for(config.arbitration));
+    return fmt::format(
+        "the arbiter of {} is {}, and this broker's is {}: give all members the same --arbiter",
+        name_of(peer), word_for(peer.beat.arbitration), word_for(config.arbitration));
   }
   return {};
 }

@@ -27,6 +27,7 @@ class Peers {
 
   // Silence counts for nothing while this process itself was not running.
   void forgive(Duration own_pause);
+  [[nodiscard]] Time long_pause_ended() const { return long_pause_ended_; }
   void renew_silent_links();
 
   [[nodiscard]] const Peer* find(BrokerId id) const;
@@ -45,6 +46,7 @@ class Peers {
   Member& member_;
   std::vector<Peer> peers_;
   bool met_clone_ = false;
+  Time long_pause_ended_;
 };
 
 }  // namespace baton::broker

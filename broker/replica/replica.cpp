@@ -76,6 +76,7 @@ void Replica::receive(std::optional<PeerIndex> via, peer::Frame& frame) {
 }
 
 void Replica::flush() {
+  watch_disk();
   if (as_standby_) act_as_standby();
   if (as_primary_) act_as_primary();
   roster_.flush();
@@ -85,7 +86,7 @@ void Replica::flush() {
 
 void Replica::act_as_standby() {
   auto& [mirror, succession] = *as_standby_;
-  const bool may_lead = stop_by_ == never && member_.store.failure().empty();
+  const bool may_lead = stop_by_ == never && member_.store.failure().empty() && !is_disk_stuck();
   // The mirror goes with the role, so the old primary gets no acknowledgement from here on.
   if (const auto takeover = succession.advance(may_lead)) return take_over(*takeover);
   const Peer* leader = succession.leader();
@@ -103,7 +104,17 @@ void Replica::act_as_primary() {
   as_primary_->standbys.review();
   as_primary_->primary.flush();
   as_primary_->standbys.publish();
-  if (!member_.store.failure().empty()) hand_over("its store is failing");
+  // Only to a standby that has stored what this broker cannot, or two full disks would leave no primary.
+  std::optional<std::uint64_t>& failed_at = as_primary_->disk_failed_at;
+  if (member_.store.failure().empty() && !is_disk_stuck()) return failed_at.reset();
+  failed_at = failed_at.value_or(as_primary_->journal.position());
+  hand_over("its disk is failing", *failed_at);
+}
+
+void Replica::watch_disk() {
+  if (disk_probe_.second != never && !member_.store.is_stored(disk_probe_.first)) return;
+  const std::uint64_t ticket = member_.store.last_ticket();
+  disk_probe_ = {ticket, member_.store.is_stored(ticket) ? never : member_.now};
 }
 
 void Replica::take_over(const Takeover& takeover) {
@@ -152,9 +163,9 @@ void Replica::step_down(const std::string& why) {
 
 // To the standby this is a crash that it is told of, so it needs no rules of its own. If the standby does
 // not act, this broker is still named, and takes over again.
-bool Replica::hand_over(std::string_view why) {
-  const bool arbiter_works = roster_.failure().empty() && !roster_.is_record_lost() && !roster_.proposed();
-  const BrokerId successor = as_primary_ && arbiter_works ? as_primary_->standbys.successor() : 0;
+bool Replica::hand_over(std::string_view why, std::uint64_t stored) {
+  const bool arbiter_works = roster_.is_working() && !roster_.proposed();
+  const BrokerId successor = as_primary_ && arbiter_works ? as_primary_->standbys.successor(stored) : 0;
   if (successor == 0) return false;
   as_primary_->primary.flush();
   as_primary_->standbys.publish();

@@ -28,7 +28,9 @@ class Replica {
   void set_connected(PeerIndex peer, bool connected) { peers_.set_connected(peer, connected); }
 
   void receive(const ArbiterReply& reply) { roster_.receive(reply); }
-  void store_progressed(std::uint64_t ticket, std::string failure) { member_.store.report(ticket, std::move(failure)); }
+  void store_progressed(std::uint64_t ticket, std::string failure) {
+    member_.store.report(ticket, std::move(failure));
+  }
 
   // Hands over or leaves the roster, so that the group need not wait to notice.
   void prepare_to_stop();
@@ -47,6 +49,7 @@ class Replica {
     Journal journal;
     Primary primary;
     Standbys standbys;
+    std::optional<std::uint64_t> disk_failed_at;  // A position.
   };
   struct AsStandby {
     explicit AsStandby(Replica& replica);
@@ -58,7 +61,9 @@ class Replica {
   void act_as_primary();
   void take_over(const Takeover& takeover);
   void step_down(const std::string& why);
-  bool hand_over(std::string_view why);
+  bool hand_over(std::string_view why, std::uint64_t stored = 0);
+  void watch_disk();
+  [[nodiscard]] bool is_disk_stuck() const { return member_.now - timing::store_lag > disk_probe_.second; }
   [[nodiscard]] std::string rival() const;
   void beat();
   [[nodiscard]] bool is_serving() const { return as_primary_ && as_primary_->primary.serving(); }
@@ -78,6 +83,7 @@ class Replica {
   std::unique_ptr<AsPrimary> as_primary_;
   std::unique_ptr<AsPrimary> retired_;  // Freeing a large table is slow, so the handover goes out first.
 
+  std::pair<std::uint64_t, Time> disk_probe_{0, never};  // A ticket that is being written, and since when.
   Time next_beat_;
   Roster announced_;
   BrokerId successor_ = 0;

@@ -16,12 +16,15 @@ void Replica::answer(const Route& route, const wire::Status& status) {
 
 // Both orders name the epoch that they are meant to end, so a repeat finds its work done.
 void Replica::answer(const Route& route, const wire::Switchover& order) {
-  if (!is_serving()) return member_.output.send(route, wire::Refused{Code::not_primary, "this broker is not primary"});
+  if (!is_serving())
+    return member_.output.send(route, wire::Refused{Code::not_primary, "this broker is not primary"});
   const wire::Epoch epoch = as_primary_->primary.epoch();
   if (epoch.number > order.epoch) return member_.output.send(route, wire::Answer{order.call, epoch, true});
   if (hand_over("an operator asked")) return;
-  member_.output.send(route, wire::Refused{Code::not_ready, "a switchover needs an in-sync standby and a working arbiter: see baton status",
-                                           order.call, epoch});
+  member_.output.send(
+      route, wire::Refused{Code::not_ready,
+                           "a switchover needs an in-sync standby and a working arbiter: see baton status",
+                           order.call, epoch});
 }
 
 void Replica::answer(const Route& route, const wire::Promote& order) {
@@ -31,7 +34,8 @@ void Replica::answer(const Route& route, const wire::Promote& order) {
     return;
   }
   if (std::string objection = objection_to_force(); !objection.empty()) {
-    return member_.output.send(route, wire::Refused{Code::not_ready, std::move(objection), order.call, epoch});
+    return member_.output.send(route,
+                               wire::Refused{Code::not_ready, std::move(objection), order.call, epoch});
   }
   if (as_primary_) step_down("it is starting a new epoch, to give the arbiter a record again");
   as_standby_->succession.force();
@@ -39,19 +43,22 @@ void Replica::answer(const Route& route, const wire::Promote& order) {
 
 std::string Replica::objection_to_force() const {
   if (!roster_.failure().empty()) {
-    return roster_.failure() + ". A promotion needs the arbiter: bring it back, or start an empty one in its place";
+    return roster_.failure() +
+           ". A promotion needs the arbiter: bring it back, or start an empty one in its place";
   }
   if (roster_.is_record_foreign()) return "the arbiter's record is another group's: correct --arbiter";
   if (as_primary_) return roster_.is_record_lost() ? "" : "this broker is already primary";
   if (const Peer* leader = as_standby_->succession.leader()) {
     return peers_.name_of(*leader) + " is alive and primary: use baton switchover, or stop it first";
   }
-  if (peers_.has_met_clone()) return "another broker has the same id: wipe the copied data folder, and restart both";
+  if (peers_.has_met_clone())
+    return "another broker has the same id: wipe the copied data folder, and restart both";
   return member_.store.failure();
 }
 
 wire::Report Replica::report() const {
-  wire::Report report{.epoch = member_.group().epoch, .primary = is_serving(), .version = BATON_VERSION, .notes = notes()};
+  wire::Report report{
+      .epoch = member_.group().epoch, .primary = is_serving(), .version = BATON_VERSION, .notes = notes()};
   if (as_primary_) {
     as_primary_->primary.describe(report);
   } else {
@@ -66,6 +73,8 @@ std::vector<std::string> Replica::notes() const {
     if (!text.empty()) notes.push_back(std::move(text));
   };
   note(member_.store.failure());
+  if (member_.store.failure().empty() && is_disk_stuck())
+    note("its disk is stuck: a write has not finished, and new sessions wait for it");
   if (!member_.has_arbiter() && !member_.config.peers.empty()) {
     note("--arbiter none: a partition that also splits the clients can give a lock two holders");
   }
@@ -73,8 +82,11 @@ std::vector<std::string> Replica::notes() const {
   if (roster_.is_record_foreign()) {
     note("the arbiter's record is another group's: give each group its own name in --arbiter");
   } else if (roster_.is_record_lost()) {
-    note("the arbiter has lost its record, or is not this group's, so no failover can happen: correct --arbiter, or "
-         "run baton promote --force on the primary, or with none, on the broker with the highest epoch");
+    note(
+        "the arbiter has lost its record, or is not this group's, so no failover can happen: correct "
+        "--arbiter, or "
+        "run baton promote --force on the primary, or if there is no primary, on the broker with the highest "
+        "epoch");
   }
   for (const Peer* peer : peers_.others()) note(peers_.mismatch(*peer));
   if (as_primary_) {
@@ -84,7 +96,8 @@ std::vector<std::string> Replica::notes() const {
   note(as_standby_->succession.needs());
   const Peer* leader = as_standby_->succession.leader();
   if (leader != nullptr && as_standby_->mirror.ignored_for() > 3 * timing::silence) {
-    note(peers_.name_of(*leader) + " sends no snapshot: is this broker in its --peer list, and can it reach our ports?");
+    note(peers_.name_of(*leader) +
+         " sends no snapshot: is this broker in its --peer list, and can it reach our ports?");
   }
   return notes;
 }

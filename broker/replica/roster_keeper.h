@@ -29,6 +29,7 @@ class RosterKeeper {
   // The arbiter has no record of this group, an older one than is known, or another group's.
   [[nodiscard]] bool is_record_lost() const { return lost_; }
   [[nodiscard]] bool is_record_foreign() const;
+  [[nodiscard]] bool is_working() const { return failure_.empty() && !lost_; }
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
   void receive(const ArbiterReply& reply);

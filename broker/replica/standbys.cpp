@@ -12,7 +12,6 @@ constexpr std::size_t backlog_limit = 500'000;
 
 // A standby is added once it is this close behind, and dropped when it is too far.
 constexpr Duration lag_to_add = 250ms;
-constexpr Duration store_lag_limit = 3s;
 
 constexpr Duration forget_after = 5s;
 
@@ -22,7 +21,8 @@ void Standbys::receive(const Peer& from, const peer::Fetch& fetch) {
   if (fetch.epoch != primary_.epoch()) return;
   const auto found = standbys_.find(from.id);
   const bool is_known = found != standbys_.end() && found->second.join == fetch.join;
-  if (!is_known && fetch.cursor != 0)
+  // A join that was forgotten may hold a piece from before changes that nobody numbered.
+  if (!is_known && (fetch.cursor != 0 || !joins_seen_.insert(fetch.join).second))
     return member_.send(from.index, peer::StartOver{fetch.epoch, fetch.join});
   Standby& standby = standbys_[from.id];
   standby.heard = member_.now;
@@ -69,7 +69,8 @@ void Standbys::review() {
   for (auto& [id, standby] : standbys_) {
     track_pace(standby);
     const std::string fault = fault_of(id, standby);
-    if (fault.empty() && standby.keeps_up && !standby.awaited_from)
+    // While the arbiter is down, one that is awaited could not be dropped again.
+    if (fault.empty() && standby.keeps_up && !standby.awaited_from && roster_.is_working())
       standby.awaited_from = journal_.position();
     if (fault.empty() && standby.awaited_from && standby.progress.stored >= *standby.awaited_from)
       fit.push_back(id);
@@ -106,11 +107,15 @@ std::string Standbys::fault_of(BrokerId id, const Standby& standby) const {
   const Peer* peer = peers_.find(id);
   if (peer == nullptr) return "another broker has its address";
   if (peer->beat.leaving) return "it is stopping";
+  const bool may_think_itself_in_sync = !member_.has_arbiter() && peer->closed_at == never &&
+                                        member_.now < standby.heard + timing::unarbitrated_drop &&
+                                        member_.now > peer->heard + 2 * timing::beat;
+  if (may_think_itself_in_sync) return {};
   if (!peers_.is_live(*peer))
     return peer->closed_at == never ? "it has gone silent" : "its connection closed";
   if (member_.now - standby.heard > timing::silence) return "it has stopped acknowledging";
   if (member_.now - standby.to_apply.second > timing::silence) return "it has fallen behind";
-  if (member_.now - standby.to_store.second > store_lag_limit) return "its disk has fallen behind";
+  if (member_.now - standby.to_store.second > timing::store_lag) return "its disk has fallen behind";
   return {};
 }
 
@@ -157,9 +162,11 @@ void Standbys::forgive(Duration own_pause) {
   }
 }
 
-BrokerId Standbys::successor() const {
+BrokerId Standbys::successor(std::uint64_t stored) const {
   for (const auto& [id, standby] : standbys_) {
-    if (roster_.known().has_standby(id) && standby.whole && fault_of(id, standby).empty()) return id;
+    if (roster_.known().has_standby(id) && standby.whole && standby.progress.stored >= stored &&
+        fault_of(id, standby).empty())
+      return id;
   }
   return 0;
 }
@@ -167,12 +174,13 @@ BrokerId Standbys::successor() const {
 void Standbys::describe(std::vector<std::string>& notes) const {
   for (const auto& [id, standby] : standbys_) {
     if (!may_be_named(id) || fault_of(id, standby).empty()) continue;
-    if (roster_.failure().empty() && !roster_.is_record_lost()) continue;
+    if (roster_.is_working()) continue;
     notes.push_back(fmt::format(
         "cannot commit, so leases will run out: it needs standby {} back, or the arbiter to drop it",
         peers_.name_of(id)));
   }
-  if (roster_.known().standbys.empty() && !member_.config.peers.empty()) {
+  if (roster_.known().standbys.empty() && !member_.config.peers.empty() &&
+      member_.now > started_ + timing::silence) {
     notes.emplace_back("no standby is in sync, so nobody could take over");
   }
 }

@@ -27,8 +27,8 @@ class Standbys {
 
   void forgive(Duration own_pause);
 
-  // An in-sync standby that is fit to take over, or 0.
-  [[nodiscard]] BrokerId successor() const;
+  // An in-sync standby that is fit to take over and has stored that much, or 0.
+  [[nodiscard]] BrokerId successor(std::uint64_t stored) const;
   void describe(std::vector<std::string>& notes) const;
 
  private:
@@ -61,6 +61,8 @@ class Standbys {
   Journal& journal_;
   const Primary& primary_;
   std::map<BrokerId, Standby> standbys_;
+  std::set<std::uint64_t> joins_seen_;
+  Time started_ = member_.now;
   std::deque<Change> backlog_;
   std::uint64_t published_ = first_position;  // The number of the last in the backlog.
 };

@@ -7,9 +7,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// With no arbiter, how long after its last word the primary is trusted not to have carried on alone.
-constexpr Duration still_in_sync_for = 2500ms;
-
 // With no record to go by, clients may have seen epochs that no live broker has.
 constexpr std::uint64_t blind_epoch_leap = 100;
 
@@ -86,8 +83,12 @@ Succession::Verdict Succession::with_arbiter() const {
   if (roster.empty()) return with_empty_record();
   if (roster.names(member_.id)) return {vacancy()};
   if (member_.now < leaderless_since_ + timing::silence) return {};
-  std::string named = peers_.name_of(roster.primary);
-  for (const BrokerId id : roster.standbys) named += " or " + peers_.name_of(id);
+  std::string named;
+  for (const Peer* peer : peers_.others()) {
+    if (peer->id == 0 || roster.names(peer->id))
+      named += (named.empty() ? "" : " or ") + peers_.name_of(*peer);
+  }
+  if (named.empty()) named = "the last primary";
   return {.needs =
               fmt::format("no primary, and this broker may not take over, since {}. Start {} with its data "
                           "folder, or if that is gone for good, run baton promote --force",
@@ -101,6 +102,7 @@ Succession::Verdict Succession::with_empty_record() const {
   if (member_.group().epoch.number != 0) return {};
   for (const Peer* peer : peers_.others()) {
     if (!peers_.is_live(*peer) || !peers_.mismatch(*peer).empty()) {
+      if (member_.now < leaderless_since_ + timing::silence) return {};
       return {.needs = fmt::format("a new group starts once all its members are up: waiting for {}",
                                    peers_.name_of(*peer))};
     }
@@ -157,7 +159,9 @@ Succession::Verdict Succession::without_arbiter() const {
                 "no primary: with no arbiter, this broker takes over when a client that cannot reach the "
                 "other asks"};
   }
-  const bool just_now = std::min(member_.now, other.closed_at) < other.heard + still_in_sync_for;
+  // What it reads just after a pause of its own may be as old as the pause.
+  const bool just_now = std::min(member_.now, other.closed_at) < other.heard + timing::unarbitrated_trust &&
+                        other.heard > peers_.long_pause_ended() + timing::silence;
   return {
       peers_.name_of(other) + " is silent, and a client cannot reach it either", {}, !(in_sync && just_now)};
 }

@@ -194,6 +194,53 @@ TEST_CASE("a late standby gets an exact copy through a lossy link, while the tab
   CHECK(world.primary().report().holds == held.size());
 }
 
+TEST_CASE("a standby that paused with a piece unread does not join with it") {
+  World world({2, true});
+  FakeBroker& standby = world.standby();
+  world.crash(standby);
+  world.run_for(7s);
+  bool paused = false;
+  standby.on_peer_frame = [&](const auto& frame) {
+    if (is<broker::peer::Piece>(frame) && !std::exchange(paused, true)) standby.frozen = true;
+    return true;
+  };
+  world.start(standby);
+  world.run_for(7s);
+  FakeClient& holder = world.add_client();
+  holder.hold("a");
+  standby.frozen = false;
+  standby.reads_late = true;
+  world.run_for(2s);
+  holder.frozen = true;
+  world.crash(world.primary());
+  CHECK(world.primary().report().holds == 1);
+}
+
+TEST_CASE("a client leaves a deposed primary that still takes its requests, though it missed the greeting") {
+  World world({2, GENERATE(true, false)});
+  FakeClient& client = world.add_client();
+  const Id held = client.hold("a");
+  client.cut_from = world.standby().index;
+  world.primary().cut_from_peers = world.primary().cut_from_arbiter = true;
+  for (int round = 0; round < 80; ++round) {
+    if (round == 15) client.cut_from.reset();
+    client.ask(std::to_string(round));
+    world.run_for(100ms);
+  }
+  CHECK(client.holds(held));
+}
+
+TEST_CASE("a client with no session finds a new epoch whose greeting it missed") {
+  World world;
+  FakeClient& client = world.add_client();
+  client.await(client.core().check("a", 1));
+  client.cut_off = true;
+  world.restart_broker();
+  world.run_for(50ms);
+  client.cut_off = false;
+  CHECK_FALSE(client.error_of(client.ask("a")));
+}
+
 TEST_CASE("detached holds and their time pass to a standby whose clock is another") {
   World world({2, GENERATE(true, false)});
   FakeClient& client = world.add_client();

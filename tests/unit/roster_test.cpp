@@ -124,6 +124,57 @@ TEST_CASE("an arbiter that has lost its record is not claimed, even by a wiped m
   CHECK(client.token(client.hold("a")) > token);
 }
 
+TEST_CASE("a standby that comes and goes while the arbiter is down costs no lease") {
+  World world({2, true});
+  FakeClient& client = world.add_client();
+  const Id held = client.hold("a");
+  FakeBroker& standby = world.standby();
+  world.crash(standby);
+  world.run_for(2s);
+  world.arbiter.down = true;
+  world.run_for(2s);
+  world.start(standby);
+  world.run_for(2s);
+  world.crash(standby);
+  world.run_for(10s);
+  CHECK(client.holds(held));
+}
+
+TEST_CASE("a primary with a full or stuck disk hands over, but only to a standby whose disk works") {
+  const bool both = GENERATE(false, true);
+  const auto fault = GENERATE(&FakeBroker::disk_full, &FakeBroker::disk_stalled);
+  World world({2, true});
+  FakeClient& client = world.add_client();
+  const Id held = client.hold("a");
+  FakeBroker& old = world.primary();
+  old.*fault = true;
+  world.standby().*fault = both;
+  world.add_client().ask("b");
+  world.run_for(10s);
+  CHECK((&world.primary() == &old) == both);
+  CHECK(old.notes("disk"));
+  CHECK(client.holds(held));
+}
+
+TEST_CASE("with no arbiter, a standby that may have been dropped does not grant at once") {
+  const bool paused = GENERATE(true, false);
+  World world({2, true, false});
+  FakeBroker& standby = world.standby();
+  world.run_for(2s);
+  standby.frozen = paused;
+  standby.cut_from_peers = true;
+  FakeClient& holder = world.add_client();
+  const Id held = holder.hold("a");
+  holder.frozen = true;
+  world.crash(world.primary());
+  standby.frozen = standby.cut_from_peers = false;
+  FakeClient& rival = world.add_client();
+  const Id waiting = rival.ask("a");
+  world.run_for(3s);
+  CHECK(holder.holds(held));
+  CHECK_FALSE(rival.granted(waiting));
+}
+
 TEST_CASE("of two standbys one takes over, and the other follows it") {
   World world({3, GENERATE(true, false)});
   FakeClient& client = world.add_client();

@@ -27,7 +27,9 @@ struct FakeBroker {
   broker::GroupConfig config;
   broker::Stored disk;
   bool disk_stalled = false;
+  bool disk_full = false;
   bool frozen = false;
+  bool reads_late = false;  // Its next turn comes before its sockets have caught up.
   bool cut_from_peers = false;
   bool cut_from_arbiter = false;
   bool cut_from_clients = false;
@@ -43,6 +45,7 @@ struct FakeBroker {
   // The world's own.
   std::vector<broker::StoreBatch> unwritten;
   bool writing = false;
+  std::uint64_t written = 0;
   std::deque<std::function<void()>> unread;
 };
 

@@ -28,7 +28,9 @@ void World::tell(FakeBroker& node, Duration delay, std::function<void()> event) 
 void World::turn(FakeBroker& node) {
   if (!node.replica || node.frozen) return;
   node.replica->advance(now_);
-  for (const auto& read : std::exchange(node.unread, {})) read();
+  if (!std::exchange(node.reads_late, false)) {
+    for (const auto& read : std::exchange(node.unread, {})) read();
+  }
   for (std::size_t peer = 0; peer < node.config.peers.size(); ++peer) {
     node.replica->set_connected(peer, brokers[peer].replica.has_value());
   }
@@ -55,10 +57,13 @@ void World::turn(FakeBroker& node) {
 void World::write(FakeBroker& node) {
   node.writing = false;
   if (node.disk_stalled) return;
+  if (node.disk_full)
+    return tell(node, 0us, [&node] { node.replica->store_progressed(node.written, "disk full"); });
   for (broker::StoreBatch& batch : std::exchange(node.unwritten, {})) {
     if (batch.replaces_all) node.disk.ledger = {};
     for (broker::Change& change : batch.changes) node.disk.ledger.apply(std::move(change));
     node.disk.clock_offset = batch.clock_offset;
+    node.written = batch.ticket;
     tell(node, 0us, [&node, ticket = batch.ticket] { node.replica->store_progressed(ticket, {}); });
   }
 }
@@ -91,6 +96,7 @@ void World::crash(FakeBroker& node) {
   for (FakeClient& client : clients_) routes_.erase(std::exchange(client.routes_[node.index], {}));
   node.replica.reset();
   node.unwritten.clear();
+  node.written = 0;
   node.unread.clear();
   node.frozen = false;
 }
