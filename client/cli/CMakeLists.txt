@@ -7,8 +7,10 @@ add_executable(baton_cli
   oversight.cpp
   output.cpp
   progress.cpp
+  signal_watch.cpp
   signals.cpp
   waiting.cpp
+  watch.cpp
   run/descendants.cpp
   run/guardian.cpp
   run/guardian_process.cpp

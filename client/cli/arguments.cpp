@@ -4,12 +4,12 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <stdexcept>
 
 #include "client/cli/commands.h"
 #include "client/cli/help.h"
+#include "client/cli/option_kinds.h"
 #include "client/cli/output.h"
 #include "common/text.h"
 #include "common/time.h"
@@ -18,62 +18,8 @@ namespace baton::cli {
 namespace {
 
 using Words = std::vector<std::string>;
-using Setter = std::function<void(const std::string&)>;
 
-std::uint64_t parse_number(std::string_view text, std::uint64_t greatest) {
-  const std::string_view digits = trim(text);
-  const char* end = digits.data() + digits.size();
-  std::uint64_t number = 0;
-  const auto [rest, error] = std::from_chars(digits.data(), end, number);
-  if (error != std::errc() || rest != end || number > greatest) {
-    throw std::invalid_argument(fmt::format("{} is not a whole number from 0 to {}", quoted(text), greatest));
-  }
-  return number;
-}
-
-// An option, or without dashes an operand, whose errors say which one was wrong.
-CLI::Option* add_value(CLI::App& app, const std::string& names, const char* type, const char* description,
-                       const Setter& set) {
-  const auto set_or_explain = [set, name = names.substr(names.rfind(',') + 1)](const CLI::results_t& values) {
-    try {
-      set(values.back());
-    } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument(fmt::format("{}: {}", name, error.what()));
-    }
-    return true;
-  };
-  return app.add_option(names, CLI::callback_t(set_or_explain), description)->type_name(type);
-}
-
-template <class Target>
-CLI::Option* add_duration(CLI::App& app, const std::string& names, Target& target, const char* description) {
-  return add_value(app, names, "D", description, [&target](auto& text) { target = parse_duration(text); });
-}
-
-CLI::Option* add_text(CLI::App& app, const std::string& names, const char* type, std::string& target,
-                      const char* description) {
-  return add_value(app, names, type, description, [&target](auto& text) { target = text; });
-}
-
-void add_flag(CLI::App& app, const std::string& names, bool& target, const char* description) {
-  app.add_flag_callback(
-      names, [&target] { target = true; }, description);
-}
-
-// CLI11's own usage line cannot show the command, nor that operands are required.
-class HelpFormatter : public CLI::Formatter {
- public:
-  std::string make_usage(const CLI::App* app, std::string name) const override {
-    if (app->get_parent() == nullptr) return "Usage: baton [OPTIONS] SUBCOMMAND\n";
-    std::string usage = "Usage: " + name + " [OPTIONS]";
-    for (const CLI::Option* option : app->get_options(&CLI::Option::get_positional)) {
-      usage += option->get_name() == "PREFIX" ? " [PREFIX]" : " " + option->get_name();
-    }
-    return app->get_name() == "run" ? fmt::format("{0} -- COMMAND [ARG...]\n       {1} -c TEXT\n", usage,
-                                                  usage.substr(usage.find(' ') + 1))
-                                    : usage + "\n";
-  }
-};
+bool is_option(const std::string& word) { return word.starts_with('-'); }
 
 class Parser {
  public:
@@ -91,7 +37,9 @@ class Parser {
 
   void trim_keywords(Words& words) const;
   void take_operands(CLI::App& subcommand, Words& tail) const;
+  void take_more_names();
   void take_command(Words tail);
+  void check_choice_of_brokers() const;
   [[nodiscard]] std::string explain(const CLI::ParseError& error) const;
 
   CLI::App app_{"Take turns with other processes, on any host, through a Baton broker.", "baton"};
@@ -109,7 +57,7 @@ Parser::Parser() {
   add_run();
   add_detached_commands();
   add_oversight_commands();
-  app_.footer(help::baton);
+  app_.footer(help::baton)->allow_extras();  // See take_more_names().
 }
 
 CLI::App& Parser::add_subcommand(const char* name, int (*action)(const Arguments&), const char* description,
@@ -125,6 +73,11 @@ void Parser::add_global_options() {
   add_value(app_, "--broker", "ADDR[,ADDR]", "The broker, or all of a group (127.0.0.1:7411)",
             [&client](auto& text) { client.brokers = split_list(text); })
       ->envname("BATON_BROKER");
+  add_value(
+      app_, "--majority", "GROUP",
+      "In place of --broker, once for each independent\nbroker or group. Most of them must grant a lock",
+      [&client](auto& text) { client.majority.push_back(text); })
+      ->trigger_on_parse();
   add_duration(app_, "--session-timeout", client.session_timeout,
                "How long a silent holder keeps its lock (5s)")
       ->envname("BATON_SESSION_TIMEOUT");
@@ -138,20 +91,34 @@ void Parser::add_global_options() {
 
 void Parser::add_lock_options(CLI::App& app) {
   AcquireOptions& options = arguments_.acquire;
-  add_text(app, "NAME", "", arguments_.name, "The lock");
+  add_value(app, "NAME", "", "The lock", [this](auto& text) { arguments_.names = {text}; });
   add_flag(app, "-n,--nonblock", nonblock_, "Try once");
   add_duration(app, "-w,--timeout", options.timeout, "Wait at most this long (for ever)");
   add_duration(app, "--poll", options.poll, "Retry at this interval, without queueing");
-  app.add_flag("-x,--exclusive")->description("Admit no other holder (the default)");
+  // As with flock, the last of -s and -x counts.
+  const auto set_mode = [&options](Mode mode) { return [&options, mode] { options.mode = mode; }; };
+  app.add_flag_callback("-s,--shared", set_mode(Mode::shared), "Admit other shared holders")
+      ->trigger_on_parse();
+  app.add_flag_callback("-x,--exclusive", set_mode(Mode::exclusive), "Admit no other holder (the default)")
+      ->trigger_on_parse();
+  add_value(app, "--limit", "N", "Take one of N permits", [&options](auto& text) {
+    options.limit =
+        static_cast<std::uint32_t>(parse_number(text, 1, std::numeric_limits<std::uint32_t>::max()));
+  });
+  add_text(app, "--value", "TEXT", options.value, "Show this to watchers: a leader's address, say");
   add_duration(app, "--min-hold", options.min_hold, "Keep the lock taken at least this long");
   // To flock, -e means something else.
-  add_value(app, "-E,--conflict-exit-code", "N", "Exit with N, not 75, if the lock is busy",
-            [this](auto& text) { arguments_.conflict_exit_code = static_cast<int>(parse_number(text, 255)); })
+  add_value(
+      app, "-E,--conflict-exit-code", "N", "Exit with N, not 75, if the lock is busy",
+      [this](auto& text) { arguments_.conflict_exit_code = static_cast<int>(parse_number(text, 0, 255)); })
       ->ignore_case(false);
 }
 
 void Parser::add_run() {
-  run_ = &add_subcommand("run", run, "Hold a lock while a command runs", help::run);
+  run_ = &add_subcommand("run", run, "Hold locks while a command runs", help::run);
+  run_->preparse_callback([this](std::size_t) {
+    if (app_.remaining_size() > 0) throw CLI::ExtrasError(app_.remaining());  // Names follow "run".
+  });
   add_lock_options(*run_);
   add_duration(*run_, "--ttl", arguments_.acquire.ttl, "Stop the command and lose the lock by then");
   add_flag(*run_, "--release-on-disconnect", arguments_.client.release_on_disconnect,
@@ -183,11 +150,14 @@ void Parser::add_oversight_commands() {
       add_subcommand("check", check, "Exit 0 if a token holds a lock now, else 1", help::check);
   add_text(checking, "NAME", "", arguments_.name, "The lock");
   add_value(checking, "TOKEN", "", "The token of a grant", [this](auto& text) {
-    arguments_.token = parse_number(text, std::numeric_limits<std::uint64_t>::max());
+    arguments_.token = parse_number(text, 0, std::numeric_limits<std::uint64_t>::max());
   });
 
   CLI::App& listing = add_subcommand("list", list, "Show who holds and who waits", help::list);
   add_text(listing, "PREFIX", "", arguments_.name, "Only names that start with this");
+
+  CLI::App& watching = add_subcommand("watch", watch, "Print a line for each change of holder", help::watch);
+  add_text(watching, "NAME", "", arguments_.name, "The lock");
 
   add_subcommand("status", status, "Show each broker's role, epoch and load", help::status);
 
@@ -230,9 +200,25 @@ void Parser::take_operands(CLI::App& subcommand, Words& tail) const {
   }
 }
 
+// They come as leftover words, since a CLI11 list would split a name like "[a,b]".
+void Parser::take_more_names() {
+  const Words extras = app_.remaining(true);
+  if (extras.empty()) return;
+  if (!run_->parsed() || std::ranges::any_of(extras, is_option)) throw CLI::ExtrasError(extras);
+  arguments_.names.insert(arguments_.names.end(), extras.begin(), extras.end());
+}
+
+// BATON_BROKER may be set, and is then ignored.
+void Parser::check_choice_of_brokers() const {
+  if (!arguments_.client.majority.empty() &&
+      std::ranges::count(app_.parse_order(), app_.get_option("--broker")) > 0) {
+    throw CLI::ValidationError("give either --broker or --majority, not both");
+  }
+}
+
 void Parser::take_command(Words tail) {
   if (tail.empty() == arguments_.command.empty()) {
-    throw CLI::ValidationError("give one command: either after --, or with -c");
+    throw CLI::ValidationError("give one command: the command goes after --, or with -c");
   }
   if (!tail.empty()) arguments_.command = std::move(tail);
 }
@@ -243,11 +229,12 @@ std::string Parser::explain(const CLI::ParseError& error) const {
   std::string cause = escaped(error.what());
   // CLI11's words are "--ttl: 1 required D missing".
   if (cause.ends_with(" missing")) cause = cause.substr(0, cause.find(':')) + " needs a value";
-  if (!extras.empty()) {
-    const std::string& word = extras.front();
-    const char* kind = word.starts_with('-') ? "unknown option"
-                       : chosen.empty()      ? "unknown subcommand"
-                                             : "unexpected argument";
+  if (error.get_name() == "ExtrasError" && !extras.empty()) {
+    const auto option = std::ranges::find_if(extras, is_option);
+    const std::string& word = option != extras.end() ? *option : extras.front();
+    const char* kind = is_option(word)  ? "unknown option"
+                       : chosen.empty() ? "unknown subcommand"
+                                        : "unexpected argument";
     cause = fmt::format("{} {}{}", kind, quoted(word), run_->parsed() ? " (the command goes after --)" : "");
   }
   return fmt::format("{}; see 'baton {}--help'", cause,
@@ -262,6 +249,8 @@ std::optional<Arguments> Parser::parse(Words words) {
   trim_keywords(words);
   try {
     app_.parse(Words(words.rbegin(), words.rend()));
+    take_more_names();
+    check_choice_of_brokers();
     if (arguments_.action == nullptr) throw CLI::ValidationError("give a subcommand, such as run or list");
     take_operands(*app_.get_subcommands().front(), tail);
     if (run_->parsed()) {

@@ -18,7 +18,8 @@ struct Arguments {
   ClientOptions client;
   bool json = false;
 
-  std::string name;  // For `list`, the prefix.
+  std::vector<std::string> names;  // Of `run`, or the one of `acquire`.
+  std::string name;                // Of the other subcommands. For `list`, the prefix.
   std::string handle;
   std::uint64_t token = 0;
 

@@ -32,11 +32,27 @@ void print_brokers(const std::vector<BrokerStatus>& brokers, bool json) {
   }
 }
 
+// `brokers` has the members of each group in turn.
+int status_of_majority(const std::vector<std::string>& groups, const std::vector<BrokerStatus>& brokers) {
+  std::size_t serving = 0;
+  auto first = brokers.begin();
+  for (const std::string& group : groups) {
+    const auto last = first + std::ssize(split_list(group));
+    if (std::ranges::find(first, last, Role::primary, &BrokerStatus::role) != last) ++serving;
+    first = last;
+  }
+  if (serving > groups.size() / 2) return exit_code::ok;
+  tell(fmt::format("no majority: a primary answered in {} of {} groups, and a lock needs {}", serving,
+                   groups.size(), groups.size() / 2 + 1));
+  return exit_code::unavailable;
+}
+
 }  // namespace
 
 int status(const Arguments& arguments) {
   const std::vector<BrokerStatus> brokers = Client(arguments.client).status();
   print_brokers(brokers, arguments.json);
+  if (!arguments.client.majority.empty()) return status_of_majority(arguments.client.majority, brokers);
   const auto any_is = [&brokers](Role role) {
     return std::any_of(brokers.begin(), brokers.end(),
                        [role](const auto& broker) { return broker.role == role; });

@@ -18,6 +18,9 @@ int check(const Arguments& arguments);
 int list(const Arguments& arguments);
 int evict(const Arguments& arguments);
 
+// watch.cpp
+int watch(const Arguments& arguments);
+
 // brokers.cpp
 int status(const Arguments& arguments);
 int switchover(const Arguments& arguments);

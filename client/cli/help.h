@@ -9,13 +9,15 @@ inline constexpr const char* baton = R"(Examples:
   handle=$(baton acquire deploy --ttl 5m)  Hold a lock across several commands
   baton release "$handle"
   baton list                               See who holds and who waits
+  baton watch leader                       Follow who holds a lock
+  baton --majority h1 --majority h2 --majority h3 run backup -- ./backup
 
 The options above may stand before or after the subcommand.
 A duration D is 250ms, 5s, 2m, 1h, or seconds such as 1.5.
 
 Exit codes:
   64  bad usage                  74  the broker's disk is failing
-  69  no broker can serve        75  busy, or timed out
+  69  no broker or majority      75  busy, or timed out
   70  protocol error             76  the lock was lost
   71  a system call failed)";
 
@@ -23,13 +25,17 @@ inline constexpr const char* run = R"(Examples:
   baton run backup -- rsync -a src/ dst/
   baton run -w 30s db -c 'migrate --fence "$BATON_TOKEN"'
   baton run -n -E 0 --min-hold 30s nightly -- ./report   Once across all hosts
+  baton run -s index -- ./search                         With other readers
+  baton run --limit 4 gpus -- ./train                    At most four at a time
+  baton run account/1 account/2 -- ./transfer            Both locks or neither
+  baton run leader --value 10.0.0.1:80 -- ./serve        Lead, and tell watchers
 
-The command gets BATON_LOCK and BATON_TOKEN, and signals sent to baton. If the
-lock cannot be kept, or baton is killed, the command and its descendants get
-TERM, then KILL, before anyone else can get the lock.
+The command gets BATON_LOCK and BATON_TOKEN, with a line for each name, and
+signals sent to baton. If a lock cannot be kept, or baton is killed, the command
+and its descendants get TERM, then KILL, before anyone else can get the lock.
 
 The exit code is the command's own, or 128 + its signal. Otherwise it is 69 (no
-broker), 75 (busy), 76 (lock lost), or 126 or 127 (could not be started).)";
+broker or majority), 75 (busy), 76 (lock lost), or 126 or 127 (not started).)";
 
 inline constexpr const char* acquire = R"(Example:
   handle=$(baton acquire deploy --ttl 5m) || exit
@@ -49,8 +55,17 @@ inline constexpr const char* list = R"(Examples:
   baton list jobs/
   baton list --json | jq -r '.[].holders[].label')";
 
-inline constexpr const char* status = R"(Example:
-  baton status --broker 10.0.0.1:7411      Exits 69 if there is no primary)";
+inline constexpr const char* watch = R"(Examples:
+  baton watch leader
+  baton watch leader --json | jq --unbuffered -r '.holders[].value'
+
+The first line is the present state. It runs until it gets a signal or its
+output is closed, through restarts and failovers too.)";
+
+inline constexpr const char* status = R"(Examples:
+  baton status --broker 10.0.0.1:7411      Exits 69 if there is no primary
+  baton status --majority h1 --majority h2 --majority h3
+                                           Exits 69 unless most have a primary)";
 
 inline constexpr const char* evict = R"(Example:
   baton evict backup

@@ -14,18 +14,21 @@ std::string line(const Json& value) {
 
 Json describe(const HolderInfo& holder) {
   return {{"label", holder.label},
-          {"mode", "exclusive"},
+          {"mode", mode_name(holder.mode)},
           {"token", holder.token},
           {"held_ms", holder.held.count()},
           {"ttl_left_ms", holder.ttl_left ? Json(holder.ttl_left->count()) : Json()},
-          {"detached", holder.session == 0}};
+          {"detached", holder.session == 0},
+          {"limit", holder.limit ? Json(*holder.limit) : Json()},
+          {"value", holder.value}};
 }
 
 Json describe(const WaiterInfo& waiter) {
   return {{"label", waiter.label},
-          {"mode", "exclusive"},
+          {"mode", mode_name(waiter.mode)},
           {"waited_ms", waiter.waited.count()},
-          {"connected", waiter.connected}};
+          {"connected", waiter.connected},
+          {"limit", waiter.limit ? Json(*waiter.limit) : Json()}};
 }
 
 Json describe(const BrokerStatus& broker) {
@@ -65,7 +68,13 @@ std::string list_json(const std::vector<LockInfo>& locks) {
   return line(array);
 }
 
+std::string watch_json(const std::string& name, const std::vector<HolderInfo>& holders) {
+  return line({{"name", name}, {"holders", describe_all(holders)}});
+}
+
 std::string status_json(const std::vector<BrokerStatus>& brokers) { return line(describe_all(brokers)); }
+
+const char* mode_name(Mode mode) { return mode == Mode::shared ? "shared" : "exclusive"; }
 
 const char* role_name(Role role) {
   switch (role) {

@@ -13,9 +13,11 @@ std::string acquire_json(const std::string& name, const DetachedHold& hold);
 std::string check_json(const std::string& name, std::uint64_t token, bool held);
 std::string evict_json(const std::string& name, std::size_t evicted);
 std::string list_json(const std::vector<LockInfo>& locks);
+std::string watch_json(const std::string& name, const std::vector<HolderInfo>& holders);
 std::string status_json(const std::vector<BrokerStatus>& brokers);
 
-// The same word in tables and in JSON.
+// The same words in tables and in JSON.
+const char* mode_name(Mode mode);
 const char* role_name(Role role);
 
 }  // namespace baton::cli

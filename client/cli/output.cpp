@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <system_error>
 
+#include "common/text.h"
+
 namespace baton::cli {
 namespace {
 
@@ -39,6 +41,12 @@ void print_table(const Table& rows) {
     text += row.back() + '\n';
   }
   print(text);
+}
+
+std::string quoted_list(const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) text += (text.empty() ? "" : ", ") + quoted(name);
+  return text;
 }
 
 void tell(std::string_view message) {

@@ -13,6 +13,9 @@ void print(std::string_view text);
 using Table = std::vector<std::vector<std::string>>;
 void print_table(const Table& rows);
 
+// For a message: 'a', 'b'.
+std::string quoted_list(const std::vector<std::string>& names);
+
 // One line on stderr.
 void tell(std::string_view message);
 

@@ -11,17 +11,21 @@
 namespace baton::cli {
 namespace {
 
+std::string limit_text(std::optional<std::uint32_t> limit) { return limit ? std::to_string(*limit) : "-"; }
+
 Table tabulate(const std::vector<LockInfo>& locks) {
-  Table rows{{"NAME", "STATE", "FOR", "TOKEN", "TTL", "LABEL"}};
+  Table rows{{"NAME", "STATE", "MODE", "LIMIT", "FOR", "TOKEN", "TTL", "LABEL", "VALUE"}};
   for (const LockInfo& lock : locks) {
     for (const HolderInfo& holder : lock.holders) {
       rows.push_back({escaped(lock.name), holder.session == 0 ? "detached" : "holding",
-                      format_duration(holder.held), std::to_string(holder.token),
-                      holder.ttl_left ? format_duration(*holder.ttl_left) : "-", escaped(holder.label)});
+                      mode_name(holder.mode), limit_text(holder.limit), format_duration(holder.held),
+                      std::to_string(holder.token), holder.ttl_left ? format_duration(*holder.ttl_left) : "-",
+                      escaped(holder.label), holder.value.empty() ? "-" : escaped(holder.value)});
     }
     for (const WaiterInfo& waiter : lock.waiters) {
       rows.push_back({escaped(lock.name), waiter.connected ? "waiting" : "disconnected",
-                      format_duration(waiter.waited), "-", "-", escaped(waiter.label)});
+                      mode_name(waiter.mode), limit_text(waiter.limit), format_duration(waiter.waited), "-",
+                      "-", escaped(waiter.label), "-"});
     }
   }
   return rows;
@@ -55,8 +59,12 @@ int evict(const Arguments& arguments) {
   } else if (evicted == 0) {
     tell("nobody holds " + quoted(arguments.name));
   } else {
-    tell(fmt::format("evicted the holder of {}; the lock passes on when it lets go or its lease ends",
-                     quoted(arguments.name)));
+    tell(fmt::format(
+        fmt::runtime(
+            evicted == 1
+                ? "evicted the holder of {}; the lock passes on when it lets go or its lease ends"
+                : "evicted the holders of {}; the lock passes on as they let go or their leases end"),
+        quoted(arguments.name)));
   }
   return exit_code::ok;
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 
 #include "client/cli/output.h"
@@ -31,38 +32,42 @@ bool in_background() {
 
 std::string describe(const LockInfo& lock, std::uint64_t session) {
   std::string text = lock.holders.empty() ? "no holder yet" : "held by " + quoted(lock.holders.front().label);
+  if (lock.holders.size() > 1) text += fmt::format(" and {} more", lock.holders.size() - 1);
   const auto own = std::ranges::find(lock.waiters, session, &WaiterInfo::session);
   if (own != lock.waiters.end())
     text += fmt::format(", place {} in the queue", own - lock.waiters.begin() + 1);
   return text;
 }
 
-void report_changes(const std::stop_token& stop, ClientOptions options, const std::string& name,
+void report_changes(const std::stop_token& stop, ClientOptions options, const std::vector<std::string>& names,
                     std::uint64_t session) {
   // A Client of its own, with a short timeout, so that an outage cannot make this thread slow to join.
   options.connect_timeout = 500ms;
   std::optional<Client> client;
-  std::string shown;
+  std::map<std::string, std::string> shown;
   for (auto pause = 500ms; sleep_for(pause, stop); pause = 1s) {
     if (in_background()) continue;
-    std::string state;
-    try {
-      if (!client) client.emplace(options);
-      state = describe(client->inspect(name), session);
-    } catch (const std::exception& error) {
-      state = error.what();
+    for (const std::string& name : names) {
+      if (stop.stop_requested()) return;
+      std::string state;
+      try {
+        if (!client) client.emplace(options);
+        state = describe(client->inspect(name), session);
+      } catch (const std::exception& error) {
+        state = error.what();
+      }
+      if (state != shown[name] && !stop.stop_requested())
+        tell(fmt::format("waiting for {}: {}", quoted(name), state));
+      shown[name] = state;
     }
-    if (state != shown && !stop.stop_requested())
-      tell(fmt::format("waiting for {}: {}", quoted(name), state));
-    shown = state;
   }
 }
 
 }  // namespace
 
 std::jthread show_progress(const Arguments& arguments, std::uint64_t session) {
-  if (isatty(STDERR_FILENO) == 0) return {};
-  return std::jthread(report_changes, arguments.client, arguments.name, session);
+  if (isatty(STDERR_FILENO) == 0 || !arguments.client.majority.empty()) return {};
+  return std::jthread(report_changes, arguments.client, arguments.names, session);
 }
 
 }  // namespace baton::cli

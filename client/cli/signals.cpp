@@ -37,6 +37,8 @@ std::optional<Signal> SignalReader::next() const {
 
 void block_signal(int number) { change_mask(SIG_BLOCK, {number}); }
 
+void unblock_signal(int number) { change_mask(SIG_UNBLOCK, {number}); }
+
 bool is_ignored(int number) {
   struct sigaction action {};
   sigaction(number, nullptr, &action);
@@ -45,7 +47,7 @@ bool is_ignored(int number) {
 
 void die_by(int signal) {
   std::signal(signal, SIG_DFL);
-  change_mask(SIG_UNBLOCK, {signal});
+  unblock_signal(signal);
   std::raise(signal);
   _exit(exit_code::of_signal(signal));  // Process 1 of a container survives its own signals.
 }

@@ -31,6 +31,7 @@ class SignalReader {
 };
 
 void block_signal(int number);
+void unblock_signal(int number);
 bool is_ignored(int number);
 
 // Thrown so that the lock and the session end in good order before the process does.

@@ -1,16 +1,14 @@
 #include "client/cli/waiting.h"
 
 #include <fmt/core.h>
-#include <poll.h>
 
 #include <algorithm>
 #include <csignal>
 #include <thread>
 
-#include "client/cli/pipe.h"
+#include "client/cli/output.h"
 #include "client/cli/progress.h"
-#include "client/cli/signals.h"
-#include "common/text.h"
+#include "client/cli/signal_watch.h"
 #include "common/time.h"
 
 namespace baton::cli {
@@ -26,38 +24,6 @@ ClientOptions client_options(const Arguments& arguments) {
   }
   return options;
 }
-
-// A signal that baton was started ignoring, as under nohup, ends nothing.
-std::vector<int> heeded_signals() {
-  std::vector<int> numbers = ending_signals();
-  std::erase_if(numbers, is_ignored);
-  return numbers;
-}
-
-// Stops a token when a signal is pending, while the main thread sleeps in the library.
-class SignalWatch {
- public:
-  SignalWatch() = default;
-  ~SignalWatch() { done_.writer = {}; }
-
-  [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
-
-  void throw_if_signalled() const {
-    if (const auto signal = signals_.next()) throw Interrupted{signal->number};
-  }
-
- private:
-  void watch() {
-    std::array<pollfd, 2> fds{{{signals_.fd(), POLLIN}, {done_.reader.get(), POLLIN}}};
-    while (poll(fds.data(), fds.size(), -1) < 0 && errno == EINTR) continue;
-    if (fds[0].revents != 0) source_.request_stop();
-  }
-
-  SignalReader signals_{heeded_signals()};
-  Pipe done_ = Pipe::open();
-  std::stop_source source_;
-  std::jthread thread_{[this] { watch(); }};
-};
 
 }  // namespace
 
@@ -80,7 +46,7 @@ void Waiter::wait(const std::function<void(const AcquireOptions&)>& acquire) {
     signals.throw_if_signalled();
     if (error.code() != ErrorCode::timeout) throw;
     // The library knows only what was left of the timeout.
-    throw Error(ErrorCode::timeout, fmt::format("gave up on {} after {}", quoted(arguments_.name),
+    throw Error(ErrorCode::timeout, fmt::format("gave up on {} after {}", quoted_list(arguments_.names),
                                                 format_duration(arguments_.acquire.timeout->get())));
   }
   signals.throw_if_signalled();

@@ -58,14 +58,15 @@ TEST_CASE_METHOD(Cli, "baton list shows holders, and waiters in order") {
   broker.await_waiters("jobs/a", 2);
 
   const std::string token = std::to_string(listed.token());
-  CHECK_THAT(baton({"list", "jobs/"}).out, Matches("NAME +STATE +FOR +TOKEN +TTL +LABEL\n"
-                                                   "jobs/a +holding +\\S+ +" +
-                                                   token +
-                                                   " +- +alice\n"
-                                                   "jobs/a +waiting .* bob\njobs/a +waiting .* carol\n"));
+  CHECK_THAT(baton({"list", "jobs/"}).out,
+             Matches("NAME +STATE +MODE +LIMIT +FOR +TOKEN +TTL +LABEL +VALUE\n"
+                     "jobs/a +holding +exclusive +- +\\S+ +" +
+                     token +
+                     " +- +alice +-\n"
+                     "jobs/a +waiting .* bob +-\njobs/a +waiting .* carol +-\n"));
   const std::string holder =
       R"(\{"label":"alice","mode":"exclusive","token":)" + token + R"(,"held_ms":\d+,[^}]*\})";
-  const std::string waited = R"(","mode":"exclusive","waited_ms":\d+,"connected":true\})";
+  const std::string waited = R"(","mode":"exclusive","waited_ms":\d+,"connected":true,"limit":null\})";
   CHECK_THAT(baton({"list", "--json", "jobs/"}).out,
              Matches(R"(\[\{"name":"jobs/a","holders":\[)" + holder + R"(\],"waiters":\[\{"label":"bob)" +
                      waited + R"(,\{"label":"carol)" + waited + R"(\]\}\]\n)"));
@@ -99,8 +100,9 @@ TEST_CASE_METHOD(Cli, "baton status reports the primary, or exits 69") {
 
 TEST_CASE_METHOD(Cli, "without a broker, baton exits 69 and not 75") {
   broker.kill();
-  for (Words words : {Words{"run", "-n", "-E", "0", "job", "-c", "echo ran"}, Words{"acquire", "job"},
-                      Words{"list"}, Words{"check", "job", "1"}, Words{"evict", "job"}}) {
+  for (Words words :
+       {Words{"run", "-n", "-E", "0", "job", "-c", "echo ran"}, Words{"acquire", "job"}, Words{"list"},
+        Words{"watch", "job"}, Words{"check", "job", "1"}, Words{"evict", "job"}}) {
     words.emplace_back("--connect-timeout=50ms");
     const Outcome outcome = baton(words);
     CAPTURE(words);
@@ -141,6 +143,14 @@ TEST_CASE_METHOD(Cli, "bad usage of baton exits 64 and names the cause") {
       {{"run", std::string(1025, 'x'), "--", "true"}, "name"},
       {{"run", "job", "-w", "soon", "--", "true"}, "--timeout: 'soon' is not a duration"},
       {{"run", "job", "-E", "256", "--", "true"}, "from 0 to 255"},
+      {{"run", "a", "b", "--wat", "--", "true"}, "unknown option '--wat'"},
+      {{"job", "run", "a", "--", "true"}, "'job'"},
+      {{"run", "a", "b\nc", "--", "true"}, "one line for each"},
+      {{"run", "job", "--limit", "0", "--", "true"}, "--limit: '0' is not a whole number from 1"},
+      {{"run", "job", "--limit", "2", "-s", "--", "true"}, "either shared or a semaphore"},
+      {{"run", "job", "--value", std::string(1025, 'x'), "--", "true"}, "value"},
+      {{"acquire", "a", "b"}, "unexpected argument 'b'"},
+      {{"watch"}, "NAME is required"},
       {{"acquire", "job", "--ttl"}, "--ttl needs a value"},
       {{"acquire", "job", "--ttl", "0"}, "TTL"},
       {{"acquire", "job", "--release-on-disconnect"}, "unknown option"},
@@ -161,7 +171,8 @@ TEST_CASE_METHOD(Cli, "bad usage of baton exits 64 and names the cause") {
 TEST_CASE("baton prints its version, and help with examples") {
   CHECK(run({program("baton"), "--version"}).out == "baton " BATON_VERSION "\n");
   const std::string overview = run({program("baton"), "--help"}).out;
-  for (const std::string name : {"run", "acquire", "renew", "release", "check", "list", "status", "evict"}) {
+  for (const std::string name :
+       {"run", "acquire", "renew", "release", "check", "list", "watch", "status", "evict"}) {
     const Outcome help = run({program("baton"), name, "--help"});
     CHECK(help.code == 0);
     CHECK_THAT(help.out, Contains("Usage: baton " + name) && Contains("Example"));

@@ -1,4 +1,4 @@
-// `baton run`: holds the lock, and keeps the guardian told of its lease.
+// `baton run`: holds the locks, and keeps the guardian told of their lease.
 #include <baton/client.h>
 #include <fmt/core.h>
 #include <poll.h>
@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <list>
 
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
@@ -27,9 +28,15 @@ Notice notice_for(const Arguments& arguments) {
   return {.term = std::max<Duration>(term, 45ms), .kill = std::max<Duration>(term / 3, 25ms)};
 }
 
-std::vector<std::string> environment_for(const Lock& lock) {
-  std::vector<std::string> variables{"BATON_LOCK=" + lock.name(),
-                                     "BATON_TOKEN=" + std::to_string(lock.token())};
+std::vector<std::string> environment_for(const std::vector<Lock>& locks) {
+  std::string names = "BATON_LOCK=";
+  std::string tokens = "BATON_TOKEN=";
+  for (const Lock& lock : locks) {
+    const char* separator = &lock == &locks.back() ? "" : "\n";
+    names += lock.name() + separator;
+    tokens += std::to_string(lock.token()) + separator;
+  }
+  std::vector<std::string> variables{names, tokens};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     if (!variable.starts_with("BATON_LOCK=") && !variable.starts_with("BATON_TOKEN=")) {
@@ -39,11 +46,22 @@ std::vector<std::string> environment_for(const Lock& lock) {
   return variables;
 }
 
-// The clock is read first, so that a pause in between makes the answer early, never late. A lost lock
-// gives the time of asking, which says nothing new.
-Time lease_end(const Lock& lock) {
+// The earliest of them. The clock is read first, so that a pause in between makes the answer early, never
+// late. A lost lock gives the time of asking, which says nothing new.
+Time lease_end(const std::vector<Lock>& locks) {
   const Time now = BootClock::now();
-  return now + lock.remaining();
+  Duration least = Duration::max();
+  for (const Lock& lock : locks) least = std::min(least, lock.remaining());
+  return now + least;
+}
+
+void check_names(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (names.size() > 1 && name.find('\n') != std::string::npos) {
+      throw std::invalid_argument(quoted(name) +
+                                  " cannot be one of several names: BATON_LOCK has one line for each");
+    }
+  }
 }
 
 struct Ending {
@@ -51,14 +69,15 @@ struct Ending {
   bool saw_ctrl_c = false;
 };
 
-Ending supervise(const Job& job, const Lock& lock) {
+Ending supervise(const Job& job, const std::vector<Lock>& locks) {
   std::signal(SIGCHLD, SIG_DFL);  // If it was inherited as ignored, exit statuses would be thrown away.
   std::vector<int> numbers = ending_signals();
   numbers.push_back(SIGCHLD);
   const SignalReader signals(numbers);
 
-  Guardian guardian(job, lease_end(lock));
-  const std::stop_callback on_loss(lock.lost(), [&guardian] { guardian.stop_command(); });
+  Guardian guardian(job, lease_end(locks));
+  std::list<std::stop_callback<std::function<void()>>> on_loss;
+  for (const Lock& lock : locks) on_loss.emplace_back(lock.lost(), [&guardian] { guardian.stop_command(); });
   bool saw_ctrl_c = false;
   while (true) {
     while (const std::optional<Signal> signal = signals.next()) {
@@ -66,7 +85,8 @@ Ending supervise(const Job& job, const Lock& lock) {
       saw_ctrl_c = saw_ctrl_c || (signal->number == SIGINT && signal->from_kernel);
     }
     if (const std::optional<Outcome> outcome = guardian.outcome()) return {*outcome, saw_ctrl_c};
-    if (const Time end = lease_end(lock); lock.held()) guardian.extend_lease(end);
+    if (const Time end = lease_end(locks); std::ranges::all_of(locks, &Lock::held))
+      guardian.extend_lease(end);
 
     const Time now = BootClock::now();
     pollfd readable{signals.fd(), POLLIN};
@@ -74,16 +94,24 @@ Ending supervise(const Job& job, const Lock& lock) {
   }
 }
 
-// False if the hold had been lost.
-bool give_back(Lock& lock) {
-  try {
-    lock.release();
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::lost) return false;
-    // The command's work stands, so its exit code should too.
-    tell(fmt::format("{} may stay taken until its lease ends: {}", quoted(lock.name()), error.what()));
+// False if a hold had been lost.
+bool give_back(std::vector<Lock> locks) {
+  bool kept = std::ranges::all_of(locks, &Lock::held);
+  for (Lock& lock : locks) {
+    try {
+      lock.release();
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::lost) {
+        kept = false;
+        continue;
+      }
+      // The command's work stands, so its exit code should too. The rest are dropped without waiting, or
+      // each would take a connect timeout.
+      tell(fmt::format("{} may stay taken until its lease ends: {}", quoted(lock.name()), error.what()));
+      break;
+    }
   }
-  return true;
+  return kept;
 }
 
 std::string explain_stop(const Arguments& arguments, Duration ran) {
@@ -91,6 +119,8 @@ std::string explain_stop(const Arguments& arguments, Duration ran) {
   if (ttl && ran >= ttl->get() * 0.98 - notice_for(arguments).term * 2) {
     return fmt::format("its --ttl of {} ran out", format_duration(ttl->get()));
   }
+  if (!arguments.client.majority.empty())
+    return "most brokers evicted the session, or went too long without answering";
   return "the session was evicted, or went too long without the broker's answer";
 }
 
@@ -112,18 +142,19 @@ int run(const Arguments& arguments) {
   if (!can_find_descendants()) {
     throw std::runtime_error("cannot guard a command without /proc: mount it for this PID namespace");
   }
+  check_names(arguments.names);
   Waiter waiter(arguments);
-  Lock lock;
+  std::vector<Lock> locks;
   waiter.wait(
-      [&](const AcquireOptions& options) { lock = waiter.client().acquire(arguments.name, options); });
+      [&](const AcquireOptions& options) { locks = waiter.client().acquire_all(arguments.names, options); });
 
   const Time start = BootClock::now();
-  const Job job{arguments.command, environment_for(lock), notice_for(arguments), arguments.leave_running};
-  const Ending ending = supervise(job, lock);
+  const Job job{arguments.command, environment_for(locks), notice_for(arguments), arguments.leave_running};
+  const Ending ending = supervise(job, locks);
   const Duration ran = BootClock::now() - start;
-  const bool kept = give_back(lock);
+  const bool kept = give_back(std::move(locks));
 
-  const std::string name = quoted(arguments.name);
+  const std::string name = quoted_list(arguments.names);
   switch (ending.outcome.kind) {
     case Outcome::Kind::not_started:
       tell(fmt::format("cannot run {}: {}", quoted(job.command.front()), errno_text(ending.outcome.detail)));
