@@ -23,14 +23,14 @@ std::string unindented(const fs::path& file) {
   return text;
 }
 
-// The paragraphs of a page's C++ blocks. Between two paragraphs, an excerpt may skip lines.
-std::vector<std::string> snippets_in(const fs::path& page) {
+// The paragraphs of a page's blocks in one language. Between two paragraphs, an excerpt may skip lines.
+std::vector<std::string> snippets_in(const fs::path& page, const std::string& language) {
   std::istringstream lines(unindented(page));
   std::vector<std::string> snippets;
   bool in_code = false;
   for (std::string line; std::getline(lines, line);) {
     const bool fence = line.starts_with("```");
-    if (fence) in_code = line == "```cpp" || line == "```c++";
+    if (fence) in_code = line == "```" + language || (language == "cpp" && line == "```c++");
     if (!in_code) continue;
     if (fence || line.empty()) {
       snippets.emplace_back("\n");
@@ -46,6 +46,7 @@ TEST_CASE("the examples run and leave nothing held", "[client]") {
       {"take_turns", "rebuilding the index\n"},
       {"long_job", "backup done\n"},
       {"many_locks", "100 of 100 granted\n"},
+      {"share_and_combine", "from account/1 to account/2\n"},
   }));
   Broker broker;
   const Outcome outcome = run({program("example_" + name), broker.address()});
@@ -61,7 +62,7 @@ TEST_CASE("the C++ in the README and the docs is taken from the examples") {
   int snippets = 0;
   for (const char* folder : {".", "docs"}) {
     for (const fs::path& page : files_in(folder, ".md")) {
-      for (const std::string& snippet : snippets_in(page)) {
+      for (const std::string& snippet : snippets_in(page, "cpp")) {
         CAPTURE(page, snippet);
         CHECK(examples.find(snippet) != std::string::npos);
         ++snippets;
@@ -69,6 +70,14 @@ TEST_CASE("the C++ in the README and the docs is taken from the examples") {
     }
   }
   CHECK(snippets > 0);
+}
+
+TEST_CASE("the shell in the recipes is taken from the examples") {
+  std::string examples;
+  for (const fs::path& file : files_in("client/examples", ".sh")) examples += unindented(file);
+  const std::vector<std::string> snippets = snippets_in(BATON_SOURCE_DIR "/docs/recipes.md", "sh");
+  CHECK(!snippets.empty());
+  for (const std::string& snippet : snippets) CHECK_THAT(examples, Contains(snippet));
 }
 
 }  // namespace
