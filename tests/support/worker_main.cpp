@@ -1,10 +1,12 @@
 // A client in a process of its own, for tests to kill, pause or measure.
 //
-//   baton_test_worker ADDRESS SESSION_TIMEOUT_MS RELEASE_ON_DISCONNECT
+//   baton_test_worker BROKERS SESSION_TIMEOUT_MS RELEASE_ON_DISCONNECT
 //
+// BROKERS is a group's addresses separated by commas, or a majority's groups separated by spaces.
 // It answers each line of stdin with one line of stdout, which is "error: ..." if the call threw.
 //
 //   acquire NAME [TTL_MS]    the token
+//   permit NAME LIMIT        the token
 //   held                     yes or no
 //   release                  released
 //   write FILE TEXT          written or refused, by a FencedFile, whether or not it still holds
@@ -25,6 +27,24 @@ namespace baton::test {
 namespace {
 
 using std::chrono::milliseconds;
+
+std::vector<std::string> parts_of(const std::string& list, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(list);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+ClientOptions options_for(const std::vector<std::string>& args) {
+  ClientOptions options{.session_timeout = milliseconds(std::stoi(args.at(2))),
+                        .release_on_disconnect = args.at(3) == "1"};
+  if (const auto groups = parts_of(args.at(1), ' '); groups.size() > 1) {
+    options.majority = groups;
+  } else {
+    options.brokers = parts_of(args.at(1), ',');
+  }
+  return options;
+}
 
 std::string count(Client& client, const std::string& name, const std::string& file, int times) {
   for (int done = 0; done < times; ++done) {
@@ -62,6 +82,10 @@ std::string obey(const std::string& line, Client& client, Lock& lock) {
     lock = client.acquire(first, options);
     return std::to_string(lock.token());
   }
+  if (verb == "permit") {
+    lock = client.acquire(first, {.limit = std::stoul(second)});
+    return std::to_string(lock.token());
+  }
   if (verb == "release") {
     lock.release();
     return "released";
@@ -77,10 +101,7 @@ std::string obey(const std::string& line, Client& client, Lock& lock) {
 }  // namespace baton::test
 
 int main(int argc, char** argv) {
-  const std::vector<std::string> args(argv, argv + argc);
-  baton::Client client({.brokers = {args.at(1)},
-                        .session_timeout = std::chrono::milliseconds(std::stoi(args.at(2))),
-                        .release_on_disconnect = args.at(3) == "1"});
+  baton::Client client(baton::test::options_for({argv, argv + argc}));
   baton::Lock lock;
   for (std::string line; std::getline(std::cin, line);) {
     try {
