@@ -11,6 +11,8 @@
 namespace baton::broker {
 namespace {
 
+constexpr std::size_t holds_ended_per_turn = 2000;
+
 Commit commit_for(const Claim& claim, Commit otherwise = Commit::plain) {
   return claim.stored() ? Commit::stored : otherwise;
 }
@@ -163,9 +165,12 @@ void Claims::release(Session& session, wire::Id call, Claim* claim, bool unused)
   if (call != 0) sessions_.send(session, commit, wire::Done{call});
 }
 
-void Claims::end_all(Session& session) {
+bool Claims::end_some(Session& session) {
   while (!session.watches.empty()) watches_.remove(session, session.watches.begin()->first);
-  while (!session.claims.empty()) cut_short(session.claims.begin()->second, Commit::plain);
+  for (std::size_t count = 0; count < holds_ended_per_turn && !session.claims.empty(); ++count) {
+    cut_short(session.claims.begin()->second, Commit::plain);
+  }
+  return session.claims.empty();
 }
 
 void Claims::abandon(Session& session, wire::Id id) {

@@ -42,7 +42,9 @@ class Claims {
   void set_standing(Session& session, Standing standing);
   void announce_waits(Session& session);
   void end_waits(Session& session);
-  void end_all(Session& session);
+
+  // Ends a slice of its holds, and returns whether that was all. A million at once would look like a crash.
+  bool end_some(Session& session);
   void abandon(Session& session, wire::Id id);
   void stop_renewals(Claim& detached);
 

@@ -77,6 +77,7 @@ void Primary::advance(Time now) {
     }
   }
   end_recovery_if_due();
+  drain();
   claims_.advance();
 }
 
@@ -88,6 +89,7 @@ void Primary::flush() {
 }
 
 Time Primary::deadline() const {
+  if (!draining_.empty() && !drain_unconfirmed_) return context_.now;
   const Time quiet_ends = claims_.recovering() && awaited_.empty() ? context_.group.quiet_until : never;
   return std::min({sessions_.deadline(), claims_.deadline(), quiet_ends});
 }
@@ -229,7 +231,7 @@ void Primary::receive(const Route& route, const wire::Leave& leave) {
   if (session != nullptr && session->record.secret == leave.secret && !session->expiring) {
     for (const wire::Id id : leave.ids) claims_.abandon(*session, id);
     if (leave.ids.empty()) {
-      context_.journal.append(SessionEnded{session->id()});
+      close(*session);
       end(*session);
     }
     claims_.advance();
@@ -314,21 +316,35 @@ void Primary::tell_evicted(const Session& session) {
 
 // Its holds stay until the expiry has committed, since a deposed primary also stops hearing heartbeats.
 void Primary::expire(Session& session, std::string_view why) {
-  if (std::exchange(session.expiring, true)) return;
-  session.expires = never;
-  claims_.end_waits(session);
+  if (session.expiring) return;
+  close(session);
   context_.output.say(
       session.claims.empty() ? Severity::debug : Severity::info,
       fmt::format("{} ended with {} holds: {}", name_of(session), session.claims.size(), why));
-  context_.journal.append(SessionEnded{session.id()});
   context_.journal.after(Commit::mirrored, [this, &session] { end(session); });
 }
 
+void Primary::close(Session& session) {
+  session.expiring = true;
+  session.expires = never;
+  claims_.end_waits(session);
+  context_.journal.append(SessionEnded{session.id()});
+}
+
 void Primary::end(Session& session) {
-  claims_.end_all(session);
   awaited_.erase(session.id());
   end_recovery_if_due();
-  sessions_.erase(session);
+  claims_.end_some(session) ? sessions_.erase(session) : draining_.push_back(&session);
+}
+
+// Only as fast as the standbys take it, or they would be dropped for falling behind.
+void Primary::drain() {
+  if (draining_.empty() || std::exchange(drain_unconfirmed_, true)) return;
+  if (claims_.end_some(*draining_.front())) {
+    sessions_.erase(*draining_.front());
+    draining_.pop_front();
+  }
+  context_.journal.after(Commit::mirrored, [this] { drain_unconfirmed_ = false; });
 }
 
 void Primary::end_recovery_if_due() {

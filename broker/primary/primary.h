@@ -55,7 +55,9 @@ class Primary {
   void evict(Session& caller, const wire::Evict& request);
   void tell_evicted(const Session& session);
   void expire(Session& session, std::string_view why);
+  void close(Session& session);
   void end(Session& session);
+  void drain();
   void end_recovery_if_due();
 
   Context context_;
@@ -63,6 +65,8 @@ class Primary {
   Tokens tokens_;
   Claims claims_;
   std::set<wire::SessionId> awaited_;  // Recovery lasts until each has attached or ended.
+  std::deque<Session*> draining_;      // Ended, with more holds than one turn should free.
+  bool drain_unconfirmed_ = false;
   Time started_;
   bool serving_ = false;
 };

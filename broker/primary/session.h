@@ -20,7 +20,7 @@ struct Session {
 
   bool inherited = false;  // From an earlier epoch.
   bool attached = false;   // Its list has applied in this epoch.
-  bool expiring = false;   // Over, as soon as that has committed.
+  bool expiring = false;   // Over. Its holds go once that has committed.
   std::vector<wire::ListWait> listed_waits;
   std::map<wire::Id, std::string> watches;
   std::set<wire::Id> skipped_watches;

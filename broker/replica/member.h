@@ -22,7 +22,7 @@ inline constexpr Duration store_lag = std::chrono::seconds(3);
 
 // With no arbiter, a standby trusts that it is in sync for the first of these after the primary's last
 // word, so the primary must not carry on alone before the second.
-inline constexpr Duration unarbitrated_trust = std::chrono::milliseconds(1750);
+inline constexpr Duration unarbitrated_trust = std::chrono::milliseconds(1900);
 inline constexpr Duration unarbitrated_drop = std::chrono::milliseconds(2000);
 
 }  // namespace timing

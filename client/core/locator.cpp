@@ -16,7 +16,7 @@ constexpr Duration reconnect_after = std::chrono::milliseconds(1500);
 Locator::Locator(Context& context)
     : context_(context),
       unanswered_since_(context.config.brokers.size(), context.now),
-      next_search_(context.now + resend_interval) {}
+      last_search_(context.now) {}
 
 void Locator::send(Link link, wire::ClientFrame frame) {
   unanswered_since_[link] = std::min(unanswered_since_[link], context_.now);
@@ -53,7 +53,10 @@ bool Locator::consider(Link link, const wire::Report& report, bool has_session) 
 
 void Locator::advance(bool has_session, bool wants_session) {
   if (deadline() > context_.now) return;
-  next_search_ = context_.now + resend_interval;
+  // A primary that answered the last search is in reach, though it may be unable to commit.
+  const bool out_of_reach = !primary_ || unanswered_since_[*primary_] <= context_.now - 2 * resend_interval;
+  const bool stranded = wants_session && out_of_reach && unanswered_since_.size() > 1;
+  last_search_ = context_.now;
   for (Link link = 0; link < unanswered_since_.size(); ++link) {
     const bool would_free_holds = has_session && context_.config.release_on_disconnect && link == primary_;
     if (unanswered_since_[link] <= context_.now - reconnect_after && !would_free_holds) {
@@ -61,11 +64,11 @@ void Locator::advance(bool has_session, bool wants_session) {
       unanswered_since_[link] = context_.now;
       doubt(link);
     }
-    send(link, wire::Status{0, wants_session && unanswered_since_.size() > 1});
+    send(link, wire::Status{0, stranded});
   }
 }
 
-Time Locator::deadline() const { return std::max(next_search_, silent_from()); }
+Time Locator::deadline() const { return std::max(last_search_ + resend_interval, silent_from()); }
 
 Time Locator::silent_from() const {
   if (!primary_) return context_.origin;

@@ -44,7 +44,7 @@ class Locator {
   wire::Epoch epoch_;
   std::vector<Time> unanswered_since_;
   Time lease_awaited_since_ = never;
-  Time next_search_;
+  Time last_search_;
   std::string problem_;
 };
 

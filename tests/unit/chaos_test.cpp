@@ -9,7 +9,9 @@ namespace {
 
 class Chaos {
  public:
-  Chaos(Deployment deployment, unsigned seed) : world_(deployment), random_(seed) {
+  Chaos(Deployment deployment, unsigned seed)
+      : world_(deployment), random_(seed), majority_(deployment.majority) {
+    world_.run_for(majority_ && seed % 3 != 0 ? 62s : 0s);
     for (FakeBroker& node : world_.brokers) {
       node.on_peer_frame = [this](const auto&) { return !faulty_ || !one_in(20); };
     }
@@ -40,16 +42,17 @@ class Chaos {
     world_.run_until([this] { return finish_work(); });
     world_.run_for(10s);
     world_.await_all_in_sync();
-    const wire::Report report = world_.primary().report();
-    CHECK(grants_ > 0);
-    CHECK(report.holds + report.waits == 0);
+    CHECK(!greatest_.empty());
+    for (const FakeBroker& node : world_.brokers) CHECK(node.report().holds + node.report().waits == 0);
   }
 
  private:
   struct Worker {
     FakeClient* client;
     Id call = 0;
-    std::string name;
+    client::Wish wish;
+    Id converting = 0;
+    wire::Token token = 0;
   };
 
   bool one_in(unsigned count) { return random_() % count == 0; }
@@ -58,18 +61,54 @@ class Chaos {
     FakeClient& client = *worker.client;
     if (client.frozen) return;
     if (worker.call == 0) {
-      worker.name = one_in(2) ? "a" : "b";
-      client::Wish wish{{worker.name, one_in(3) ? 300ms : 0ms, one_in(8) ? 200ms : 0ms}};
-      if (one_in(4)) wish.timeout = one_in(2) ? 0ms : 30ms;
-      if (one_in(8)) wish.poll = 20ms;
-      worker.call = client.ask(wish);
+      worker = {&client, 0, random_wish()};
+      worker.call = client.ask(worker.wish);
     } else if (!client.outcomes.contains(worker.call)) {
       if (one_in(5)) client.core().cancel(worker.call);
+    } else if (worker.converting != 0) {
+      return;
     } else if (one_in(4)) {
       client.core().renew(worker.call, one_in(2) ? 50ms : 2000ms);
+    } else if (!majority_ && worker.wish.also.empty() && client.holds(worker.call) && one_in(2)) {
+      change(worker);
     } else {
-      client.release(std::exchange(worker.call, 0));
+      let_go(worker);
     }
+  }
+
+  client::Wish random_wish() {
+    client::Wish wish{{one_in(2) ? "a" : "b", one_in(3) ? 300ms : 0ms}};
+    wish.terms.shared = one_in(3);
+    if (one_in(4)) wish.timeout = one_in(2) ? 0ms : 30ms;
+    if (one_in(8)) wish.poll = 20ms;
+    if (majority_) return wish;
+    if (one_in(8)) wish.terms.min_hold = 200ms;
+    if (one_in(4)) {
+      wish.also = {wish.terms.name == "a" ? "b" : "a"};
+    } else if (one_in(4)) {
+      wish.terms = {.name = "pool", .ttl = wish.terms.ttl, .limit = 2};
+    }
+    return wish;
+  }
+
+  void change(Worker& worker) {
+    client::GroupCore& core = worker.client->group();
+    if (one_in(3)) {
+      core.notify(worker.call, "ready", one_in(2));
+    } else if (worker.wish.terms.limit != 0 || one_in(2)) {
+      worker.call = core.sleep(worker.call, "ready", 50ms);
+      worker.token = 0;
+    } else if (std::exchange(worker.wish.terms.shared, true)) {
+      worker.converting = core.convert(worker.call, false);
+    } else {
+      core.convert(worker.call, true);
+    }
+  }
+
+  static void let_go(Worker& worker) {
+    for (std::size_t part = 0; part <= worker.wish.also.size(); ++part)
+      worker.client->release(worker.call + part);
+    worker.call = worker.converting = 0;
   }
 
   void disturb(FakeClient& client) {
@@ -77,7 +116,7 @@ class Chaos {
     client.frozen = one_in(6);
     client.cut_off = one_in(6);
     if (one_in(4)) world_.connect(client);
-    if (one_in(20) && !client.frozen) client.core().request(wire::Evict{"a"});
+    if (one_in(20) && !client.frozen && !majority_) client.group().request(wire::Evict{"a"});
   }
 
   void disturb(FakeBroker& node) {
@@ -89,7 +128,8 @@ class Chaos {
                             &node.cut_from_clients};
     for (bool* fault : faults) *fault = one_in(4);
     if (one_in(3)) world_.crash(node);
-    if (one_in(4)) workers_[0].client->core().query(wire::Switchover{0, node.report().epoch.number});
+    if (one_in(4) && !majority_)
+      workers_[0].client->group().query(wire::Switchover{0, node.report().epoch.number});
   }
 
   void heal(FakeBroker& node) {
@@ -100,40 +140,62 @@ class Chaos {
 
   bool finish_work() {
     for (Worker& worker : workers_) {
-      if (worker.client->outcomes.contains(worker.call))
-        worker.client->release(std::exchange(worker.call, 0));
+      if (worker.client->outcomes.contains(worker.call)) let_go(worker);
     }
     return std::all_of(workers_.begin(), workers_.end(),
                        [](const Worker& worker) { return worker.call == 0; });
   }
 
   void check_promise() {
-    std::set<std::string> held;
-    for (const Worker& worker : workers_) {
-      if (!worker.client->granted(worker.call) || !worker.client->holds(worker.call)) continue;
-      if (!held.insert(worker.name).second) FAIL("two hold " << worker.name);
-      const wire::Token token = worker.client->token(worker.call);
-      wire::Token& greatest = greatest_[worker.name];
-      if (token < greatest) FAIL("the token of " << worker.name << " fell");
-      grants_ += std::exchange(greatest, token) < token ? 1 : 0;
+    std::map<std::string, std::vector<const wire::Terms*>> held;
+    for (Worker& worker : workers_) {
+      FakeClient& client = *worker.client;
+      if (!client.granted(worker.call)) continue;
+      if (worker.token == 0) worker.token = client.token(worker.call);
+      if (client.granted(worker.converting)) {
+        worker.wish.terms.shared = false;
+        worker.token = client.token(worker.converting);
+      }
+      if (client.outcomes.contains(worker.converting)) worker.converting = 0;
+      const wire::Terms& terms = worker.wish.terms;
+      for (std::size_t part = 0; part <= worker.wish.also.size(); ++part) {
+        if (!client.holds(worker.call + part)) continue;
+        const std::string& name = part == 0 ? terms.name : worker.wish.also.front();
+        held[name].push_back(&terms);
+        if (terms.limit == 0) check_token(name, terms.shared, worker.token);
+      }
     }
+    for (const auto& [name, holders] : held) {
+      const bool all_shared =
+          std::all_of(holders.begin(), holders.end(), [](auto* terms) { return terms->shared; });
+      if (!all_shared && holders.size() > std::max(holders.front()->limit, 1U))
+        FAIL("too many hold " << name);
+    }
+  }
+
+  void check_token(const std::string& name, bool shared, wire::Token token) {
+    auto& [of_writers, of_all] = greatest_[name];
+    if (token < (shared ? of_writers : of_all)) FAIL("the token of " << name << " fell");
+    of_all = std::max(of_all, token);
+    if (!shared) of_writers = token;
   }
 
   World world_;
   std::mt19937 random_;
   std::vector<Worker> workers_;
-  std::map<std::string, wire::Token> greatest_;
-  int grants_ = 0;
+  std::map<std::string, std::pair<wire::Token, wire::Token>> greatest_;
   bool faulty_ = true;
+  bool majority_;
 };
 
 }  // namespace
 
 TEST_CASE("under random faults no two hold, tokens rise, and in the end nothing is left") {
-  const std::size_t brokers = GENERATE(1, 2, 3);
+  const auto [brokers, majority] =
+      GENERATE(table<std::size_t, bool>({{1, false}, {2, false}, {3, false}, {3, true}}));
   const unsigned seed = GENERATE(range(1U, 13U));
-  CAPTURE(brokers, seed);
-  Chaos({brokers, seed % 2 == 0}, seed).run();
+  CAPTURE(brokers, majority, seed);
+  Chaos({brokers, seed % 2 == 0, true, majority}, seed).run();
 }
 
 }  // namespace baton::test

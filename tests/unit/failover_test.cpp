@@ -30,7 +30,7 @@ TEST_CASE("holders keep their locks and waiters their order through ten changes 
     const std::uint64_t epoch = old.report().epoch.number;
     if (round % 3 == 0) world.crash(old);
     old.frozen = round % 3 == 1;
-    if (round % 3 == 2) holder.await(holder.core().query(wire::Switchover{0, epoch}));
+    if (round % 3 == 2) holder.await(holder.group().query(wire::Switchover{0, epoch}));
     const Id probe = holder.hold("probe");
     CHECK(world.now() - fault < std::array{300ms, 1100ms, 50ms}[round % 3]);
     CHECK(holder.token(probe) > std::exchange(last, holder.token(probe)));
@@ -133,7 +133,7 @@ TEST_CASE("a deposed primary extends no lease, ends no TTL and answers no check"
   holder.cut_from = old.index;
   world.run_for(1500ms);
   REQUIRE_FALSE(holder.error_of(holder.core().renew(held, 1h)));
-  CHECK(left_behind.error_of(left_behind.core().query(wire::Check{0, "b", left_behind.token(other)})) ==
+  CHECK(left_behind.error_of(left_behind.group().query(wire::Check{0, "b", left_behind.token(other)})) ==
         ErrorCode::unavailable);
   world.run_for(25s);
   REQUIRE(old.report().primary);

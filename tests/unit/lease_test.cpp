@@ -112,7 +112,7 @@ TEST_CASE("a hold ends one TTL after the last of a hundred renewals") {
   CHECK(holder.error_of(holder.core().renew(held, 1s)) == ErrorCode::lost);
   CHECK(holder.error_of(holder.core().release(held)) == ErrorCode::lost);
   world.run_for(10ms);
-  CHECK(next.await(next.core().query(wire::Check{0, "a", next.token(waiting)})).number == 1);
+  CHECK(next.await(next.group().query(wire::Check{0, "a", next.token(waiting)})).number == 1);
 }
 
 TEST_CASE("a shorter renewal counts at once, and an earlier longer one cannot undo it") {
@@ -150,7 +150,7 @@ TEST_CASE("an evicted holder is told at once, and each hold passes on when let g
   holder.hold("b");
   const Id wants_a = other.ask("a");
   const Id wants_b = other.ask("b");
-  CHECK(other.await(other.core().request(wire::Evict{"a"})).number == 1);
+  CHECK(other.await(other.group().request(wire::Evict{"a"})).number == 1);
   world.run_for(100ms);
   CHECK(holder.losses.size() == 2);
   CHECK_FALSE(other.granted(wants_a));
@@ -169,7 +169,7 @@ TEST_CASE("an evicted holder that never hears of it runs out of lease first") {
   const Id held = holder.hold("a");
   holder.on_receive = [](const auto& frame) { return !std::holds_alternative<wire::Refused>(frame); };
   const Id waiting = other.ask("a");
-  other.core().request(wire::Evict{"a"});
+  other.group().request(wire::Evict{"a"});
   world.run_until([&] { return other.granted(waiting); }, 5100ms);
   CHECK_FALSE(holder.holds(held));
 }

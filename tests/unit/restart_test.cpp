@@ -20,7 +20,7 @@ TEST_CASE("nothing is granted or checked until a slow holder is back") {
   world.restart_broker();
   const Id attempt = try_for(rival, "a");
   const Id elsewhere = try_for(rival, "b");
-  const Id check = rival.core().query(wire::Check{0, "a", holder.token(held)});
+  const Id check = rival.group().query(wire::Check{0, "a", holder.token(held)});
   world.run_for(2s);
   CHECK(rival.outcomes.empty());
   holder.frozen = false;
@@ -153,7 +153,7 @@ TEST_CASE("a detached hold passes on only when its end is stored") {
   const Secret handle = client.outcomes.at(client.hold({.terms = {"a", 1s}, .detached = true})).handle;
   world.broker.disk_stalled = true;
   const Id waiting = client.ask("a");
-  if (released) client.core().request(wire::ReleaseDetached{handle});
+  if (released) client.group().request(wire::ReleaseDetached{handle});
   world.run_for(2s);
   CHECK_FALSE(client.granted(waiting));
   world.broker.disk_stalled = false;
@@ -207,7 +207,7 @@ TEST_CASE("an eviction survives a restart") {
   FakeClient& other = world.add_client();
   const Id held = holder.hold("a");
   holder.cut_off = true;
-  other.await(other.core().request(wire::Evict{"a"}));
+  other.await(other.group().request(wire::Evict{"a"}));
   world.restart_broker();
   holder.cut_off = false;
   world.run_for(2s);

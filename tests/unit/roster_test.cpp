@@ -11,7 +11,7 @@ bool has_primary(const World& world) {
 }
 
 std::optional<ErrorCode> force(FakeClient& client, const FakeBroker& node) {
-  return client.error_of(client.core().query(wire::Promote{0, node.report().epoch.number}, node.index));
+  return client.error_of(client.group().query(wire::Promote{0, node.report().epoch.number}, node.index));
 }
 
 }  // namespace

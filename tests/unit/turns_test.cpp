@@ -207,6 +207,19 @@ TEST_CASE("an owner's waits for one name all enter with the first grant") {
   CHECK_FALSE(holder.error_of(back));
 }
 
+TEST_CASE("a session with many holds ends over several turns") {
+  World world({2, GENERATE(true, false)});
+  FakeClient& client = world.add_client();
+  for (int index = 0; index < 5000; ++index) client.ask(std::to_string(index));
+  client.hold("last");
+  const FakeBroker& primary = world.primary();
+  std::set<std::uint64_t> counts;
+  client.core().close();
+  world.run_until([&] { return counts.insert(primary.report().holds), primary.report().sessions == 0; });
+  CHECK(counts.size() > 2);
+  CHECK(*counts.begin() == 0);
+}
+
 TEST_CASE("the broker refuses sessions and claims past its limits, and serves the rest") {
   World world;
   world.broker.config.limits = {.session_timeout = 10s, .sessions = 1, .claims = 2};

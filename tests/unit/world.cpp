@@ -2,20 +2,28 @@
 
 #include <cstring>
 
+#include "client/core/majority/majority_core.h"
 #include "common/codec.h"
 
 namespace baton::test {
 
-FakeClient::FakeClient(World& world, const client::Config& config)
-    : world_(world), core_(config, world.now()), routes_(config.brokers.size()) {}
+FakeClient::FakeClient(World& world, const client::Config& config, bool majority)
+    : world_(world), routes_(config.brokers.size()) {
+  if (majority) {
+    core_ = std::make_unique<client::MajorityCore>(config, std::vector<std::size_t>(routes_.size(), 1),
+                                                   world.now());
+  } else {
+    core_ = std::make_unique<client::GroupCore>(config, world.now());
+  }
+}
 
 Time FakeClient::local_time() const {
   return Time(1h) + std::chrono::floor<Duration>((world_.now() - Time(1h)) * clock_rate);
 }
 
-client::GroupCore& FakeClient::core() {
-  core_.advance(local_time());
-  return core_;
+client::Core& FakeClient::core() {
+  core_->advance(local_time());
+  return *core_;
 }
 
 Id FakeClient::ask(client::Wish wish) { return core().acquire(std::move(wish)); }
@@ -36,8 +44,9 @@ std::optional<ErrorCode> FakeClient::error_of(Id call) {
   return error ? std::optional(error->code()) : std::nullopt;
 }
 
-World::World(Deployment deployment) : brokers(deployment.brokers) {
-  const bool arbitrated = deployment.has_arbiter && brokers.size() > 1;
+World::World(Deployment deployment) : brokers(deployment.brokers), majority_(deployment.majority) {
+  const bool grouped = brokers.size() > 1 && !majority_;
+  const bool arbitrated = deployment.has_arbiter && grouped;
   for (std::size_t index = 0; index < brokers.size(); ++index) {
     FakeBroker& node = brokers[index];
     node.index = index;
@@ -45,7 +54,7 @@ World::World(Deployment deployment) : brokers(deployment.brokers) {
         .arbitration = arbitrated ? broker::peer::Arbitration::witness : broker::peer::Arbitration::none,
         .sync = deployment.sync,
         .wall_clock = [this] { return now_.time_since_epoch().count(); }};
-    for (std::size_t peer = 0; peer < brokers.size() && brokers.size() > 1; ++peer) {
+    for (std::size_t peer = 0; peer < brokers.size() && grouped; ++peer) {
       node.config.peers.push_back("broker" + std::to_string(peer));
     }
     wipe(node);
@@ -60,9 +69,11 @@ FakeClient& World::add_client(Duration session_timeout, bool release_on_disconne
     std::memcpy(secret.bytes.data(), &++counter_, sizeof counter_);
     return secret;
   };
-  FakeClient& client = clients_.emplace_back(
-      *this, client::Config{std::vector<std::string>(brokers.size(), "broker"), session_timeout, 5s, "client",
-                            release_on_disconnect, make_secret});
+  FakeClient& client =
+      clients_.emplace_back(*this,
+                            client::Config{std::vector<std::string>(brokers.size(), "broker"),
+                                           session_timeout, 5s, "client", release_on_disconnect, make_secret},
+                            majority_);
   connect(client);
   return client;
 }
@@ -85,7 +96,7 @@ void World::step(Time limit) {
     std::size_t outcomes = 0;
     for (FakeBroker& node : brokers) turn(node);
     for (FakeClient& client : clients_) {
-      outcomes += client.frozen ? 0 : client.core_.output().outcomes.size();
+      outcomes += client.frozen ? 0 : client.core_->output().outcomes.size();
       turn(client);
     }
     after_each_step();
@@ -97,7 +108,7 @@ void World::step(Time limit) {
     if (node.replica && !node.frozen) next = std::min(next, node.replica->deadline());
   }
   for (const FakeClient& client : clients_) {
-    const Time deadline = client.core_.deadline();
+    const Time deadline = client.core_->deadline();
     if (client.frozen || deadline == never) continue;
     next = std::min(next,
                     now_ + std::chrono::ceil<Duration>((deadline - client.local_time()) / client.clock_rate));
@@ -133,12 +144,12 @@ void World::turn(FakeClient& client) {
   if (client.frozen) return;
   for (const auto& read : std::exchange(client.unread_, {})) read();
   client.core().flush();
-  client::Output output = std::exchange(client.core_.output(), {});
+  client::Output output = std::exchange(client.core_->output(), {});
   for (const client::Link link : output.reconnect) {
     if (!client.cut_off && client.cut_from != link && !brokers[link].cut_from_clients) connect(client, link);
   }
   for (const auto& [link, frame] : output.frames) {
-    if (client.routes_[link].empty()) client.core_.send_failed(link);
+    if (client.routes_[link].empty()) client.core_->send_failed(link);
     if (!client.routes_[link].empty() && !client.cut_off && client.on_send(frame))
       inject(client, frame, link);
   }

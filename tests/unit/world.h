@@ -19,6 +19,7 @@ struct Deployment {
   std::size_t brokers = 1;
   bool sync = true;
   bool has_arbiter = true;  // If there are several.
+  bool majority = false;    // The brokers are independent, and clients ask them all.
 };
 
 struct FakeBroker {
@@ -57,7 +58,7 @@ struct FakeArbiter {
 
 class FakeClient {
  public:
-  FakeClient(World& world, const client::Config& config);
+  FakeClient(World& world, const client::Config& config, bool majority);
 
   Id ask(client::Wish wish);
   Id ask(const std::convertible_to<std::string> auto& name) { return ask({{name}}); }
@@ -76,7 +77,8 @@ class FakeClient {
   std::optional<ErrorCode> error_of(Id call);
 
   // Advanced to the present.
-  client::GroupCore& core();
+  client::Core& core();
+  client::GroupCore& group() { return core().group_for(client::Feature::oversight); }
 
   // Return false to lose the frame.
   std::function<bool(const wire::ClientFrame&)> on_send = [](const auto&) { return true; };
@@ -95,7 +97,7 @@ class FakeClient {
   [[nodiscard]] Time local_time() const;
 
   World& world_;
-  client::GroupCore core_;
+  std::unique_ptr<client::Core> core_;
   std::vector<broker::Route> routes_;  // For each broker. Empty while disconnected.
   std::deque<std::function<void()>> unread_;
 };
@@ -148,6 +150,7 @@ class World {
   void connect(FakeClient& client, client::Link link);
   void disconnect(FakeClient& client, client::Link link);
 
+  bool majority_;
   Time now_{1h};
   std::multimap<Time, std::function<void()>> events_;
   std::deque<FakeClient> clients_;

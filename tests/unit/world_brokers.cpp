@@ -143,9 +143,9 @@ void World::await_all_in_sync() {
   run_until([this] {
     const wire::Epoch epoch = broker.report().epoch;
     return std::all_of(brokers.begin(), brokers.end(),
-                       [epoch](const FakeBroker& node) {
+                       [this, epoch](const FakeBroker& node) {
                          const wire::Report report = node.report();
-                         return report.epoch == epoch && (report.primary || report.in_sync);
+                         return (majority_ || report.epoch == epoch) && (report.primary || report.in_sync);
                        }) &&
            std::any_of(brokers.begin(), brokers.end(),
                        [](const FakeBroker& node) { return node.report().primary; });
