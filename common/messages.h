@@ -75,8 +75,9 @@ inline const std::string& name_of(const Acquire& request, std::size_t part) {
 
 struct Release {
   Id id = 0;
-  Id call = 0;  // 0 asks for no answer.
-  BATON_MESSAGE(2, id, call)
+  Id call = 0;        // 0 asks for no answer.
+  bool lost = false;  // Its client had given it up, and so could not notify.
+  BATON_MESSAGE(2, id, call, lost)
 };
 
 // Ends a wait, or gives back a grant that nobody used, so that no minimum hold applies.

@@ -20,7 +20,9 @@ Commit commit_for(const Claim& claim, Commit otherwise = Commit::plain) {
 }  // namespace
 
 void Claims::apply(Session& session, const wire::Release& request) {
-  release(session, request.call, find(session, request.id), false);
+  Claim* claim = find(session, request.id);
+  if (request.lost && claim != nullptr && claim->holding()) wake_all(*claim->entry);
+  release(session, request.call, claim, false);
 }
 
 void Claims::apply(Session& session, const wire::Cancel& request) {
@@ -91,6 +93,7 @@ void Claims::advance() {
   if (search_deadlocks_at_ <= context_.now) break_deadlocks();
   while (can_grant()) {
     if (Claim* next = table_.grant_next()) {
+      if (next->owner != 0 && next->since + reply_delay <= context_.now) suspect_deadlock();
       grant(*sessions_.find(next->session), *next);
     } else if (!unanswered_tries_.empty()) {
       answer_tries();
@@ -171,12 +174,6 @@ bool Claims::end_some(Session& session) {
     cut_short(session.claims.begin()->second, Commit::plain);
   }
   return session.claims.empty();
-}
-
-void Claims::abandon(Session& session, wire::Id id) {
-  Claim* claim = find(session, id);
-  if (claim != nullptr && claim->holding()) wake_all(*claim->entry);
-  release(session, 0, claim, false);
 }
 
 // The holder may have changed what the sleepers wait for, and not lived to notify.

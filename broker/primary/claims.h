@@ -45,7 +45,6 @@ class Claims {
 
   // Ends a slice of its holds, and returns whether that was all. A million at once would look like a crash.
   bool end_some(Session& session);
-  void abandon(Session& session, wire::Id id);
   void stop_renewals(Claim& detached);
 
   // Ends the holds whose time is up, and grants all that can be granted.

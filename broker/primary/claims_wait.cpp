@@ -153,7 +153,8 @@ void Claims::answer_tries() {
   }
 }
 
-// Only a new wait can close a cycle. A search reads every wait, so the more there are, the rarer it is.
+// A cycle closes with a new wait, or a grant to an owner that has several. A search reads every wait, so the
+// more there are, the rarer it is.
 void Claims::suspect_deadlock() {
   const Duration delay =
       std::clamp<Duration>(5us * table_.waits(), deadlock_search_delay, 3 * deadlock_search_delay);

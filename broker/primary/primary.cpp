@@ -229,7 +229,7 @@ void Primary::heartbeat(Session& session, wire::Stamp stamp) {
 void Primary::receive(const Route& route, const wire::Leave& leave) {
   Session* session = sessions_.find(leave.session);
   if (session != nullptr && session->record.secret == leave.secret && !session->expiring) {
-    for (const wire::Id id : leave.ids) claims_.abandon(*session, id);
+    for (const wire::Id id : leave.ids) claims_.apply(*session, wire::Release{id, 0, true});
     if (leave.ids.empty()) {
       close(*session);
       end(*session);

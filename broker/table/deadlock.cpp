@@ -39,7 +39,9 @@ class Rehearsal {
       names_[entry].next = entry->waiters->queue.begin();
       to_visit_.push_back(entry);
       for (const auto& [place, wait] : entry->waiters->queue) {
-        if (counts(*wait) && wait->owner != 0) owners_[owner_of(*wait)].waits.insert({place, wait});
+        if (!counts(*wait) || wait->owner == 0) continue;
+        owners_[owner_of(*wait)].waits.insert({place, wait});
+        owners_[owner_of(*wait)].wanted.insert(entry);
       }
     }
     for (const Entry* entry : to_visit_) {
@@ -63,12 +65,15 @@ class Rehearsal {
   };
   struct Owner {
     Queue waits;
+    std::set<const Entry*> wanted;
     std::vector<const Claim*> holds;
   };
 
   void keep_if_owner_waits(const Claim& hold) {
     const auto owner = owners_.find(owner_of(hold));
     if (owner == owners_.end() || owner->second.waits.empty()) return;
+    // An owner that wants yet another permit has probably handed its others to threads that will return them.
+    if (hold.kind.limit != 0 && owner->second.wanted.contains(hold.entry)) return;
     owner->second.holds.push_back(&hold);
     names_.at(hold.entry).holders[hold.key] = &hold;
   }
@@ -80,12 +85,11 @@ class Rehearsal {
     return nullptr;
   }
 
-  // An owner's own permits do not count against it, since it has probably handed them to other threads.
   const Claim* hold_against(const Claim& wait) {
     const Claim* other = nullptr;
     std::size_t others = 0;
     for (const auto& [key, hold] : names_.at(wait.entry).holders) {
-      if (owner_of(*hold) == owner_of(wait)) continue;
+      if (owner_of(*hold) == owner_of(wait)) continue;  // Its client will re-enter.
       if (hold->kind != wait.kind) return hold;
       if (wait.kind.shared) break;
       other = hold;

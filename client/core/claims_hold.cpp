@@ -98,7 +98,7 @@ void Claims::release(Id entry, Id call) {
       context_.output.outcomes.push_back(std::move(outcome));
     });
   } else {
-    session_.send(wire::Release{hold->id});
+    session_.send(wire::Release{hold->id, 0, lost});
   }
   erase(*hold);
 }

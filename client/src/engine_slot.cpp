@@ -53,9 +53,11 @@ EngineSlot::EngineSlot(ClientOptions options) : options_(std::move(options)) {
     options_.brokers.insert(options_.brokers.end(), members.begin(), members.end());
     group_sizes_.push_back(members.size());
   }
-  if (!group_sizes_.empty() && group_sizes_.size() % 2 == 0) {
-    refuse_if(fmt::format("a majority needs an odd number of independent brokers or groups, not {}",
-                          group_sizes_.size()));
+  if (!group_sizes_.empty() && (group_sizes_.size() % 2 == 0 || group_sizes_.size() == 1)) {
+    refuse_if(
+        fmt::format("a majority needs an odd number of independent brokers or groups, at least 3, not {}. "
+                    "Give each as an entry of its own: commas join the members of one group",
+                    group_sizes_.size()));
   }
   if (options_.brokers.empty() || options_.brokers.size() > most_brokers) {
     refuse_if(fmt::format("give the addresses of 1 to {} brokers", most_brokers));

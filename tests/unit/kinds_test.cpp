@@ -145,6 +145,43 @@ TEST_CASE("within a second, the youngest wait of a deadlock is told the whole cy
   CHECK_THAT(error.what(), Catch::Matchers::Matches(".*for 'a'.*for 'b'.*for 'c'.*"));
 }
 
+TEST_CASE("a deadlock that grants close is found too") {
+  World world;
+  FakeClient& client = world.add_client();
+  const Id p = client.hold("p");
+  const Id q = client.hold("q");
+  client.ask({{"p"}, "one"});
+  client.ask({{"q"}, "two"});
+  client.ask({{"q"}, "one"});
+  const Id last = client.ask({{"p"}, "two"});
+  world.run_for(2s);
+  client.release(p);
+  client.release(q);
+  CHECK(client.error_of(last) == ErrorCode::deadlock);
+}
+
+TEST_CASE("owners that hand out permits and queue for more are in no deadlock") {
+  World world;
+  FakeClient& client = world.add_client();
+  const auto permit = [](const char* owner) { return client::Wish{{.name = "pool", .limit = 2}, owner}; };
+  client.hold(permit("one"));
+  client.hold(permit("one"));
+  client.ask(permit("two"));
+  client.ask(permit("one"));
+  world.run_for(2s);
+  CHECK(client.outcomes.size() == 2);
+}
+
+TEST_CASE("a holder that finds its TTL over just before the broker does still wakes the sleepers") {
+  World world;
+  FakeClient& client = world.add_client();
+  const Id sleeper = client.group().sleep(client.hold("a"), "ready", {});
+  const Id held = client.hold({{"a", 1s}});
+  world.run_until([&] { return !client.holds(held); });
+  client.release(held);
+  CHECK_FALSE(client.error_of(sleeper));
+}
+
 TEST_CASE("a cycle through a semaphore is a deadlock only if every permit is stuck") {
   const bool all_stuck = GENERATE(true, false);
   World world;

@@ -123,6 +123,37 @@ TEST_CASE("a hold outlives one broker after another, and is lost with its majori
   CHECK(holder.error_of(holder.ask("b")) == ErrorCode::no_majority);
 }
 
+TEST_CASE("a vote that comes with its TTL over does not count") {
+  World world(three);
+  world.run_for(past_the_cap);
+  FakeClient& client = world.add_client();
+  client.await(client.core().connect());
+  world.run_for(10ms);
+  world.brokers[1].frozen = world.brokers[2].frozen = true;
+  int lost = 0;
+  client.on_receive = lose_first<wire::Granted>(lost);
+  const Id call = client.ask({{"a", 100ms}});
+  world.run_for(400ms);
+  world.brokers[1].frozen = false;
+  client.await(call);
+  CHECK(client.holds(call));
+}
+
+TEST_CASE("with only a bare majority of the votes, a release and a check wait for no frozen broker") {
+  World world(three);
+  world.run_for(past_the_cap);
+  FakeClient& holder = world.add_client();
+  FakeClient& other = world.add_client();
+  holder.cut_from = 0;
+  const Id held = holder.hold("a");
+  CHECK(other.await(other.core().check("a", holder.token(held))).number == 1);
+  world.brokers[2].frozen = true;
+  const Time start = world.now();
+  CHECK_FALSE(other.error_of(other.core().check("a", holder.token(held))));
+  CHECK_FALSE(holder.error_of(holder.core().release(held)));
+  CHECK(world.now() - start < 600ms);
+}
+
 TEST_CASE("in majority mode too, a TTL starts when the lock is won") {
   World world(three);
   world.run_for(past_the_cap);

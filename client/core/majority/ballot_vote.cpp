@@ -1,5 +1,6 @@
 // A ballot up to its majority.
 #include <algorithm>
+#include <span>
 
 #include "client/core/majority/ballot.h"
 
@@ -36,7 +37,9 @@ void Ballot::review() {
   if (state_ == State::voting) vote();
   if (state_ == State::confirming || state_ == State::held) confirm();
   if (state_ == State::resting) deadline_ = std::min(deadline_, round_at_);
-  if (state_ == State::voting || (state_ == State::held && wish_.terms.ttl == Duration{})) ask_where_due();
+  if (state_ == State::voting || state_ == State::confirming ||
+      (state_ == State::held && wish_.terms.ttl == Duration{}))
+    ask_where_due();
   changed_();
 }
 
@@ -79,6 +82,8 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
     if (code == ErrorCode::invalid_argument && waiting()) fail(*outcome.error);
     return;
   }
+  // Its end may have come with it, or before the handler for that was set.
+  if (voters_[index].remaining(vote.id) == Duration{}) return drop(index, split_grace);
   vote = {Vote::State::granted, vote.id, outcome.number, outcome.young, vote.probing, context_.now};
   voters_.on_loss(index, vote.id, [lose = handler([this, index](Outcome&) { vote_ended(index); })] {
     Outcome none;
@@ -127,6 +132,8 @@ void Ballot::settle_round() {
 
 void Ballot::settle_split() {
   const bool can_win = voters_.count_reachable() >= voters_.quorum();
+  // It grows, in case the earlier voter's vote is with a dead client and the later ones are just slow.
+  const Duration grace = split_grace * (1 << std::min(splits_, 8));
   for (std::size_t index = 0; index < votes_.size(); ++index) {
     const Vote& vote = votes_[index];
     if (!vote.is_yes()) continue;
@@ -137,7 +144,7 @@ void Ballot::settle_split() {
     }
     deadline_ = std::min(deadline_, context_.now + useless_vote_limit);
     for (std::size_t earlier = 0; earlier < index; ++earlier) {
-      if (votes_[earlier].state == Vote::State::asked && is_due(vote.since + split_grace)) probe(earlier);
+      if (votes_[earlier].state == Vote::State::asked && is_due(vote.since + grace)) probe(earlier);
     }
   }
 }
@@ -149,6 +156,8 @@ void Ballot::probe(std::size_t index) {
       index, voters_[index].check(wish_.terms.name, 0), handler([this, index](const Outcome& outcome) {
         votes_[index].probing = false;
         if (outcome.error || state_ != State::voting || votes_[index].state != Vote::State::asked) return;
+        const auto later_votes = std::span(votes_).subspan(index + 1);
+        if (std::any_of(later_votes.begin(), later_votes.end(), std::mem_fn(&Vote::is_yes))) ++splits_;
         for (std::size_t later = index + 1; later < votes_.size(); ++later) {
           if (votes_[later].is_yes()) drop(later, ask_again_after);
         }

@@ -60,8 +60,8 @@ void MajorityCore::flush() {
   for (std::size_t index = 0; index < voters_.size(); ++index) voters_[index].flush();
   voters_.collect();
   std::erase_if(surveys_, [this](auto& survey) {
-    if (survey.second.unanswered != 0 && survey.second.ends > context_.now) return false;
-    context_.output.outcomes.push_back({.call = survey.first, .replies = survey.second.reports});
+    if (survey.second.ended < voters_.size() && survey.second.ends > context_.now) return false;
+    context_.output.outcomes.push_back(survey.second.outcome);
     return true;
   });
 }
@@ -140,7 +140,7 @@ Id MajorityCore::renew(Id entry, std::optional<Duration> ttl) {
   const Id call = context_.next_id();
   if (remaining(entry) == Duration{})
     return context_.fail(call, {ErrorCode::lost, "the lock was lost or released"}), call;
-  answer_when_tallied(call, attempt_of(entry)->ballot->renew(ttl));
+  answer_when_tallied(call, attempt_of(entry)->ballot->renew(ttl), voters_.quorum());
   return call;
 }
 
@@ -149,7 +149,10 @@ Id MajorityCore::release(Id entry) {
   const bool lost = is_lost(entry);
   if (lost) context_.fail(call, lost_error(attempt_of(entry)->ballot->wish()));
   const std::vector<Id> calls = leave(entry, !lost);
-  if (!lost) calls.empty() ? context_.succeed(call) : answer_when_tallied(call, calls);
+  // It is done once a majority is free of it, and the voters that never had it count.
+  const auto without = static_cast<std::size_t>(std::count(calls.begin(), calls.end(), 0));
+  if (!lost)
+    calls.empty() ? context_.succeed(call) : answer_when_tallied(call, calls, voters_.quorum() - without);
   return call;
 }
 
@@ -179,53 +182,48 @@ Id MajorityCore::connect() {
   const Id call = context_.next_id();
   std::vector<Id> calls;
   for (std::size_t index = 0; index < voters_.size(); ++index) calls.push_back(voters_[index].connect());
-  answer_when_tallied(call, calls);
+  answer_when_tallied(call, calls, voters_.quorum());
   return call;
 }
 
-// Yes takes a majority. No is the safe answer, so it does not wait for voters that are silent.
+// Yes takes a majority. No is the safe answer, so it waits only briefly for voters that could tip it.
 Id MajorityCore::check(const std::string& name, wire::Token token) {
-  struct Count {
-    std::size_t yes = 0;
-    std::size_t no = 0;
-    std::set<std::size_t> ended;
-    bool answered = false;
-  };
-  const Id call = context_.next_id();
-  const auto count = std::make_shared<Count>();
-  for (std::size_t index = 0; index < voters_.size(); ++index) {
-    voters_.on_outcome(
-        index, voters_[index].check(name, token), [this, call, count, index](const Outcome& outcome) {
-          if (!outcome.error) ++(outcome.number != 0 ? count->yes : count->no);
-          count->ended.insert(index);
-          std::size_t may_tip = 0;
-          for (std::size_t other = 0; other < voters_.size(); ++other) {
-            may_tip += !count->ended.contains(other) && voters_[other].is_reachable() ? 1 : 0;
-          }
-          const std::size_t quorum = voters_.quorum();
-          const bool decided =
-              count->yes >= quorum || (count->yes + count->no >= quorum && count->yes + may_tip < quorum);
-          if ((!decided && count->ended.size() < voters_.size()) || std::exchange(count->answered, true))
-            return;
-          decided ? context_.succeed(call, count->yes >= quorum ? 1 : 0)
-                  : context_.fail(call, voters_.no_majority());
-        });
-  }
-  return call;
+  return survey(
+      {}, [&](GroupCore& voter) { return voter.check(name, token); },
+      [this](Survey& survey, std::size_t, const Outcome& answer) {
+        if (!answer.error) ++(answer.number != 0 ? survey.yes : survey.no);
+        const std::size_t quorum = voters_.quorum();
+        survey.outcome.number = survey.yes >= quorum ? 1 : 0;
+        survey.outcome.error =
+            survey.yes + survey.no < quorum ? std::optional(voters_.no_majority()) : std::nullopt;
+        if (survey.outcome.error) return;
+        survey.ends = std::min(
+            survey.ends,
+            context_.now + (std::max(survey.yes, survey.no) >= quorum ? Duration{} : straggler_wait));
+      });
 }
 
 Id MajorityCore::status() {
-  const Id call = context_.next_id();
-  surveys_[call] = {std::vector<wire::BrokerFrame>(context_.config.brokers.size()), voters_.size()};
+  return survey(
+      {.replies = std::vector<wire::BrokerFrame>(context_.config.brokers.size())},
+      [](GroupCore& voter) { return voter.status(); },
+      [this](Survey& survey, std::size_t index, Outcome& answer) {
+        std::move(answer.replies.begin(), answer.replies.end(),
+                  &survey.outcome.replies[voters_.first_link(index)]);
+        survey.ends = std::min(survey.ends, context_.now + 2 * straggler_wait);
+      });
+}
+
+Id MajorityCore::survey(Outcome outcome, const std::function<Id(GroupCore&)>& ask,
+                        const std::function<void(Survey&, std::size_t, Outcome&)>& count) {
+  const Id call = outcome.call = context_.next_id();
+  surveys_[call] = {std::move(outcome)};
   for (std::size_t index = 0; index < voters_.size(); ++index) {
-    voters_.on_outcome(index, voters_[index].status(), [this, call, index](Outcome& outcome) {
+    voters_.on_outcome(index, ask(voters_[index]), [this, call, index, count](Outcome& answer) {
       const auto found = surveys_.find(call);
       if (found == surveys_.end()) return;
-      auto& [reports, unanswered, ends] = found->second;
-      std::move(outcome.replies.begin(), outcome.replies.end(),
-                reports.begin() + static_cast<std::ptrdiff_t>(voters_.first_link(index)));
-      --unanswered;
-      ends = std::min(ends, context_.now + 2 * straggler_wait);
+      ++found->second.ended;
+      count(found->second, index, answer);
     });
   }
   return call;
@@ -293,8 +291,8 @@ void MajorityCore::erase(Id id) {
   deadlines_.set(id, attempt.mapped().timer, never);
 }
 
-void MajorityCore::answer_when_tallied(Id call, const std::vector<Id>& calls) {
-  voters_.tally(calls, [this, call](std::optional<Error> error) {
+void MajorityCore::answer_when_tallied(Id call, const std::vector<Id>& calls, std::size_t needed) {
+  voters_.tally(calls, needed, [this, call](std::optional<Error> error) {
     context_.output.outcomes.push_back({call, std::move(error)});
   });
 }

@@ -46,9 +46,12 @@ class MajorityCore final : public Core {
     std::set<Id> entries;
     Time timer = never;
   };
+  // A question to all voters, and the outcome so far, which stands once `ends` has come.
   struct Survey {
-    std::vector<wire::BrokerFrame> reports;
-    std::size_t unanswered = 0;
+    Outcome outcome;
+    std::size_t ended = 0;
+    std::size_t yes = 0;
+    std::size_t no = 0;
     Time ends = never;
   };
 
@@ -58,7 +61,9 @@ class MajorityCore final : public Core {
   void reenter(Id id, Id call, const Wish& wish);
   std::vector<Id> leave(Id entry, bool confirmed);
   void erase(Id id);
-  void answer_when_tallied(Id call, const std::vector<Id>& calls);
+  Id survey(Outcome outcome, const std::function<Id(GroupCore&)>& ask,
+            const std::function<void(Survey&, std::size_t, Outcome&)>& count);
+  void answer_when_tallied(Id call, const std::vector<Id>& calls, std::size_t needed);
 
   Context context_;
   Voters voters_;

@@ -38,7 +38,8 @@ void Voters::forget(std::size_t index, Id entry) {
   voter.core.release_unconfirmed(entry);
 }
 
-void Voters::tally(const std::vector<Id>& calls, std::function<void(std::optional<Error>)> done) {
+void Voters::tally(const std::vector<Id>& calls, std::size_t needed,
+                   std::function<void(std::optional<Error>)> done) {
   struct Count {
     std::size_t needed;
     std::size_t spare;  // How many more may fail.
@@ -46,8 +47,8 @@ void Voters::tally(const std::vector<Id>& calls, std::function<void(std::optiona
   };
   const auto made =
       static_cast<std::size_t>(std::count_if(calls.begin(), calls.end(), [](Id call) { return call != 0; }));
-  if (made < quorum()) return done(no_majority());
-  const auto count = std::make_shared<Count>(Count{quorum(), made - quorum(), std::move(done)});
+  if (made < needed) return done(no_majority());
+  const auto count = std::make_shared<Count>(Count{needed, made - needed, std::move(done)});
   for (std::size_t index = 0; index < size(); ++index) {
     if (calls[index] == 0) continue;
     on_outcome(index, calls[index], [this, count](const Outcome& outcome) {

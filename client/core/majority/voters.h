@@ -35,8 +35,9 @@ class Voters {
   // Ends the wait or releases the hold, and drops its handlers.
   void forget(std::size_t index, Id entry);
 
-  // Calls `done` once: when a quorum of the calls have succeeded, or no longer can. An id of 0 is no call.
-  void tally(const std::vector<Id>& calls, std::function<void(std::optional<Error>)> done);
+  // Calls `done` once: when `needed` of the calls have succeeded, or no longer can. An id of 0 is no call.
+  void tally(const std::vector<Id>& calls, std::size_t needed,
+             std::function<void(std::optional<Error>)> done);
 
   // Runs the handlers for all that the cores have put out, and passes their frames on.
   void collect();

@@ -25,7 +25,7 @@ class EngineSlot;
 // A name is 1 to 1,024 bytes, compared exactly. Waiters are served in arrival order. An owner that
 // acquires a name it already holds re-enters it: the token stays, the TTL restarts, and the hold lasts
 // until every such Lock is released. Threads that share a Client exclude each other. If owners come to wait
-// for each other in a circle, one of them gets ErrorCode::deadlock within a second.
+// for each other in a circle, one of them gets ErrorCode::deadlock within a second, except in majority mode.
 class Client {
  public:
   // Checks the options and returns at once. The session opens with the first call that needs it.
