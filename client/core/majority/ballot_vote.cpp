@@ -15,6 +15,11 @@ constexpr Duration ask_again_after = 500ms;
 constexpr Duration useless_vote_limit = 1s;
 constexpr int most_splits = 3;
 
+// Rivals must agree on who gives way, however each has listed the voters, so the order is by group id.
+bool precedes(Voters& voters, std::size_t one, std::size_t other) {
+  return std::pair(voters[one].epoch().group, one) < std::pair(voters[other].epoch().group, other);
+}
+
 }  // namespace
 
 Ballot::Ballot(Context& context, Voters& voters, std::minstd_rand& random, Wish wish,
@@ -90,8 +95,9 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
     lose(none);
   });
   // What it gave back while it lacked this one is now worth having.
-  for (std::size_t later = index + 1; later < votes_.size(); ++later) {
-    if (votes_[later].state == Vote::State::idle) votes_[later].since = context_.now;
+  for (std::size_t later = 0; later < votes_.size(); ++later) {
+    if (precedes(voters_, index, later) && votes_[later].state == Vote::State::idle)
+      votes_[later].since = context_.now;
   }
 }
 
@@ -143,7 +149,8 @@ void Ballot::settle_split() {
       continue;
     }
     deadline_ = std::min(deadline_, context_.now + useless_vote_limit);
-    for (std::size_t earlier = 0; earlier < index; ++earlier) {
+    for (std::size_t earlier = 0; earlier < votes_.size(); ++earlier) {
+      if (!precedes(voters_, earlier, index)) continue;
       if (votes_[earlier].state == Vote::State::asked && is_due(vote.since + grace)) probe(earlier);
     }
   }
@@ -158,8 +165,8 @@ void Ballot::probe(std::size_t index) {
         if (outcome.error || state_ != State::voting || votes_[index].state != Vote::State::asked) return;
         const auto later_votes = std::span(votes_).subspan(index + 1);
         if (std::any_of(later_votes.begin(), later_votes.end(), std::mem_fn(&Vote::is_yes))) ++splits_;
-        for (std::size_t later = index + 1; later < votes_.size(); ++later) {
-          if (votes_[later].is_yes()) drop(later, ask_again_after);
+        for (std::size_t later = 0; later < votes_.size(); ++later) {
+          if (precedes(voters_, index, later) && votes_[later].is_yes()) drop(later, ask_again_after);
         }
       }));
 }
