@@ -7,6 +7,8 @@ add_library(baton_broker_core STATIC
   primary/claims_conditions.cpp
   primary/claims_wait.cpp
   primary/primary.cpp
+  primary/primary_oversight.cpp
+  primary/primary_sessions.cpp
   primary/queries.cpp
   primary/sessions.cpp
   primary/tokens.cpp

@@ -31,7 +31,8 @@ bool Journal::is_instant(Commit commit) const {
 void Journal::run_committed() {
   for (bool again = true; std::exchange(again, false);) {
     for (const Commit commit : {Commit::plain, Commit::mirrored, Commit::stored}) {
-      for (auto& queue = pending_[index_of(commit)]; !queue.empty() && has_committed(commit, queue.front());) {
+      for (auto& queue = pending_[index_of(commit)];
+           !queue.empty() && has_committed(commit, queue.front());) {
         const auto action = std::move(queue.front().action);
         queue.pop_front();
         action();
@@ -47,7 +48,8 @@ bool Journal::has_committed(Commit commit, const Pending& pending) const {
 }
 
 bool Journal::is_congested() const {
-  return pending_[index_of(Commit::mirrored)].size() + pending_[index_of(Commit::stored)].size() > pending_limit;
+  return pending_[index_of(Commit::mirrored)].size() + pending_[index_of(Commit::stored)].size() >
+         pending_limit;
 }
 
 void Journal::set_standbys(bool any_listening, std::optional<Progress> slowest) {

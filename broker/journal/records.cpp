@@ -5,10 +5,10 @@
 namespace baton::broker {
 
 bool belongs_in_store(const Change& change) {
-  return std::visit(
-      Overloaded{[](const ClaimRecord& claim) { return claim.stored; },
-                 [](const ClaimEnded& claim) { return claim.stored; }, [](const Barrier&) { return false; }, [](const auto&) { return true; }},
-      change);
+  return std::visit(Overloaded{[](const ClaimRecord& claim) { return claim.stored; },
+                               [](const ClaimEnded& claim) { return claim.stored; },
+                               [](const Barrier&) { return false; }, [](const auto&) { return true; }},
+                    change);
 }
 
 void Ledger::apply(Change change) {

@@ -13,7 +13,8 @@ struct Inheritance {
 };
 
 // One epoch of serving clients: their sessions, and recovery from the epoch before. It does no I/O, and
-// all its times are group time.
+// all its times are group time. primary.cpp has the epoch, primary_sessions.cpp the sessions, and
+// primary_oversight.cpp checks, listings and evictions.
 class Primary {
  public:
   Primary(Journal& journal, Output& output, const Limits& limits, const Inheritance& from, Time now);

@@ -1,8 +1,16 @@
 #include "broker/primary/sessions.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "common/text.h"
+
 namespace baton::broker {
+
+std::string name_of(const Session& session) {
+  return fmt::format("session {} ({})", session.id(), escaped(session.record.label));
+}
 
 Session& Sessions::add(SessionRecord record) {
   Session& session = by_id_[record.id];

@@ -11,6 +11,12 @@ namespace baton::broker {
 // How long an acknowledgement or a Queued event waits for a frame to share. Most never need their own.
 inline constexpr Duration reply_delay = std::chrono::milliseconds(10);
 
+// How long a disconnected waiter may hold up its queue.
+inline constexpr Duration away_grace = std::chrono::seconds(1);
+
+// For the log.
+std::string name_of(const Session& session);
+
 // Keeps the sessions, their timers, and the frames that go to them.
 class Sessions {
  public:

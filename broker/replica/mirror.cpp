@@ -41,13 +41,16 @@ void Mirror::receive(peer::Changes& changes) {
   const std::uint64_t last = changes.first + changes.items.size() - 1;
   head_ = std::max(head_, last);
   note_time(changes.now);
-  if (last <= applied_ || (held_.size() >= batches_held_limit && (awaits_piece() || changes.first > applied_ + 1))) return;
+  if (last <= applied_ ||
+      (held_.size() >= batches_held_limit && (awaits_piece() || changes.first > applied_ + 1)))
+    return;
   if (auto& held = held_[changes.first]; held.size() < changes.items.size()) held = std::move(changes.items);
   if (!awaits_piece()) apply_held_changes();
 }
 
 void Mirror::receive(peer::Piece& piece) {
-  if (piece.epoch != epoch_ || piece.join != join_ || !draft_ || piece.cursor != cursor_ || piece.position < applied_) {
+  if (piece.epoch != epoch_ || piece.join != join_ || !draft_ || piece.cursor != cursor_ ||
+      piece.position < applied_) {
     return;
   }
   if (piece.cursor == 0) applied_ = piece.position;
@@ -90,12 +93,15 @@ void Mirror::install() {
   member_.store.replace(*whole_);
   unstored_.emplace_back(member_.store.last_ticket(), 0);
   report_at_ = member_.now;
-  member_.output.say(Severity::info, fmt::format("mirrored {} sessions and {} holds and waits in {}", whole_->sessions.size(),
-                                                 whole_->claims.size(), format_duration(member_.now - joined_at_)));
+  member_.output.say(Severity::info,
+                     fmt::format("mirrored {} sessions and {} holds and waits in {}", whole_->sessions.size(),
+                                 whole_->claims.size(), format_duration(member_.now - joined_at_)));
 }
 
 // The reading is older than the present by its trip, so this broker's group time never runs ahead.
-void Mirror::note_time(Time primary_now) { (draft_ ? draft_offset_ : clock_offset_) = primary_now - member_.now; }
+void Mirror::note_time(Time primary_now) {
+  (draft_ ? draft_offset_ : clock_offset_) = primary_now - member_.now;
+}
 
 void Mirror::flush() {
   if (join_ == 0) return;
@@ -112,6 +118,8 @@ void Mirror::flush() {
   member_.send(primary_, peer::Ack{epoch_, join_, progress, is_whole(), must_ask && !awaits_piece()});
 }
 
-Duration Mirror::ignored_for() const { return join_ != 0 && cursor_ == 0 ? member_.now - joined_at_ : Duration{}; }
+Duration Mirror::ignored_for() const {
+  return join_ != 0 && cursor_ == 0 ? member_.now - joined_at_ : Duration{};
+}
 
 }  // namespace baton::broker

@@ -59,8 +59,8 @@ class Mirror {
   Duration draft_offset_{};
 
   std::uint64_t applied_ = 0;
-  std::uint64_t head_ = 0;  // The newest change that is known to exist.
-  std::map<std::uint64_t, std::vector<Change>> held_;  // Came early. By the number of the first.
+  std::uint64_t head_ = 0;                                        // The newest change that is known to exist.
+  std::map<std::uint64_t, std::vector<Change>> held_;             // Came early. By the number of the first.
   std::deque<std::pair<std::uint64_t, std::uint64_t>> unstored_;  // A ticket, and what is stored without it.
   Progress reported_;
   Time ask_at_;

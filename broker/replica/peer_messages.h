@@ -23,7 +23,8 @@ struct Beat {
   Time now;
   BrokerId successor = 0;  // It has stepped down, and asks this standby to take over.
   bool leaving = false;
-  BATON_MESSAGE(1, process, epoch, primary, led_epoch, sync, arbitration, roster, position, now, successor, leaving)
+  BATON_MESSAGE(1, process, epoch, primary, led_epoch, sync, arbitration, roster, position, now, successor,
+                leaving)
 };
 
 // Published by the primary, or sent again to one standby.

@@ -83,7 +83,7 @@ std::vector<std::string> Replica::notes() const {
     note("the arbiter's record is another group's: give each group its own name in --arbiter");
   } else if (roster_.is_record_lost()) {
     note(
-        "the arbiter has lost its record, or is not this group's, so no failover can happen: correct "
+        "the arbiter has lost its record, or never had this group's, so no failover can happen: correct "
         "--arbiter, or "
         "run baton promote --force on the primary, or if there is no primary, on the broker with the highest "
         "epoch");

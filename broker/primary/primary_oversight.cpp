@@ -1,0 +1,74 @@
+// Looking at others' locks, and evicting their holders.
+#include <fmt/core.h>
+
+#include "broker/primary/primary.h"
+#include "broker/primary/queries.h"
+#include "common/text.h"
+#include "common/validate.h"
+
+namespace baton::broker {
+
+using wire::Code;
+
+void Primary::receive(const Route& route, const wire::Check& check) {
+  if (std::string problem = problem_with_name(check.name); !problem.empty()) {
+    return refuse(route, Code::invalid, std::move(problem), check.call);
+  }
+  if (claims_.recovering()) return;  // The client asks again.
+  answer(route, check.call, is_held_by(claims_.table(), check.name, check.token));
+}
+
+void Primary::answer(const Route& route, wire::Id call, bool yes) {
+  if (context_.journal.is_congested()) return;
+  context_.journal.after(Commit::mirrored, [this, route, call, yes] {
+    context_.output.send(route, wire::Answer{call, epoch(), yes});
+  });
+}
+
+void Primary::receive(const Route& route, const wire::List& list) {
+  wire::Listing page = list_locks(claims_.table(), sessions_, list, context_.now);
+  page.epoch = epoch();
+  context_.output.send(route, std::move(page));
+}
+
+void Primary::evict(Session& caller, const wire::Evict& request) {
+  wire::Done done{request.call, Code::invalid, problem_with_name(request.name)};
+  if (done.text.empty()) done = {request.call, Code::storage, context_.journal.store_failure()};
+  if (claims_.recovering()) {
+    done = {request.call, Code::not_ready,
+            "the broker is recovering, and may not know the holder yet: try again shortly"};
+  }
+  if (!done.text.empty()) return sessions_.send(caller, Commit::plain, std::move(done));
+
+  const Entry* entry = claims_.table().find(request.name);
+  for (Claim* hold : entry != nullptr ? holders_of(*entry) : std::vector<Claim*>{}) {
+    if (hold->ending) continue;
+    ++done.count;
+    Session* holder = sessions_.find(hold->session);
+    if (holder == nullptr) {
+      claims_.stop_renewals(*hold);
+    } else if (!holder->expiring && !std::exchange(holder->record.evicted, true)) {
+      context_.journal.append(holder->record);
+      claims_.end_waits(*holder);
+      context_.output.say(Severity::warning, fmt::format("{} evicted {}, which holds {}", name_of(caller),
+                                                         name_of(*holder), quoted(request.name)));
+    }
+  }
+  done.code = Code::ok;
+  sessions_.send(caller, Commit::stored, std::move(done));
+  if (entry == nullptr) return;
+  for (const Claim* hold : holders_of(*entry)) {
+    if (const Session* holder = sessions_.find(hold->session)) tell_evicted(*holder);
+  }
+}
+
+void Primary::tell_evicted(const Session& session) {
+  context_.journal.after(Commit::stored, [this, id = session.id()] {
+    const Session* evicted = sessions_.find(id);
+    if (evicted == nullptr || evicted->route.empty()) return;
+    sessions_.flush();  // The answer to its own Evict goes first.
+    refuse(evicted->route, Code::evicted, "an operator evicted the session", 0, id);
+  });
+}
+
+}  // namespace baton::broker

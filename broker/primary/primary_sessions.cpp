@@ -1,0 +1,210 @@
+// A session from its opening to its end, and the frames that come on it.
+#include <fmt/core.h>
+
+#include "broker/primary/primary.h"
+#include "common/overloaded.h"
+#include "common/validate.h"
+
+namespace baton::broker {
+namespace {
+
+using wire::Code;
+
+// A client that leaves this many events unacknowledged has no more of its requests applied.
+constexpr std::size_t event_backlog_limit = 65'536;
+
+}  // namespace
+
+void Primary::refuse(const Route& route, Code code, std::string text, wire::Id call,
+                     wire::SessionId session) {
+  context_.output.send(route, wire::Refused{code, std::move(text), call, context_.group.epoch, session});
+}
+
+void Primary::receive(const Route& route, const wire::Open& open) {
+  Session* session = sessions_.find(open.secret);
+  if (!context_.journal.store_failure().empty()) {
+    return refuse(route, Code::storage, context_.journal.store_failure(), open.call);
+  }
+  if (context_.journal.is_congested()) return;
+  if (session == nullptr) session = open_session(route, open);
+  if (session == nullptr) return;
+  if (session->expiring || session->record.evicted) return;
+  session->expires = context_.now + session->record.timeout;
+  note_frame(*session, route, open.stamp);
+  context_.journal.after(Commit::stored,
+                         [this, route, opened = wire::Opened{open.call, epoch(), session->id(), open.stamp}] {
+                           context_.output.send(route, opened);
+                         });
+}
+
+Session* Primary::open_session(const Route& route, const wire::Open& open) {
+  Code code = Code::invalid;
+  std::string problem = problem_with_session(open.timeout, open.label);
+  if (!open.secret) {
+    problem = "a session needs a secret of 16 random bytes";
+  } else if (open.timeout > context_.limits.session_timeout) {
+    problem = fmt::format(
+        "a session timeout of {} is above this broker's cap of {}: lower it, or raise --max-session-timeout",
+        format_duration(open.timeout), format_duration(context_.limits.session_timeout));
+  } else if (sessions_.all().size() >= context_.limits.sessions) {
+    code = Code::limit;
+    problem = fmt::format(
+        "the broker has its limit of {} sessions: share clients, or raise its limit on open files",
+        context_.limits.sessions);
+  }
+  if (!problem.empty()) {
+    refuse(route, code, std::move(problem), open.call);
+    return nullptr;
+  }
+  Session& session =
+      sessions_.add({sessions_.next_id(), open.secret, open.timeout, open.label, open.release_on_disconnect});
+  context_.journal.append(session.record);
+  context_.output.say(Severity::debug, name_of(session) + " opened");
+  return &session;
+}
+
+void Primary::receive(const Route& route, wire::Requests& frame) {
+  if (frame.epoch != context_.group.epoch) {
+    return refuse(route, Code::wrong_epoch, "this broker is in another epoch: attach again", 0,
+                  frame.session);
+  }
+  Session* session = sessions_.find(frame.session);
+  if (session == nullptr || session->record.secret != frame.secret) {
+    return refuse(route, Code::unknown_session, "the session has ended: open a new one", 0, frame.session);
+  }
+  if (session->expiring) return;
+  note_frame(*session, route, frame.stamp);
+  session->events.acknowledge(frame.ack, context_.now);
+  claims_.acknowledged(*session);
+  apply_new_requests(*session, frame);
+  if (frame.heartbeat) heartbeat(*session, frame.stamp);
+}
+
+void Primary::note_frame(Session& session, const Route& route, wire::Stamp stamp) {
+  sessions_.touch(session);
+  if (stamp < session.stamp) return;  // It was overtaken, perhaps on a connection that is gone.
+  session.stamp = stamp;
+  session.heard = context_.now;
+  if (route == session.route) return;
+  sessions_.set_route(session, route);
+  if (!session.attached) return;
+  session.pass_over_at = never;
+  claims_.set_standing(session, Standing::waiting);
+}
+
+void Primary::apply_new_requests(Session& session, wire::Requests& frame) {
+  if (frame.items.empty()) return;
+  if (frame.items.size() > limits::items_per_frame) {
+    return refuse(session.route, Code::malformed,
+                  fmt::format("a frame may carry {} requests", limits::items_per_frame), 0, session.id());
+  }
+  session.acknowledge_at = std::min(session.acknowledge_at, context_.now + reply_delay);
+  std::uint64_t number = frame.first;
+  for (wire::Request& request : frame.items) {
+    if (number++ != session.received + 1) continue;
+    if (session.events.size() >= event_backlog_limit) return;
+    if (!apply(session, request)) {
+      return refuse(session.route, Code::malformed,
+                    "each epoch starts with the session's list and then one Attach, and the rest comes after",
+                    0, session.id());
+    }
+    ++session.received;
+    claims_.advance();
+  }
+}
+
+bool Primary::apply(Session& session, wire::Request& request) {
+  const bool is_list = std::holds_alternative<wire::ListHold>(request) ||
+                       std::holds_alternative<wire::ListWait>(request) ||
+                       std::holds_alternative<wire::Attach>(request);
+  if (is_list == session.attached || session.listed_waits.size() > limits::claims_per_session) return false;
+  std::visit(Overloaded{[&](wire::ListWait& wait) { session.listed_waits.push_back(std::move(wait)); },
+                        [&](wire::Attach&) { attach(session); },
+                        [&](wire::Evict& eviction) { evict(session, eviction); },
+                        [&](auto& other) { claims_.apply(session, other); }},
+             request);
+  return true;
+}
+
+void Primary::attach(Session& session) {
+  session.attached = true;
+  session.pass_over_at = never;
+  claims_.attach(session);
+  awaited_.erase(session.id());
+  end_recovery_if_due();
+}
+
+void Primary::heartbeat(Session& session, wire::Stamp stamp) {
+  if (session.record.evicted) return tell_evicted(session);
+  // Otherwise a client that never attaches could keep the recovery going for ever.
+  if (!session.attached || context_.journal.is_congested()) return;
+  session.expires = context_.now + session.record.timeout;
+  context_.journal.after(Commit::mirrored, [this, id = session.id(), stamp] {
+    if (Session* alive = sessions_.find(id)) {
+      alive->lease = std::max(alive->lease, stamp);
+      sessions_.touch(*alive);
+    }
+  });
+}
+
+void Primary::receive(const Route& route, const wire::Leave& leave) {
+  Session* session = sessions_.find(leave.session);
+  if (session != nullptr && session->record.secret == leave.secret && !session->expiring) {
+    for (const wire::Id id : leave.ids) claims_.apply(*session, wire::Release{id, 0, true});
+    if (leave.ids.empty()) {
+      close(*session);
+      end(*session);
+    }
+    claims_.advance();
+  }
+  answer(route, leave.call, true);
+}
+
+// The holder may be alive and unaware, so a closed connection frees nothing unless the session asked.
+void Primary::disconnected(const Route& route) {
+  for (const wire::SessionId id : sessions_.on_route(route)) {
+    Session& session = *sessions_.find(id);
+    sessions_.set_route(session, {});
+    if (session.record.release_on_disconnect) {
+      expire(session, "its connection closed");
+    } else if (session.standing == Standing::waiting) {
+      session.pass_over_at = context_.now + away_grace;
+      claims_.set_standing(session, Standing::away);
+    }
+  }
+}
+
+// Its holds stay until the expiry has committed, since a deposed primary also stops hearing heartbeats.
+void Primary::expire(Session& session, std::string_view why) {
+  if (session.expiring) return;
+  close(session);
+  context_.output.say(
+      session.claims.empty() ? Severity::debug : Severity::info,
+      fmt::format("{} ended with {} holds: {}", name_of(session), session.claims.size(), why));
+  context_.journal.after(Commit::mirrored, [this, &session] { end(session); });
+}
+
+void Primary::close(Session& session) {
+  session.expiring = true;
+  session.expires = never;
+  claims_.end_waits(session);
+  context_.journal.append(SessionEnded{session.id()});
+}
+
+void Primary::end(Session& session) {
+  awaited_.erase(session.id());
+  end_recovery_if_due();
+  claims_.end_some(session) ? sessions_.erase(session) : draining_.push_back(&session);
+}
+
+// Only as fast as the standbys take it, or they would be dropped for falling behind.
+void Primary::drain() {
+  if (draining_.empty() || std::exchange(drain_unconfirmed_, true)) return;
+  if (claims_.end_some(*draining_.front())) {
+    sessions_.erase(*draining_.front());
+    draining_.pop_front();
+  }
+  context_.journal.after(Commit::mirrored, [this] { drain_unconfirmed_ = false; });
+}
+
+}  // namespace baton::broker
