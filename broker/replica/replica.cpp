@@ -120,7 +120,7 @@ void Replica::watch_disk() {
 void Replica::take_over(const Takeover& takeover) {
   std::optional<Ledger> mirrored = as_standby_->mirror.take();
   as_standby_.reset();
-  Inheritance from{mirrored ? std::move(*mirrored) : member_.store.ledger()};
+  Inheritance from{mirrored ? std::move(*mirrored) : Ledger(member_.store.ledger())};
   GroupRecord& group = from.ledger.group;
   from.complete = mirrored && group.mirrors_are_complete && !takeover.blind &&
                   group.epoch.number + 1 == takeover.epoch.number;

@@ -92,9 +92,8 @@ TEST_CASE("notify_one wakes one sleeper, and a dead holder or a new epoch wakes 
   World world;
   FakeClient& client = world.add_client();
   FakeClient& notifier = world.add_client();
-  std::vector<Id> sleepers;
-  for (int index = 0; index < 3; ++index)
-    sleepers.push_back(client.group().sleep(client.hold("a"), "ready", {}));
+  std::array<Id, 3> sleepers{};
+  for (Id& sleeper : sleepers) sleeper = client.group().sleep(client.hold("a"), "ready", {});
   const Id held = notifier.hold("a");
   notifier.group().notify(held, "ready", false);
   notifier.release(held);
