@@ -188,14 +188,20 @@ class Chaos {
   bool majority_;
 };
 
+// No two hold, tokens rise, every wait ends, and nothing is left.
+void run_seeds(Deployment deployment) {
+  for (unsigned seed = 1; seed <= 12; ++seed) {
+    CAPTURE(seed);
+    deployment.sync = seed % 2 == 0;
+    Chaos(deployment, seed).run();
+  }
+}
+
 }  // namespace
 
-TEST_CASE("under random faults no two hold, tokens rise, and in the end nothing is left") {
-  const auto [brokers, majority] =
-      GENERATE(table<std::size_t, bool>({{1, false}, {2, false}, {3, false}, {3, true}}));
-  const unsigned seed = GENERATE(range(1U, 13U));
-  CAPTURE(brokers, majority, seed);
-  Chaos({brokers, seed % 2 == 0, true, majority}, seed).run();
-}
+TEST_CASE("one broker keeps the promise under random faults") { run_seeds({.brokers = 1}); }
+TEST_CASE("a pair keeps the promise under random faults") { run_seeds({.brokers = 2}); }
+TEST_CASE("a group of three keeps the promise under random faults") { run_seeds({.brokers = 3}); }
+TEST_CASE("a majority keeps the promise under random faults") { run_seeds({.brokers = 3, .majority = true}); }
 
 }  // namespace baton::test

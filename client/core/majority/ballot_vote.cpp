@@ -1,6 +1,5 @@
 // A ballot up to its majority.
 #include <algorithm>
-#include <span>
 
 #include "client/core/majority/ballot.h"
 
@@ -163,11 +162,13 @@ void Ballot::probe(std::size_t index) {
       index, voters_[index].check(wish_.terms.name, 0), handler([this, index](const Outcome& outcome) {
         votes_[index].probing = false;
         if (outcome.error || state_ != State::voting || votes_[index].state != Vote::State::asked) return;
-        const auto later_votes = std::span(votes_).subspan(index + 1);
-        if (std::any_of(later_votes.begin(), later_votes.end(), std::mem_fn(&Vote::is_yes))) ++splits_;
+        bool gave_way = false;
         for (std::size_t later = 0; later < votes_.size(); ++later) {
-          if (precedes(voters_, index, later) && votes_[later].is_yes()) drop(later, ask_again_after);
+          if (!precedes(voters_, index, later) || !votes_[later].is_yes()) continue;
+          drop(later, ask_again_after);
+          gave_way = true;
         }
+        splits_ += gave_way ? 1 : 0;
       }));
 }
 
