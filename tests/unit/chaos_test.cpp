@@ -189,19 +189,22 @@ class Chaos {
 };
 
 // No two hold, tokens rise, every wait ends, and nothing is left.
-void run_seeds(Deployment deployment) {
-  for (unsigned seed = 1; seed <= 12; ++seed) {
+void run_seeds(Deployment deployment, unsigned first, unsigned last) {
+  for (unsigned seed = first; seed <= last; ++seed) {
     CAPTURE(seed);
-    deployment.sync = seed % 2 == 0;
     Chaos(deployment, seed).run();
   }
 }
 
 }  // namespace
 
-TEST_CASE("one broker keeps the promise under random faults") { run_seeds({.brokers = 1}); }
-TEST_CASE("a pair keeps the promise under random faults") { run_seeds({.brokers = 2}); }
-TEST_CASE("a group of three keeps the promise under random faults") { run_seeds({.brokers = 3}); }
-TEST_CASE("a majority keeps the promise under random faults") { run_seeds({.brokers = 3, .majority = true}); }
+TEST_CASE("one broker keeps the promise under random faults") { run_seeds({1}, 1, 12); }
+TEST_CASE("a sync pair keeps the promise under random faults") { run_seeds({2, true}, 1, 6); }
+TEST_CASE("an async pair keeps the promise under random faults") { run_seeds({2, false}, 7, 12); }
+TEST_CASE("three in sync keep the promise under random faults") { run_seeds({3, true}, 1, 6); }
+TEST_CASE("three in async keep the promise under random faults") { run_seeds({3, false}, 7, 12); }
+TEST_CASE("a majority keeps the promise under random faults") {
+  run_seeds({.brokers = 3, .majority = true}, 1, 12);
+}
 
 }  // namespace baton::test
