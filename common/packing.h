@@ -45,8 +45,9 @@ bool is_zero(const T& value) {
 class Writer {
  public:
   // Unlike append(), this inlines to a store for the few bytes of a number.
-  void write(const char* data, std::size_t size) {
-    if (used_ + size > bytes_.size()) bytes_.resize(2 * (used_ + size) + 100);
+  [[gnu::always_inline]] void write(const char* data, std::size_t size) {
+    if (used_ + size > bytes_.size()) [[unlikely]]
+      grow(size);
     std::memcpy(bytes_.data() + used_, data, size);
     used_ += size;
   }
@@ -93,6 +94,8 @@ class Writer {
   }
 
  private:
+  void grow(std::size_t size) { bytes_.resize(2 * (used_ + size) + 100); }
+
   void put_bytes(const void* data, std::size_t size) {
     packer_.pack_bin(static_cast<std::uint32_t>(size));
     write(static_cast<const char*>(data), size);

@@ -25,7 +25,8 @@ class SpareNodes {
   void keep(typename Map::node_type node) {
     if (nodes_.size() == limit) return;
     std::destroy_at(&node.mapped());
-    std::construct_at(&node.mapped());
+    // Not value-initialised, which would first zero all its bytes.
+    new (&node.mapped()) typename Map::mapped_type;
     nodes_.push_back(std::move(node));
   }
 
