@@ -225,7 +225,8 @@ inline msgpack::object parse(msgpack::zone& zone, std::string_view bytes) {
 
 template <class T, Unknown unknown>
 T unpack(unsigned version, std::string_view bytes) {
-  msgpack::zone zone(std::clamp<std::size_t>(16 * bytes.size(), 960, 65'536));
+  // Freeing 64 KiB or more makes malloc tidy its whole heap.
+  msgpack::zone zone(std::clamp<std::size_t>(16 * bytes.size(), 960, 32'768));
   const auto parts = Reader<unknown>::items(parse(zone, bytes));
   unsigned found = version;
   if (!parts.empty()) Reader<unknown>::get(parts[0], found);

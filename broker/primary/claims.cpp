@@ -191,6 +191,7 @@ Claim& Claims::create(ClaimMap& owner, std::uint64_t slot, const wire::Terms& te
   Claim& claim = spare_claims_.insert(owner, slot)->second;
   claim.owner = terms.owner;
   claim.kind = {terms.limit, terms.shared};
+  has_had_semaphores_ = has_had_semaphores_ || terms.limit != 0;
   if (terms.ttl != Duration{} || terms.min_hold != Duration{} || !terms.value.empty()) {
     claim.detailed() = {
         .ttl = terms.ttl, .min_hold = terms.min_hold, .handle = terms.handle, .value = terms.value};

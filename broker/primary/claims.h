@@ -107,6 +107,7 @@ class Claims {
   Time last_arrival_;
   Time search_deadlocks_at_ = never;
   bool recovering_ = false;
+  bool has_had_semaphores_ = false;  // Until then, no plain acquire needs its limit checked.
 };
 
 ClaimRecord record_of(const Claim& claim);

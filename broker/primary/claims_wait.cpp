@@ -42,7 +42,9 @@ Claims::Refusal Claims::refusal_of(const Session& session, const wire::Acquire& 
       return {invalid, "this id or handle is in use: give each acquire a new one"};
     }
     // A stale mirror may be wrong about it. If not, the table keeps the two kinds apart.
-    const Entry* entry = recovering_ ? nullptr : table_.find(name_of(request, part));
+    const Entry* entry = recovering_ || (terms.limit == 0 && !has_had_semaphores_)
+                             ? nullptr
+                             : table_.find(name_of(request, part));
     const Claim* user = entry == nullptr      ? nullptr
                         : entry->holders != 0 ? entry->first_holder
                                               : first_wait(*entry);

@@ -26,7 +26,9 @@ std::optional<Duration> checked_ttl(std::optional<TimeSpan> ttl, std::string_vie
 }
 
 client::Wish wish_for(std::string_view name, const AcquireOptions& options) {
-  client::Wish wish{{std::string(name), checked_ttl(options.ttl).value_or(Duration{})}};
+  client::Wish wish;
+  wish.terms.name = name;
+  if (options.ttl) wish.terms.ttl = checked_ttl(options.ttl).value_or(Duration{});
   if (options.min_hold && options.min_hold->get() != Duration{}) {
     wish.terms.min_hold = checked_ttl(options.min_hold, "minimum hold").value_or(Duration{});
   }
@@ -37,7 +39,7 @@ client::Wish wish_for(std::string_view name, const AcquireOptions& options) {
   refuse_if(problem_with_terms(wish.terms));
   if (!options.owner.empty()) wish.owner = "=" + options.owner;
   if (options.timeout) wish.timeout = options.timeout->get();
-  wish.poll = checked_ttl(options.poll, "poll interval").value_or(Duration{});
+  if (options.poll) wish.poll = checked_ttl(options.poll, "poll interval").value_or(Duration{});
   wish.jitter = options.jitter;
   if (!(wish.jitter >= 0 && wish.jitter <= 1))
     refuse_if(fmt::format("jitter must be from 0 to 1, not {}", wish.jitter));
