@@ -48,3 +48,5 @@ add_executable(batond
   server/settings.cpp
   server/witness.cpp)
 target_link_libraries(batond PRIVATE baton_arbiter baton_store cppzmq spdlog::spdlog CLI11::CLI11)
+
+baton_optimise_lightly(arbiter/etcd_client.cpp server/settings.cpp)

@@ -8,6 +8,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# Headers cost more to compile than our own code does, so a target's files are compiled in batches, and
+# their file-local names must differ. A file with compile options of its own is left out of the batches.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+
 # Options and messages are aggregates whose omitted fields mean "the default".
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -24,3 +31,11 @@ endif()
 
 add_compile_definitions(BATON_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
+
+# baton_optimise_lightly(file...): for code off the hot path whose library is slow to optimise. Not -O0,
+# since the linker may give the whole program such a file's copy of an inline function.
+function(baton_optimise_lightly)
+  if(CMAKE_BUILD_TYPE STREQUAL "Release")
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O1)
+  endif()
+endfunction()
