@@ -63,9 +63,10 @@ class Host:
         (self.disk / "filler").unlink()
 
     def start(self) -> None:
+        # Its own session, or job control could send a frozen process SIGHUP when the caller's shell ends.
         with self.log.open("ab") as log:
             self.process = subprocess.Popen([*self._enter, *self.command], stdin=subprocess.DEVNULL,
-                                            stdout=self.output or log, stderr=log)
+                                            stdout=self.output or log, stderr=log, start_new_session=True)
 
     def signal(self, number: int) -> None:
         assert self.process
@@ -94,10 +95,11 @@ class Host:
         call(*self._enter, "nft", "delete", "table", "ip", table)
 
 
-def isolate(command: list[str]) -> None:
-    """Becomes `command`, in new namespaces. The kernel removes all that is in them when it ends."""
+def run_isolated(command: list[str]) -> int:
+    """Runs `command` in new namespaces. The kernel removes all that is in them when it or we end."""
     as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
+    unshare = ["unshare", *as_root, "--net", "--mount-proc", "--pid", "--kill-child"]
     # So that the caller's BATON_* and ETCD_* settings reach no process.
     environment = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
-    os.execvpe("unshare", ["unshare", *as_root, "--net", "--mount-proc", "--pid", "--kill-child", *command],
-               environment)
+    # unshare ignores SIGINT and SIGTERM, so it is tied to a parent that does not.
+    return subprocess.call(["setpriv", "--pdeathsig", "KILL", *unshare, *command], env=environment)

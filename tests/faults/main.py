@@ -14,7 +14,7 @@ from campaign import Campaign
 from checker import check
 from deployment import PROGRAMS, SHAPES, Deployment
 from history import Event, load
-from hosts import SCRATCH, Network, call, isolate
+from hosts import SCRATCH, Network, call, run_isolated
 from report import print_figures, print_findings
 
 CONTROL = "no-arbiter"
@@ -85,16 +85,14 @@ def judge(histories: dict[str, list[Event]]) -> bool:
 
 
 def main() -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     options = parse_options()
     start = time.monotonic()
     if options.check:
         histories = {str(path.absolute()): load(path) for path in options.check}
     else:
         if not (options.isolated and os.getpid() == 1):
-            isolate([sys.executable, *sys.argv, "--isolated"])
-        # As the first process of its namespace, it takes all the others with it.
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda received, _: os._exit(128 + received))
+            return run_isolated([sys.executable, *sys.argv, "--isolated"])
         histories = run(options)
     passed = judge(histories)
     print(f"{'Passed' if passed else 'FAILED'} in {time.monotonic() - start:.0f} s")
