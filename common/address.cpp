@@ -22,6 +22,7 @@ namespace {
 }
 
 bool is_numeric(const std::string& host) {
+  if (host.find('\0') != std::string::npos) return false;  // inet_pton would ignore what follows it.
   in6_addr parsed{};
   return inet_pton(AF_INET, host.c_str(), &parsed) == 1 || inet_pton(AF_INET6, host.c_str(), &parsed) == 1;
 }

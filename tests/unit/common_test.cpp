@@ -35,6 +35,11 @@ TEST_CASE("addresses are read in every documented form") {
   }
 }
 
+TEST_CASE("a zero byte does not hide the rest of an address") {
+  CHECK_THROWS_WITH(Address::parse("[::1\0\x1b]:80"s), Contains("neither a name nor an IP address"));
+  CHECK_THROWS_WITH(Address::parse("10.0.0.1\0:80"s), Contains("neither a name nor an IP address"));
+}
+
 TEST_CASE("users' text cannot steer a terminal or forge a log line") {
   CHECK(escaped("naïve/名前") == "naïve/名前");
   CHECK(escaped("a\n\x1b[2J\0\\"s) == R"(a\x0a\x1b[2J\x00\\)");
