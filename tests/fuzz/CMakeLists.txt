@@ -1,0 +1,23 @@
+# Only the `fuzz` preset can link these. The others define them so that scripts/lint can read them.
+#
+# A target compiles single files of the shells, whose libraries would take far longer to build. No parser
+# calls the rest of those libraries, so what refers to them is left unresolved.
+function(baton_add_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(fuzz_${name} ${name}.cpp ${arg_SOURCES})
+  target_link_libraries(fuzz_${name} PRIVATE baton_fuzz_driver ${arg_LIBRARIES})
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -no-pie LINKER:--unresolved-symbols=ignore-in-object-files)
+endfunction()
+
+add_library(baton_fuzz_driver OBJECT driver.cpp)
+target_link_libraries(baton_fuzz_driver PUBLIC baton_common)
+
+baton_add_fuzzer(wire)
+baton_add_fuzzer(records
+  SOURCES ${PROJECT_SOURCE_DIR}/broker/arbiter/witness_messages.cpp
+  LIBRARIES baton_broker_core baton_msgpack PkgConfig::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
+baton_add_fuzzer(text
+  SOURCES ${PROJECT_SOURCE_DIR}/broker/arbiter/arbiter.cpp ${PROJECT_SOURCE_DIR}/client/src/arguments.cpp
+  LIBRARIES CLI11::CLI11)
+target_include_directories(fuzz_text PRIVATE ${PROJECT_SOURCE_DIR}/client/include)
+baton_add_fuzzer(broker SOURCES broker_rig.cpp broker_values.cpp LIBRARIES baton_broker_core)

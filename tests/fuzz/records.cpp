@@ -1,0 +1,58 @@
+// What a broker reads from its peers, its arbiter and its store.
+#include "broker/arbiter/witness_messages.h"
+#include "tests/fuzz/codec_subject.h"
+
+// Their parsers are local to these files.
+#include "broker/arbiter/etcd_client.cpp"
+#include "broker/store/ledger_store.cpp"
+
+namespace baton::fuzz {
+namespace {
+
+using namespace broker;
+
+std::string encode_fact(const Fact& fact) { return packing::pack(record_version, fact); }
+
+Fact decode_fact(std::string_view bytes) {
+  return packing::unpack<Fact, packing::Unknown::refuse>(record_version, bytes);
+}
+
+std::vector<peer::Frame> peer_frames() {
+  std::vector<peer::Frame> frames;
+  for (const peer::Message& message : samples_of<peer::Message>()) frames.push_back({1, message});
+  return frames;
+}
+
+std::string etcd_reply_with(const std::string& base64) {
+  return R"({"header":{},"kvs":[{"value":")" + base64 + R"("}]})";
+}
+
+bool accepts_etcd_reply(std::string_view body) {
+  Roster roster;
+  try {
+    roster = roster_in(json::parse(std::string(body)));
+  } catch (const std::exception&) {  // As the client does, which then tries the next endpoint.
+    return false;
+  }
+  BATON_INVARIANT(roster_in(json::parse(etcd_reply_with(value_of(roster)))) == roster);
+  return true;
+}
+
+// Mutations seldom get through base64, so this one starts inside it.
+bool accepts_etcd_value(std::string_view value) {
+  return accepts_etcd_reply(etcd_reply_with(to_base64(std::string(value))));
+}
+
+}  // namespace
+
+std::vector<Subject> subjects() {
+  const std::string roster = value_of({{1, 2}, 3, 4, {5, 6}});
+  return {codec_subject<peer::Frame, peer::encode, peer::decode>("peer frame", peer_frames()),
+          codec_subject<witness::Message, witness::encode, witness::decode>("witness message",
+                                                                            samples_of<witness::Message>()),
+          codec_subject<Fact, encode_fact, decode_fact>("stored record", samples_of<Fact>()),
+          {"etcd reply", accepts_etcd_reply, {etcd_reply_with(roster), R"({"header":{}})"}},
+          {"etcd value", accepts_etcd_value, {from_base64(roster)}}};
+}
+
+}  // namespace baton::fuzz
