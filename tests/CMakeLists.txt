@@ -1,6 +1,9 @@
 find_package(Catch2 2 REQUIRED)
 include(Catch)
 
+# Builds the executables that have tests with the label `client`.
+add_custom_target(client_tests)
+
 # baton_add_tests(name SOURCES file... [LIBRARIES target...] LABEL label [TAG tag])
 #
 # Builds one Catch2 executable and registers each of its cases with ctest under `label`, so that
@@ -14,6 +17,9 @@ function(baton_add_tests name)
   # So files are compiled in batches, and their file-local names must differ.
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
   target_compile_options(${name} PRIVATE -O0)
+  if(arg_LABEL STREQUAL "client" OR arg_TAG STREQUAL "client")
+    add_dependencies(client_tests ${name})
+  endif()
 
   set(suppressions "suppressions='${CMAKE_CURRENT_FUNCTION_LIST_DIR}/support/tsan.supp'")
   set(properties TIMEOUT 120 LABELS ${arg_LABEL}
