@@ -13,6 +13,7 @@ constexpr Duration straggler_grace = 50ms;  // How long a try waits for a live v
 constexpr Duration ask_again_after = 500ms;
 constexpr Duration useless_vote_limit = 1s;
 constexpr int most_splits = 3;
+constexpr std::size_t most_spent_rounds = 20;
 
 // Rivals must agree on who gives way, however each has listed the voters, so the order is by group id.
 bool precedes(Voters& voters, std::size_t one, std::size_t other) {
@@ -86,8 +87,13 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
     if (code == ErrorCode::invalid_argument && waiting()) fail(*outcome.error);
     return;
   }
+  const Duration left = voters_[index].remaining(vote.id);
+  if (waiting() && is_ttl_hopeless(left)) {
+    return fail({ErrorCode::no_majority, "no majority: a TTL of " + format_duration(wish_.terms.ttl) +
+                                             " runs out before the brokers can agree. Use a longer one"});
+  }
   // Its end may have come with it, or before the handler for that was set.
-  if (voters_[index].remaining(vote.id) == Duration{}) return drop(index, split_grace);
+  if (left == Duration{}) return drop(index, split_grace);
   vote = {Vote::State::granted, vote.id, outcome.number, outcome.young, vote.probing, context_.now};
   voters_.on_loss(index, vote.id, [lose = handler([this, index](Outcome&) { vote_ended(index); })] {
     Outcome none;
@@ -98,6 +104,13 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
     if (precedes(voters_, index, later) && votes_[later].state == Vote::State::idle)
       votes_[later].since = context_.now;
   }
+}
+
+// Confirming takes a second round trip, so votes that come more than half spent may never add up.
+bool Ballot::is_ttl_hopeless(Duration left) {
+  const Duration ttl = std::min(wish_.terms.ttl, context_.config.session_timeout / 2);
+  spent_votes_ = left < ttl / 2 ? spent_votes_ + 1 : 0;
+  return spent_votes_ >= most_spent_rounds * votes_.size();
 }
 
 void Ballot::vote() {

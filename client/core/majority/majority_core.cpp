@@ -192,14 +192,12 @@ Id MajorityCore::check(const std::string& name, wire::Token token) {
       {}, [&](GroupCore& voter) { return voter.check(name, token); },
       [this](Survey& survey, std::size_t, const Outcome& answer) {
         if (!answer.error) ++(answer.number != 0 ? survey.yes : survey.no);
-        const std::size_t quorum = voters_.quorum();
-        survey.outcome.number = survey.yes >= quorum ? 1 : 0;
-        survey.outcome.error =
-            survey.yes + survey.no < quorum ? std::optional(voters_.no_majority()) : std::nullopt;
-        if (survey.outcome.error) return;
-        survey.ends = std::min(
-            survey.ends,
-            context_.now + (std::max(survey.yes, survey.no) >= quorum ? Duration{} : straggler_wait));
+        // Where the answers differ, the silent voters could tip it either way.
+        const bool is_decided = std::max(survey.yes, survey.no) >= voters_.quorum();
+        survey.outcome.number = survey.yes > survey.no ? 1 : 0;
+        survey.outcome.error = is_decided ? std::nullopt : std::optional(voters_.no_majority(" to agree"));
+        if (survey.yes + survey.no >= voters_.quorum())
+          survey.ends = std::min(survey.ends, context_.now + (is_decided ? Duration{} : straggler_wait));
       });
 }
 
