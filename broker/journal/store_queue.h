@@ -12,6 +12,7 @@ struct Stored {
   std::uint64_t broker = 0;  // Its random id, which also names a group that it founds.
   Ledger ledger;
   Duration clock_offset{};  // Group time less this machine's boot clock.
+  bool rebooted = false;    // Since the last write, so group time has stood still.
 };
 
 // Changes to write in one transaction.

@@ -111,5 +111,6 @@ class Claims {
 };
 
 ClaimRecord record_of(const Claim& claim);
+std::uint64_t rank_of(Time arrival, const GroupRecord& group);  // Never 0.
 
 }  // namespace baton::broker

@@ -9,17 +9,22 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr int rank_time_bits = 52;
+
 // A rank is the exact arrival in group time, and an age is only as good as the network. But group time
-// stands still through a reboot, and ranks from before one lie in the future.
-Time arrival_of(const Session& session, const wire::ListWait& listed) {
+// stands still through a reboot, so a rank from another timeline cannot be compared with an age.
+Time arrival_of(const Session& session, const wire::ListWait& listed, const GroupRecord& group) {
   const Time by_age = session.time_of(listed.since);
-  const Time latest = by_age + 1s + (session.heard - by_age) / 50;
-  const bool believable =
-      listed.rank != 0 && std::cmp_less_equal(listed.rank, latest.time_since_epoch().count());
-  return believable ? Time(Duration(listed.rank)) : by_age;
+  const Time by_rank(Duration(listed.rank % (std::uint64_t{1} << rank_time_bits)));
+  const bool believable = listed.rank == rank_of(by_rank, group) && by_rank <= session.heard + 1s;
+  return believable ? by_rank : by_age;
 }
 
 }  // namespace
+
+std::uint64_t rank_of(Time arrival, const GroupRecord& group) {
+  return group.timeline << rank_time_bits | std::max<Duration::rep>(arrival.time_since_epoch().count(), 1);
+}
 
 void Claims::inherit(const ClaimRecord& record) {
   last_key_ = std::max(last_key_, record.key);
@@ -106,7 +111,7 @@ void Claims::reclaim(Session& session, const wire::ListWait& listed) {
     return tell_granted(session, listed.id, *known.front());
   }
   const bool has_place = !known.empty() && !known.front()->holding();
-  const Time arrival = has_place ? known.front()->since : arrival_of(session, listed);
+  const Time arrival = has_place ? known.front()->since : arrival_of(session, listed, context_.group);
   for (Claim* claim : known) retire(*claim, Commit::plain);
   last_arrival_ = std::max(last_arrival_, arrival);
   request(session, {listed.id, listed.terms, listed.once, listed.also}, arrival);

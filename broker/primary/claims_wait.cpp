@@ -114,8 +114,7 @@ void Claims::announce_waits(Session& session) {
       session.announce_at = due;
       return;
     }
-    const auto rank = std::max<Duration::rep>(wait->since.time_since_epoch().count(), 1);
-    sessions_.send(session, Commit::plain, wire::Queued{wait->id, static_cast<std::uint64_t>(rank)});
+    sessions_.send(session, Commit::plain, wire::Queued{wait->id, rank_of(wait->since, context_.group)});
     suspect_deadlock();
   }
 }

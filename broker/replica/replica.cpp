@@ -25,6 +25,7 @@ Replica::AsStandby::AsStandby(Replica& replica)
 Replica::Replica(GroupConfig config, Stored stored, Time now)
     : member_{std::move(config), stored.broker, now, StoreQueue(std::move(stored.ledger))},
       clock_offset_(stored.clock_offset),
+      rebooted_(stored.rebooted),
       as_standby_(std::make_unique<AsStandby>(*this)),
       next_beat_(now) {}
 
@@ -130,6 +131,7 @@ void Replica::take_over(const Takeover& takeover) {
   const Time after_every_lease = member_.now + clock_offset_ + cap + cap / 50;
   if (takeover.blind) group.quiet_until = after_every_lease;
   if (group.epoch.number == 0) group.young_until = after_every_lease;
+  if (std::exchange(rebooted_, false) && !mirrored) group.timeline = takeover.epoch.number;
   group.epoch = takeover.epoch;
   group.primary = member_.config.peers.empty() ? 0 : member_.id;
   member_.output.say(Severity::info,

@@ -77,6 +77,7 @@ class Replica {
 
   Member member_;
   Duration clock_offset_;  // Group time less this machine's.
+  bool rebooted_;
   Peers peers_{member_};
   RosterKeeper roster_{member_};
   std::unique_ptr<AsStandby> as_standby_;

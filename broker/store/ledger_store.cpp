@@ -61,6 +61,7 @@ Stored LedgerStore::load() {
   const Duration as_if_no_time_passed = clock.reading - BootClock::now();
   const bool same_boot = !boot_id_.empty() && clock.boot_id == boot_id_;
   stored.clock_offset = same_boot ? std::max(clock.offset, as_if_no_time_passed) : as_if_no_time_passed;
+  stored.rebooted = !same_boot;
   return stored;
 }
 
