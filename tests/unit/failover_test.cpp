@@ -1,6 +1,6 @@
 // What clients see of a group when its primary changes.
 #include "tests/support/catch.h"
-#include "tests/unit/world.h"
+#include "tests/world/world.h"
 
 namespace baton::test {
 namespace {

@@ -1,6 +1,6 @@
 // Conversions, several names, conditions, watches and deadlocks, where frames are lost or epochs change.
 #include "tests/support/catch.h"
-#include "tests/unit/world.h"
+#include "tests/world/world.h"
 
 namespace baton::test {
 namespace {

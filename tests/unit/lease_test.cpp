@@ -1,6 +1,6 @@
 // Leases, TTLs and eviction: the client always gives up before the broker moves on.
 #include "tests/support/catch.h"
-#include "tests/unit/world.h"
+#include "tests/world/world.h"
 
 namespace baton::test {
 
@@ -9,7 +9,7 @@ TEST_CASE("a cut-off holder gives up before the next is granted, even with a slo
   World world;
   FakeClient& holder = world.add_client();
   FakeClient& next = world.add_client();
-  holder.clock_rate = 0.99;
+  holder.clock.rate = 0.99;
   holder.latency = GENERATE(Duration(1us), Duration(200ms));
   const Id held = holder.hold({{"a", ttl}});
   const Id waiting = next.ask("a");

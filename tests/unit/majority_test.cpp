@@ -1,6 +1,6 @@
 // Majority mode, over three independent brokers.
 #include "tests/support/catch.h"
-#include "tests/unit/world.h"
+#include "tests/world/world.h"
 
 namespace baton::test {
 namespace {
@@ -36,6 +36,30 @@ TEST_CASE("a frozen broker adds no wait to a grant or a hand-over, whichever it 
   CHECK(world.now() - start < 2ms);
   world.run_for(1min);
   CHECK(waiter.holds(waiting));
+}
+
+TEST_CASE("a check that the silent broker could tip is an error, and not a no") {
+  World world(three);
+  world.run_for(past_the_cap);
+  FakeClient& holder = world.add_client();
+  FakeClient& resource = world.add_client();
+  holder.cut_from = 0;
+  resource.cut_from = 1;
+  const wire::Token token = holder.token(holder.hold("a"));
+
+  CHECK(resource.error_of(resource.core().check("a", token)) == ErrorCode::no_majority);
+  const client::Outcome& stale = resource.await(resource.core().check("a", token - 1));
+  CHECK((!stale.error && stale.number == 0));
+}
+
+TEST_CASE("a TTL that is over before the votes are in ends the acquire, and says so") {
+  World world(three);
+  world.run_for(past_the_cap);
+  FakeClient& client = world.add_client();
+  client.latency = 15ms;
+
+  CHECK_THROWS_WITH(client.hold({{"a", 25ms}}), Catch::Contains("a TTL of 25ms runs out"));
+  CHECK(client.holds(client.hold({{"a", 200ms}})));
 }
 
 TEST_CASE("tokens rise from one majority to another whose counters are behind") {
@@ -149,7 +173,7 @@ TEST_CASE("with only a bare majority of the votes, a release and a check wait fo
   CHECK(other.await(other.core().check("a", holder.token(held))).number == 1);
   world.brokers[2].frozen = true;
   const Time start = world.now();
-  CHECK_FALSE(other.error_of(other.core().check("a", holder.token(held))));
+  CHECK(other.error_of(other.core().check("a", holder.token(held))) == ErrorCode::no_majority);
   CHECK_FALSE(holder.error_of(holder.core().release(held)));
   CHECK(world.now() - start < 600ms);
 }

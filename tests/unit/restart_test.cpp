@@ -1,6 +1,6 @@
 // A new epoch from the store and the clients' lists.
 #include "tests/support/catch.h"
-#include "tests/unit/world.h"
+#include "tests/world/world.h"
 
 namespace baton::test {
 namespace {
@@ -65,7 +65,7 @@ TEST_CASE("waiters keep their exact order, whoever returns first") {
   world.run_for(100ms);
   Duration latency = 9ms;
   for (auto& [client, wait] : waits) client->latency = latency -= 1ms;
-  if (rebooted) world.broker.disk.clock_offset -= 1min;
+  if (rebooted) world.reboot(world.broker, Time(20s));
   world.restart_broker();
   world.run_for(4ms);
   waits.emplace_back(&holder, holder.ask("a"));
@@ -77,6 +77,29 @@ TEST_CASE("waiters keep their exact order, whoever returns first") {
     last = client->token(wait);
     client->release(wait);
   }
+}
+
+// Group time loses the 300 ms, so the first wait's rank would put it after the second, which has only an age.
+TEST_CASE("after a short power cut, a ranked wait stays ahead of one that began during the cut") {
+  World world;
+  FakeClient& holder = world.add_client();
+  FakeClient& first = world.add_client();
+  FakeClient& second = world.add_client();
+  const Id held = holder.hold("a");
+  second.hold("b");
+  const Id first_wait = first.ask("a");
+  world.run_for(50ms);
+  world.crash(world.broker);
+  const Id second_wait = second.ask("a");
+  world.run_for(300ms);
+  world.reboot(world.broker, Time(20s));
+  world.start(world.broker);
+  world.run_for(100ms);
+
+  holder.release(held);
+  world.run_for(100ms);
+  CHECK(first.holds(first_wait));
+  CHECK_FALSE(second.holds(second_wait));
 }
 
 TEST_CASE("tokens rise across restarts, through several ceilings") {

@@ -1,6 +1,6 @@
 // Who may take over, and what a group does when nobody may.
 #include "tests/support/catch.h"
-#include "tests/unit/world.h"
+#include "tests/world/world.h"
 
 namespace baton::test {
 namespace {

@@ -1,6 +1,6 @@
 // Taking turns over a network that loses, delays and repeats.
 #include "tests/support/catch.h"
-#include "tests/unit/world.h"
+#include "tests/world/world.h"
 
 namespace baton::test {
 

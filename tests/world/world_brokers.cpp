@@ -1,13 +1,12 @@
 // The brokers' side of the world: their disks, their links to each other, and the arbiter.
 #include "common/codec.h"
-#include "tests/unit/world.h"
+#include "tests/world/world.h"
 
 namespace baton::test {
 namespace {
 
-constexpr Duration disk_latency = 2ms;
 constexpr Duration peer_latency = 100us;
-constexpr Duration arbiter_latency = 1ms;
+constexpr Duration arbiter_latency = 500us;
 constexpr Duration arbiter_patience = 500ms;
 
 }  // namespace
@@ -26,43 +25,49 @@ void World::tell(FakeBroker& node, Duration delay, std::function<void()> event) 
 }
 
 void World::turn(FakeBroker& node) {
-  if (!node.replica || node.frozen) return;
-  node.replica->advance(now_);
+  const Time now = node.clock.reading(now_);
+  node.replica->advance(now);
   if (!std::exchange(node.reads_late, false)) {
-    for (const auto& read : std::exchange(node.unread, {})) read();
+    for (; !node.unread.empty(); node.unread.pop_front()) node.unread.front()();
   }
   for (std::size_t peer = 0; peer < node.config.peers.size(); ++peer) {
-    node.replica->set_connected(peer, brokers[peer].replica.has_value());
+    node.replica->set_connected(peer,
+                                brokers[peer].seems_connected.value_or(brokers[peer].replica.has_value()));
   }
   node.replica->flush();
 
   const broker::ReplicaOutput output = std::exchange(node.replica->output(), {});
-  for (const auto& [route, frame] : output.frames) deliver(node, route, encode(frame));
+  for (const auto& [severity, line] : output.log) {
+    node.log += line + "\n";
+    weather_.logged(node.machine(), line);
+  }
+  for (const auto& [route, frame] : output.frames) deliver(node, route, &frame);
   for (const FakeClient& client : clients_) {
-    if (output.greet_all) deliver(node, client.routes_[node.index], {});
+    if (output.greet_all) deliver(node, client.routes_[node.index], nullptr);
   }
   for (const broker::peer::Frame& frame : output.published) {
     for (FakeBroker& peer : brokers) deliver(node, peer, frame, true);
   }
   for (const auto& [peer, frame] : output.to_peers) deliver(node, brokers[peer], frame, false);
   if (output.to_arbiter) arbitrate(node, *output.to_arbiter);
-  for (const auto& [severity, line] : output.log) node.log += line + "\n";
-
   if (auto batch = node.replica->take_batch()) node.unwritten.push_back(std::move(*batch));
-  if (!node.unwritten.empty() && !node.disk_stalled && !std::exchange(node.writing, true)) {
-    later(disk_latency, [this, &node] { write(node); });
-  }
+  node.due = node.clock.reaches(std::max(node.replica->deadline(), now));
+  if (!node.replica->can_stop()) return;
+  write(node);
+  crash(node);
 }
 
 void World::write(FakeBroker& node) {
   node.writing = false;
-  if (node.disk_stalled) return;
+  if (node.disk_stalled || node.unwritten.empty()) return;
   if (node.disk_full)
     return tell(node, 0us, [&node] { node.replica->store_progressed(node.written, "disk full"); });
   for (broker::StoreBatch& batch : std::exchange(node.unwritten, {})) {
     if (batch.replaces_all) node.disk.ledger = {};
     for (broker::Change& change : batch.changes) node.disk.ledger.apply(std::move(change));
     node.disk.clock_offset = batch.clock_offset;
+    node.disk.rebooted = false;
+    node.written_at = node.clock.reading(now_) + batch.clock_offset;
     node.written = batch.ticket;
     tell(node, 0us, [&node, ticket = batch.ticket] { node.replica->store_progressed(ticket, {}); });
   }
@@ -71,25 +76,39 @@ void World::write(FakeBroker& node) {
 void World::deliver(const FakeBroker& from, FakeBroker& to, const broker::peer::Frame& frame,
                     bool published) {
   if (&from != &to && (from.cut_from_peers || to.cut_from_peers || !to.on_peer_frame(frame))) return;
+  // A broker that --peer names hears itself, which tells it nothing new after the first time.
+  if (&from == &to && !std::holds_alternative<broker::peer::Beat>(frame.message)) return;
+  weather_.sent(from.machine(), to.machine(), frame);
   const auto via = published ? std::optional(from.index) : std::nullopt;
-  tell(to, peer_latency, [&to, via, bytes = broker::peer::encode(frame)] {
-    broker::peer::Frame decoded = broker::peer::decode(bytes);
-    to.replica->receive(via, decoded);
-  });
+  for (const Duration delay : weather_.trips(from.machine(), to.machine(), peer_latency)) {
+    tell(to, delay, [&to, via, bytes = broker::peer::encode(frame)] {
+      broker::peer::Frame decoded = broker::peer::decode(bytes);
+      to.replica->receive(via, decoded);
+    });
+  }
 }
 
+// Every request gets one reply: the record, or after a while, a failure.
 void World::arbitrate(FakeBroker& node, const broker::ArbiterRequest& request) {
-  const auto land = [this, request] {
-    if (request.next && arbiter.record == request.expected) arbiter.record = *request.next;
+  const Machine there{Machine::arbiter};
+  const auto replied = std::make_shared<bool>(false);
+  const auto reply = [&node, replied](const broker::ArbiterReply& answer) {
+    if (!std::exchange(*replied, true)) node.replica->receive(answer);
   };
-  const bool unreachable = arbiter.down || node.cut_from_arbiter;
-  if (unreachable || (request.next && arbiter.swap_delay != Duration{})) {
-    if (!unreachable) later(arbiter.swap_delay, land);
-    return tell(node, arbiter_patience,
-                [&node] { node.replica->receive({.failure = "the arbiter is down"}); });
+  tell(node, arbiter_patience, [reply] { reply({.failure = "the arbiter is down"}); });
+  if (arbiter.down || node.cut_from_arbiter) return;
+  const Duration held_up = request.next ? arbiter.swap_delay : Duration{};
+  for (const Duration delay : weather_.trips(node.machine(), there, arbiter_latency + held_up)) {
+    later(delay, [=, this, &node, process = node.config.process] {
+      const std::vector<Duration> back = weather_.trips(there, node.machine(), arbiter_latency);
+      if (request.next && arbiter.record == request.expected) {
+        arbiter.record = *request.next;
+        weather_.swapped(node.machine(), arbiter.record, *replied, !back.empty());
+      }
+      if (!back.empty() && node.config.process == process)
+        tell(node, back.front(), [reply, record = arbiter.record] { reply({record}); });
+    });
   }
-  land();
-  tell(node, arbiter_latency, [&node, record = arbiter.record] { node.replica->receive({record}); });
 }
 
 void World::crash(FakeBroker& node) {
@@ -101,15 +120,31 @@ void World::crash(FakeBroker& node) {
   node.frozen = false;
 }
 
+// As the store reads it: no time has passed since the last write.
+void World::reboot(FakeBroker& node, Time clock_reading) {
+  crash(node);
+  node.clock = {node.clock.rate, now_, clock_reading};
+  node.disk.clock_offset = node.written_at - clock_reading;
+  node.disk.rebooted = true;
+}
+
+void World::stop(FakeBroker& node) {
+  tell(node, 0us, [&node] { node.replica->prepare_to_stop(); });
+}
+
 void World::start(FakeBroker& node) {
   node.config.process = ++counter_ << 32;
-  node.replica.emplace(node.config, node.disk, now_);
-  for (FakeClient& client : clients_) connect(client, node.index);
+  node.replica.emplace(node.config, node.disk, node.clock.reading(now_));
+  node.due = now_;
+  for (FakeClient& client : clients_) {
+    if (!client.dead_) connect(client, node.index);
+  }
 }
 
 void World::wipe(FakeBroker& node) {
   crash(node);
   node.disk = {.broker = ++counter_, .clock_offset = broker::greatest_age + 1h * node.index};
+  node.written_at = node.clock.reading(now_) + node.disk.clock_offset;
 }
 
 void World::restart_broker(Duration downtime) {

@@ -7,6 +7,8 @@
 
 #include "broker/replica/replica.h"
 #include "client/core/group_core.h"
+#include "tests/world/fake_clock.h"
+#include "tests/world/weather.h"
 
 namespace baton::test {
 
@@ -20,6 +22,7 @@ struct Deployment {
   bool sync = true;
   bool has_arbiter = true;  // If there are several.
   bool majority = false;    // The brokers are independent, and clients ask them all.
+  Duration cap = 60s;
 };
 
 struct FakeBroker {
@@ -27,6 +30,8 @@ struct FakeBroker {
   std::optional<broker::Replica> replica;  // Empty while it is down.
   broker::GroupConfig config;
   broker::Stored disk;
+  FakeClock clock;
+  Duration wall_clock_error{};
   bool disk_stalled = false;
   bool disk_full = false;
   bool frozen = false;
@@ -34,12 +39,14 @@ struct FakeBroker {
   bool cut_from_peers = false;
   bool cut_from_arbiter = false;
   bool cut_from_clients = false;
+  std::optional<bool> seems_connected;  // To its peers, if that is not the truth.
 
   // Return false to lose a frame on its way here.
   std::function<bool(const broker::peer::Frame&)> on_peer_frame = [](const auto&) { return true; };
 
   std::string log;
 
+  [[nodiscard]] Machine machine() const { return {Machine::broker, index}; }
   [[nodiscard]] wire::Report report() const { return replica ? replica->report() : wire::Report{}; }
   [[nodiscard]] bool notes(std::string_view text) const;
 
@@ -47,6 +54,8 @@ struct FakeBroker {
   std::vector<broker::StoreBatch> unwritten;
   bool writing = false;
   std::uint64_t written = 0;
+  Time written_at{broker::greatest_age};  // In group time.
+  Time due;
   std::deque<std::function<void()>> unread;
 };
 
@@ -58,7 +67,9 @@ struct FakeArbiter {
 
 class FakeClient {
  public:
-  FakeClient(World& world, const client::Config& config, bool majority);
+  FakeClient(World& world, std::size_t index, const client::Config& config, bool majority);
+
+  [[nodiscard]] Machine machine() const { return {Machine::client, index_}; }
 
   Id ask(client::Wish wish);
   Id ask(const std::convertible_to<std::string> auto& name) { return ask({{name}}); }
@@ -76,6 +87,9 @@ class FakeClient {
   const client::Outcome& await(Id call);
   std::optional<ErrorCode> error_of(Id call);
 
+  // The true time at which held() turns false, going by its last turn. Asking disturbs nothing.
+  [[nodiscard]] std::optional<Time> held_until(Id entry) const;
+
   // Advanced to the present.
   client::Core& core();
   client::GroupCore& group() { return core().group_for(client::Feature::oversight); }
@@ -84,8 +98,10 @@ class FakeClient {
   std::function<bool(const wire::ClientFrame&)> on_send = [](const auto&) { return true; };
   std::function<bool(const wire::BrokerFrame&)> on_receive = [](const auto&) { return true; };
 
+  std::function<void()> after_turn = [] {};
+
   Duration latency = 100us;
-  double clock_rate = 1;
+  FakeClock clock;
   bool frozen = false;
   std::optional<client::Link> cut_from;
   bool cut_off = false;  // Frames vanish, and neither end is told.
@@ -94,9 +110,12 @@ class FakeClient {
 
  private:
   friend class World;
-  [[nodiscard]] Time local_time() const;
 
   World& world_;
+  std::size_t index_;
+  bool dead_ = false;
+  Time due_;
+  Time advanced_to_;  // On its own clock.
   std::unique_ptr<client::Core> core_;
   std::vector<broker::Route> routes_;  // For each broker. Empty while disconnected.
   std::deque<std::function<void()>> unread_;
@@ -107,6 +126,9 @@ class World {
   // Returns once it has a primary, and its standbys are in sync.
   explicit World(Deployment deployment = {});
 
+  // Starts no broker.
+  World(Deployment deployment, Weather& weather);
+
   FakeClient& add_client(Duration session_timeout = 5s, bool release_on_disconnect = false);
 
   void run_for(Duration duration);
@@ -114,7 +136,11 @@ class World {
   // Throws if it is still false after `limit`.
   void run_until(const std::function<bool()>& condition, Duration limit = 120s);
 
-  void crash(FakeBroker& node);  // Unwritten batches are lost.
+  void later(Duration delay, std::function<void()> event);
+
+  void crash(FakeBroker& node);                       // Unwritten batches are lost.
+  void reboot(FakeBroker& node, Time clock_reading);  // A crash after which its clock starts anew.
+  void stop(FakeBroker& node);                        // As SIGTERM: it exits once it has handed over.
   void start(FakeBroker& node);
   void wipe(FakeBroker& node);
   void restart_broker(Duration downtime = 100ms);
@@ -125,6 +151,7 @@ class World {
   void await_all_in_sync();
 
   void connect(FakeClient& client);
+  void disconnect(FakeClient& client, client::Link link);
   void kill(FakeClient& client);
 
   // Hands the broker a frame as if `client` had just sent it.
@@ -135,23 +162,24 @@ class World {
   std::deque<FakeBroker> brokers;
   FakeBroker& broker = brokers.front();
   FakeArbiter arbiter;
-  std::function<void()> after_each_step = [] {};
 
  private:
   void step(Time limit);
-  void later(Duration delay, std::function<void()> event);
+  bool take_turns();
+  void prod_all();
   void turn(FakeBroker& node);
-  void turn(FakeClient& client);
+  bool turn(FakeClient& client);
   void write(FakeBroker& node);
-  void deliver(const FakeBroker& from, const broker::Route& route, const std::string& bytes);
+  void deliver(const FakeBroker& from, const broker::Route& route, const wire::BrokerFrame* frame);
   void deliver(const FakeBroker& from, FakeBroker& to, const broker::peer::Frame& frame, bool published);
   void arbitrate(FakeBroker& node, const broker::ArbiterRequest& request);
   void tell(FakeBroker& node, Duration delay, std::function<void()> event);
   void connect(FakeClient& client, client::Link link);
-  void disconnect(FakeClient& client, client::Link link);
 
+  Weather calm_;
+  Weather& weather_;
   bool majority_;
-  Time now_{1h};
+  Time now_ = world_start;
   std::multimap<Time, std::function<void()>> events_;
   std::deque<FakeClient> clients_;
   std::map<broker::Route, FakeClient*> routes_;

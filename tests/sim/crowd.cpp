@@ -1,0 +1,52 @@
+#include "tests/sim/crowd.h"
+
+#include <algorithm>
+
+namespace baton::sim {
+
+Crowd::Crowd(Stage& stage) : stage_(stage) {
+  while (living_.size() < stage.plan.clients) living_.push_back(&start());
+}
+
+Crowd::Process& Crowd::start() {
+  Dice& dice = stage_.dice;
+  const Plan& plan = stage_.plan;
+  const Duration timeout = plan.gentle ? dice.between(3s, 4s) : dice.among<Duration>({400ms, 1s, 2s, 4s, 4s});
+  const bool on_disconnect = !plan.gentle && !plan.deployment.majority && dice.one_in(12);
+  Process& process = processes_.emplace_back(Process{stage_.world.add_client(timeout, on_disconnect)});
+  process.client.clock.rate = clock_rate(dice);
+  stage_.log.say("{} starts, with a timeout of {} and a clock rate of {}{}",
+                 name_of(process.client.machine()), format_duration(timeout), process.client.clock.rate,
+                 on_disconnect ? ", to release on disconnect" : "");
+  for (std::size_t count = 1 + dice.below(2); count > 0; --count)
+    process.workers.emplace_back(stage_, process.client, process.workers.size(), !on_disconnect);
+  process.client.after_turn = [&process] {
+    for (Worker& worker : process.workers) worker.notice_losses();
+    for (Worker& worker : process.workers) worker.take_outcome();
+  };
+  return process;
+}
+
+void Crowd::replace(Process& process) {
+  for (Worker& worker : process.workers) worker.die();
+  stage_.world.kill(process.client);
+  *std::find(living_.begin(), living_.end(), &process) = &start();
+}
+
+bool Crowd::is_done() const {
+  return std::all_of(living_.begin(), living_.end(), [](const Process* process) {
+    return std::all_of(process->workers.begin(), process->workers.end(), std::mem_fn(&Worker::is_done));
+  });
+}
+
+std::string Crowd::stragglers() const {
+  std::string text;
+  for (const Process* process : living_) {
+    for (const Worker& worker : process->workers) {
+      if (!worker.is_done()) text += (text.empty() ? "" : ", ") + worker.describe();
+    }
+  }
+  return text;
+}
+
+}  // namespace baton::sim

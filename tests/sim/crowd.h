@@ -1,0 +1,35 @@
+#pragma once
+
+#include "tests/sim/worker.h"
+
+namespace baton::sim {
+
+// The client processes, and the workers in each.
+class Crowd {
+ public:
+  struct Process {
+    test::FakeClient& client;
+    std::deque<Worker> workers;
+  };
+
+  explicit Crowd(Stage& stage);
+
+  Process& any() { return *stage_.dice.among(living_); }
+  [[nodiscard]] const std::vector<Process*>& living() const { return living_; }
+
+  // Kills it, and starts another.
+  void replace(Process& process);
+
+  // Those who are not done, or nothing.
+  [[nodiscard]] std::string stragglers() const;
+  [[nodiscard]] bool is_done() const;
+
+ private:
+  Process& start();
+
+  Stage& stage_;
+  std::deque<Process> processes_;
+  std::vector<Process*> living_;
+};
+
+}  // namespace baton::sim

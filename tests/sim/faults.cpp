@@ -1,0 +1,189 @@
+// When faults strike, and those of the brokers' machines.
+#include "tests/sim/faults.h"
+
+namespace baton::sim {
+
+using test::FakeBroker;
+
+Faults::Faults(Stage& stage, Crowd& crowd)
+    : stage_(stage),
+      dice_(stage.dice),
+      world_(stage.world),
+      crowd_(crowd),
+      operator_(world_.add_client(stage.plan.deployment.cap)) {}
+
+void Faults::begin() {
+  stage_.network.stormy = true;
+  strike_later();
+  if (stage_.plan.gentle) return;
+  stage_.network.on_delicate_step = [this](test::Machine who) {
+    if (!dice_.one_in(6)) return;
+    world_.later(dice_.skewed(100ms),
+                 [this, who] { strike(dice_.one_in(3) ? victim() : world_.brokers[who.index]); });
+  };
+}
+
+void Faults::end() {
+  stage_.log.say("== the faults stop");
+  stage_.network.stormy = false;
+  while (!mends_.empty()) mends_.extract(mends_.begin()).mapped()();
+}
+
+void Faults::strike_later() {
+  // A gentle fault waits until the last is over, and every lease is fresh again.
+  const Duration gap = stage_.plan.gentle ? dice_.between(3500ms, 4s) : dice_.up_to(stage_.plan.fault_gap);
+  world_.later(gap, [this] {
+    if (!stage_.network.stormy) return;
+    stage_.plan.gentle ? strike_gently() : strike(victim());
+    strike_later();
+  });
+}
+
+void Faults::strike(FakeBroker& node) {
+  using Fault = void (Faults::*)(FakeBroker&);
+  static constexpr std::array<Fault, 16> kinds{
+      &Faults::crash,     &Faults::crash,         &Faults::stop,           &Faults::wipe,
+      &Faults::pause,     &Faults::spoil_disk,    &Faults::switch_over,    &Faults::jump_wall_clock,
+      &Faults::isolate,   &Faults::split,         &Faults::cut_link,       &Faults::cut_link,
+      &Faults::slow_link, &Faults::upset_arbiter, &Faults::disturb_client, &Faults::disturb_client};
+  const std::size_t kind = dice_.below(kinds.size());
+  if (stage_.network.stormy && (stage_.plan.faults >> kind & 1) != 0) (this->*kinds.at(kind))(node);
+}
+
+void Faults::strike_gently() {
+  FakeBroker& node = victim();
+  if (!stage_.plan.is_group()) return crash(node, dice_.up_to(800ms), dice_.one_in(2));
+  switch (dice_.below(4)) {
+    case 0:
+      return crash(node, dice_.up_to(2s), dice_.one_in(2));
+    case 1:
+      return set(node.frozen, dice_.up_to(2s), name_of(node.machine()) + " is paused");
+    case 2:
+      return stop(node);
+    default:
+      return switch_over(node);
+  }
+}
+
+// Most often the primary.
+FakeBroker& Faults::victim() {
+  for (FakeBroker& node : world_.brokers) {
+    if (stage_.plan.is_group() && node.report().primary && dice_.one_in(2)) return node;
+  }
+  return dice_.among(world_.brokers);
+}
+
+// Around every timeout that there is.
+Duration Faults::span() {
+  return dice_.one_in(3) ? dice_.skewed(1s) : dice_.up_to(dice_.one_in(2) ? 2500ms : 7s);
+}
+
+void Faults::mend_after(Duration span, std::function<void()> mend) {
+  mends_[++last_mend_] = std::move(mend);
+  world_.later(span, [this, id = last_mend_] {
+    if (const auto due = mends_.extract(id)) due.mapped()();
+  });
+}
+
+void Faults::set(bool& fault, Duration span, std::string what) {
+  if (std::exchange(fault, true)) return;
+  stage_.log.say("== {} for {}", what, format_duration(span));
+  mend_after(span, [&fault] { fault = false; });
+}
+
+void Faults::crash(FakeBroker& node) {
+  crash(node, dice_.one_in(2) ? dice_.skewed(500ms) : span(), dice_.one_in(3));
+}
+
+void Faults::crash(FakeBroker& node, Duration downtime, bool power_cut) {
+  if (!node.replica) return;
+  stage_.log.say("== {} {}", name_of(node.machine()), power_cut ? "loses power" : "crashes");
+  stage_.log.count(Path::writes_lost, !node.unwritten.empty());
+  world_.crash(node);
+  if (power_cut) node.seems_connected = true;
+  mend_after(downtime, [this, &node, power_cut] {
+    if (power_cut && !node.replica) world_.reboot(node, Time(dice_.between(20s, 200h)));
+    start(node);
+  });
+}
+
+void Faults::start(FakeBroker& node) {
+  if (node.replica) return;
+  stage_.log.say("== {} starts", name_of(node.machine()));
+  node.seems_connected.reset();
+  if (node.disk.ledger.group.epoch.number == 0) set_wall_clock_right(node);
+  world_.start(node);
+}
+
+void Faults::stop(FakeBroker& node) {
+  if (!node.replica) return;
+  stage_.log.say("== {} is told to stop", name_of(node.machine()));
+  world_.stop(node);
+  mend_after(dice_.between(1100ms, 1500ms), [this, &node, process = node.config.process] {
+    if (node.config.process != process) return;
+    world_.crash(node);
+    start(node);
+  });
+}
+
+// Never a lone broker's folder, nor two voters' within a cap of each other.
+void Faults::wipe(FakeBroker& node) {
+  if (world_.brokers.size() == 1 || !node.replica || world_.now() < no_wipe_until_) return;
+  if (stage_.plan.deployment.majority) {
+    no_wipe_until_ = never;
+    stage_.holds_may_end_early = true;
+  }
+  stage_.log.say("== {} is wiped", name_of(node.machine()));
+  wiped_ = true;
+  highest_ceiling_ = std::max(highest_ceiling_, node.disk.ledger.group.ceiling);
+  world_.wipe(node);
+  mend_after(dice_.skewed(2s), [this, &node] { start(node); });
+}
+
+void Faults::pause(FakeBroker& node) {
+  if (!node.replica) return;
+  set(node.frozen, span(), name_of(node.machine()) + " is paused");
+  node.reads_late = dice_.one_in(2);
+}
+
+void Faults::spoil_disk(FakeBroker& node) {
+  const bool full = dice_.one_in(2);
+  set(full ? node.disk_full : node.disk_stalled, span(),
+      name_of(node.machine()) + (full ? " has a full disk" : " has a stalled disk"));
+}
+
+void Faults::jump_wall_clock(FakeBroker& node) {
+  if (node.disk.ledger.group.epoch.number == 0) return;
+  node.wall_clock_error = dice_.up_to(1h) - 30min;
+  stage_.log.say("== the wall clock of {} jumps", name_of(node.machine()));
+}
+
+// Tokens rise past a wiped voter or a forced takeover only if the wall clock has kept ahead of them.
+void Faults::set_wall_clock_right(FakeBroker& node) {
+  for (const FakeBroker& other : world_.brokers)
+    highest_ceiling_ = std::max(highest_ceiling_, other.disk.ledger.group.ceiling);
+  node.wall_clock_error = std::max(Time(Duration(highest_ceiling_)) + 10s - world_.now(), 0us);
+}
+
+void Faults::switch_over(FakeBroker& node) {
+  if (!stage_.plan.is_group()) return;
+  stage_.log.say("== an operator asks for a switchover");
+  operator_.group().query(wire::Switchover{0, node.report().epoch.number});
+}
+
+void Faults::force_if_needed() {
+  const auto may_lead = [this](const FakeBroker& node) {
+    return world_.arbiter.record.names(node.disk.broker);
+  };
+  if (!wiped_ || !stage_.plan.is_group() || world_.arbiter.record.empty() ||
+      std::any_of(world_.brokers.begin(), world_.brokers.end(), may_lead)) {
+    return;
+  }
+  FakeBroker& node = dice_.among(world_.brokers);
+  stage_.log.say("== an operator forces {} to take over", name_of(node.machine()));
+  stage_.holds_may_end_early = true;
+  set_wall_clock_right(node);
+  operator_.group().query(wire::Promote{0, world_.arbiter.record.epoch.number}, node.index);
+}
+
+}  // namespace baton::sim

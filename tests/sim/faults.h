@@ -1,0 +1,59 @@
+#pragma once
+
+#include "tests/sim/crowd.h"
+
+namespace baton::sim {
+
+// Breaks things at random, and mends each a while later. It keeps to what the promise assumes.
+class Faults {
+ public:
+  Faults(Stage& stage, Crowd& crowd);
+
+  void begin();
+  void end();
+
+  // What an operator does about a group that cannot get a primary by itself, if it has come to that.
+  void force_if_needed();
+
+ private:
+  void strike_later();
+  void strike(test::FakeBroker& node);
+  void strike_gently();
+  void mend_after(Duration span, std::function<void()> mend);
+  Duration span();
+  test::FakeBroker& victim();
+  std::vector<test::Machine> machines();
+
+  void crash(test::FakeBroker& node);
+  void crash(test::FakeBroker& node, Duration downtime, bool power_cut);
+  void stop(test::FakeBroker& node);
+  void wipe(test::FakeBroker& node);
+  void pause(test::FakeBroker& node);
+  void spoil_disk(test::FakeBroker& node);
+  void jump_wall_clock(test::FakeBroker& node);
+  void switch_over(test::FakeBroker& node);
+  void isolate(test::FakeBroker& node);
+  void split(test::FakeBroker& node);
+  void cut_link(test::FakeBroker& node);
+  void slow_link(test::FakeBroker& node);
+  void upset_arbiter(test::FakeBroker& node);
+  void disturb_client(test::FakeBroker& node);
+
+  void set(bool& fault, Duration span, std::string what);
+  void cut(const std::vector<Network::Direction>& directions, Duration span);
+  void start(test::FakeBroker& node);
+  void set_wall_clock_right(test::FakeBroker& node);
+
+  Stage& stage_;
+  Dice& dice_;
+  test::World& world_;
+  Crowd& crowd_;
+  test::FakeClient& operator_;
+  std::map<std::uint64_t, std::function<void()>> mends_;
+  std::uint64_t last_mend_ = 0;
+  wire::Token highest_ceiling_ = 0;
+  Time no_wipe_until_;
+  bool wiped_ = false;
+};
+
+}  // namespace baton::sim

@@ -1,0 +1,114 @@
+// The faults of links, the arbiter and the clients.
+#include "tests/sim/faults.h"
+
+namespace baton::sim {
+
+using test::FakeBroker;
+using test::Machine;
+
+std::vector<Machine> Faults::machines() {
+  std::vector<Machine> all;
+  for (const FakeBroker& node : world_.brokers) all.push_back(node.machine());
+  if (stage_.plan.is_group()) all.push_back({Machine::arbiter});
+  for (const Crowd::Process* process : crowd_.living()) all.push_back(process->client.machine());
+  return all;
+}
+
+void Faults::cut(const std::vector<Network::Direction>& directions, Duration span) {
+  std::string text;
+  for (const auto& [from, to] : directions) {
+    stage_.network.cut.emplace(from, to);
+    if (stage_.log.shows(Detail::events)) text += fmt::format(" {}>{}", name_of(from), name_of(to));
+  }
+  stage_.log.say("== cut for {}:{}", format_duration(span), text);
+  mend_after(span, [this, directions] {
+    for (const Network::Direction& direction : directions)
+      stage_.network.cut.erase(stage_.network.cut.find(direction));
+  });
+}
+
+void Faults::isolate(FakeBroker& node) {
+  const std::uint64_t ways = 1 + dice_.below(3);
+  std::vector<Network::Direction> directions;
+  for (const Machine other : machines()) {
+    if (other == node.machine()) continue;
+    if ((ways & 1) != 0) directions.emplace_back(node.machine(), other);
+    if ((ways & 2) != 0) directions.emplace_back(other, node.machine());
+  }
+  cut(directions, span());
+}
+
+// The node keeps some of the clients, and at times the arbiter, which both sides may also share.
+void Faults::split(FakeBroker& node) {
+  std::vector<Machine> near{node.machine()};
+  std::vector<Machine> far;
+  for (const Machine other : machines()) {
+    if (other == node.machine() || (other.kind != Machine::broker && dice_.one_in(4))) continue;
+    (dice_.one_in(other.kind == Machine::client ? 2 : 6) ? near : far).push_back(other);
+  }
+  std::vector<Network::Direction> directions;
+  for (const Machine one : near) {
+    for (const Machine other : far) {
+      if (one.kind != Machine::broker && other.kind != Machine::broker) continue;
+      directions.insert(directions.end(), {{one, other}, {other, one}});
+    }
+  }
+  cut(directions, dice_.between(1s, 7s));
+}
+
+void Faults::cut_link(FakeBroker& node) {
+  const std::vector<Machine> all = machines();
+  const Machine other = dice_.one_in(2) ? dice_.among(world_.brokers).machine() : dice_.among(all);
+  if (other == node.machine()) return;
+  const Duration length = span();
+  cut({dice_.one_in(2) ? std::pair(node.machine(), other) : std::pair(other, node.machine())}, length);
+  if (other.kind != Machine::broker || !dice_.one_in(3)) return;
+  // A firewall that resets connections makes a live broker look dead.
+  node.seems_connected = false;
+  mend_after(length, [&node] { node.seems_connected.reset(); });
+}
+
+void Faults::slow_link(FakeBroker& node) {
+  const std::vector<Machine> all = machines();
+  const Machine other = dice_.among(all);
+  const auto direction =
+      dice_.one_in(2) ? std::pair(node.machine(), other) : std::pair(other, node.machine());
+  const auto slowed = stage_.network.slow.emplace(direction, dice_.up_to(dice_.one_in(2) ? 400ms : 3s));
+  stage_.log.say("== {}>{} takes {} longer", name_of(direction.first), name_of(direction.second),
+                 format_duration(slowed->second));
+  mend_after(span(), [this, slowed] { stage_.network.slow.erase(slowed); });
+}
+
+void Faults::upset_arbiter(FakeBroker& node) {
+  if (!stage_.plan.is_group()) return;
+  if (dice_.one_in(3)) return set(world_.arbiter.down, span(), "the arbiter is down");
+  if (dice_.one_in(2)) return cut({{Machine{Machine::arbiter}, node.machine()}}, span());
+  world_.arbiter.swap_delay = dice_.between(400ms, 4s);
+  stage_.log.say("== swaps land {} late", format_duration(world_.arbiter.swap_delay));
+  mend_after(span(), [this] { world_.arbiter.swap_delay = {}; });
+}
+
+void Faults::disturb_client(FakeBroker& node) {
+  Crowd::Process& process = crowd_.any();
+  test::FakeClient& client = process.client;
+  const std::string name = name_of(client.machine());
+  if (client.frozen) return;
+  switch (dice_.below(5)) {
+    case 0:
+      stage_.log.say("== {} is killed", name);
+      return crowd_.replace(process);
+    case 1:
+      return set(client.frozen, span(), name + " is paused");
+    case 2:
+      return set(client.cut_off, span(), name + " is cut off");
+    case 3:
+      stage_.log.say("== the connections of {} are reset", name);
+      return world_.connect(client);
+    default:
+      stage_.log.say("== {} loses its connection to {}", name, name_of(node.machine()));
+      world_.disconnect(client, node.index);
+      return cut({{client.machine(), node.machine()}}, span());
+  }
+}
+
+}  // namespace baton::sim

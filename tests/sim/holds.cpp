@@ -1,0 +1,78 @@
+#include "tests/sim/holds.h"
+
+#include <set>
+
+namespace baton::sim {
+
+std::string Hold::describe() const {
+  const char* how = kind.limit != 0 ? "a permit of" : kind.shared ? "shared" : "exclusive";
+  return fmt::format("{} ({} {}, token {})", name_of(client), how, name, token);
+}
+
+bool conflict(broker::Kind one, broker::Kind other) { return one != other || one.capacity() == 1; }
+
+wire::Token Holds::floor(const std::string& name, broker::Kind kind) const {
+  wire::Token floor = 0;
+  if (const auto found = greatest_.find(name); found != greatest_.end()) {
+    for (const auto& [other, token] : found->second) {
+      if (conflict(kind, other)) floor = std::max(floor, token);
+    }
+  }
+  return floor;
+}
+
+Holds::Handle Holds::begin(const Hold& hold, wire::Token floor) {
+  check_exclusion(hold);
+  check_token(hold, floor);
+  return holds_.insert(holds_.end(), hold);
+}
+
+void Holds::extend(Handle hold, Time until) {
+  if (std::exchange(hold->until, until) < until) check_exclusion(*hold);
+}
+
+void Holds::upgrade(Handle hold, wire::Token token, wire::Token floor) {
+  hold->kind.shared = false;
+  hold->token = token;
+  check_exclusion(*hold);
+  check_token(*hold, floor);
+}
+
+void Holds::end(Handle hold, Time kept_until) {
+  std::erase_if(kept_, [this](const Hold& kept) { return kept.until <= world_.now(); });
+  hold->until = kept_until;
+  kept_.splice(kept_.end(), holds_, hold);
+}
+
+void Holds::check_exclusion(const Hold& hold) const {
+  if (!hold.promised || hold.until <= world_.now()) return;
+  std::set<std::pair<test::Machine, wire::Token>> others;  // A re-entry has its hold's token.
+  for (const std::list<Hold>* list : {&holds_, &kept_}) {
+    for (const Hold& other : *list) {
+      if (other.name != hold.name || !other.promised || other.until <= world_.now()) continue;
+      if (other.client == hold.client && other.token == hold.token) continue;
+      others.emplace(other.client, other.token);
+      if (other.kind == hold.kind && others.size() < hold.kind.capacity()) continue;
+      throw Violation("exclusion",
+                      fmt::format("{} holds, and so does {} for another {}", hold.describe(),
+                                  other.describe(), format_duration(other.until - world_.now())));
+    }
+  }
+}
+
+// A grant that comes too late to be held may have been overtaken by a later one.
+void Holds::check_token(const Hold& hold, wire::Token floor) {
+  if (hold.promised && hold.until > world_.now()) floor = this->floor(hold.name, hold.kind);
+  if (hold.token <= floor || hold.token >= limits::token_bound)
+    throw Violation("tokens", fmt::format("{} follows token {}", hold.describe(), floor));
+  auto& kinds = greatest_[hold.name];
+  const auto same =
+      std::find_if(kinds.begin(), kinds.end(), [&](auto& one) { return one.first == hold.kind; });
+  if (same == kinds.end()) {
+    kinds.emplace_back(hold.kind, hold.token);
+  } else {
+    same->second = std::max(same->second, hold.token);
+  }
+}
+
+}  // namespace baton::sim

@@ -1,0 +1,85 @@
+#include "tests/sim/order.h"
+
+#include <algorithm>
+
+namespace baton::sim {
+
+using namespace std::chrono_literals;
+
+void Order::asked(test::Machine client, wire::Id id, const client::Wish& wish) {
+  Wait& wait = waits_[{client, id}] = {wish.also, {wish.terms.limit, wish.terms.shared}, world_.now()};
+  wait.names.push_back(wish.terms.name);
+}
+
+void Order::sent(test::Machine client, const wire::Requests& frame) {
+  for (std::size_t index = 0; index < frame.items.size(); ++index) {
+    if (const auto* listed = std::get_if<wire::ListWait>(&frame.items[index])) {
+      if (const auto found = waits_.find({client, listed->id}); found != waits_.end())
+        found->second.listed = true;
+    }
+    const auto* acquire = std::get_if<wire::Acquire>(&frame.items[index]);
+    const auto found =
+        acquire != nullptr && !acquire->once ? waits_.find({client, acquire->id}) : waits_.end();
+    if (found == waits_.end()) continue;
+    const std::pair request(frame.session, frame.first + index);
+    const auto before = std::exchange(found->second.request, request);
+    if (before && before->first == frame.session && before != request)
+      throw Violation("order", fmt::format("{} polls in wait {}", name_of(client), acquire->id));
+  }
+  // A new session queues its waits anew.
+  for (auto it = waits_.lower_bound({client, 0}); it != waits_.end() && it->first.first == client; ++it) {
+    Wait& wait = it->second;
+    if (wait.queued_at != never && wait.session != frame.session) wait.interrupted = true;
+  }
+}
+
+void Order::sent(test::Machine client, const wire::Events& frame) {
+  if (frame.epoch.number > newest_.number) newest_ = frame.epoch;
+  for (const wire::Event& event : frame.items) {
+    const auto* queued = std::get_if<wire::Queued>(&event);
+    const auto found = queued != nullptr ? waits_.find({client, queued->id}) : waits_.end();
+    if (found == waits_.end() || found->second.queued_at != never) continue;
+    found->second.queued_at = world_.now();
+    found->second.epoch = frame.epoch;
+    found->second.session = frame.session;
+  }
+}
+
+void Order::interrupted(test::Machine client) {
+  for (auto it = waits_.lower_bound({client, 0}); it != waits_.end() && it->first.first == client; ++it)
+    it->second.interrupted = true;
+}
+
+void Order::granted(test::Machine client, wire::Id id, wire::Token token) {
+  auto node = waits_.extract({client, id});
+  if (node.empty()) return;
+  Wait& wait = node.mapped();
+  wait.token = token;
+  for (const auto& [key, other] : granted_) {
+    check(node.key(), wait, other);
+    check(key, other, wait);
+  }
+  // Only a wait that is still open can be compared with these again.
+  Time oldest = world_.now();
+  for (const auto& [key, open] : waits_) oldest = std::min(oldest, open.asked_at);
+  std::erase_if(granted_, [oldest](const auto& one) { return one.second.granted_at < oldest; });
+  wait.granted_at = world_.now();
+  granted_.emplace_back(node.key(), std::move(wait));
+}
+
+void Order::check(const Key& key, const Wait& earlier, const Wait& later) {
+  const bool same_epoch = earlier.epoch == newest_;
+  if (earlier.queued_at == never || earlier.interrupted || !(same_epoch || kept_across_epochs_)) return;
+  // A listed wait may be placed by its age, which is only as good as the network and the clocks.
+  const Duration doubt = same_epoch && !later.listed ? 0us : 5ms + (world_.now() - earlier.asked_at) / 50;
+  if (later.asked_at <= earlier.queued_at + doubt || !conflict(earlier.kind, later.kind)) return;
+  const auto name =
+      std::find_first_of(earlier.names.begin(), earlier.names.end(), later.names.begin(), later.names.end());
+  if (name == earlier.names.end()) return;
+  log_.count(same_epoch ? Path::order_checked : Path::order_checked_across_epochs);
+  if (earlier.token < later.token) return;
+  throw Violation("order", fmt::format("wait {} of {} on {} got token {}, after a later acquire got {}",
+                                       key.second, name_of(key.first), *name, earlier.token, later.token));
+}
+
+}  // namespace baton::sim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "tests/sim/holds.h"
+
+namespace baton::sim {
+
+// Checks that waiters are served in order of arrival, and ask only once.
+//
+// A wait has arrived once a broker has said that it is queued. A conflicting acquire that begins after
+// that must get the greater token, unless the waiter's connection or session has ended in between.
+class Order {
+ public:
+  // A new epoch keeps the order only if the clients can reach it in time.
+  Order(const test::World& world, Log& log, bool kept_across_epochs)
+      : world_(world), log_(log), kept_across_epochs_(kept_across_epochs) {}
+
+  void asked(test::Machine client, wire::Id id, const client::Wish& wish);
+  void granted(test::Machine client, wire::Id id, wire::Token token);
+  void failed(test::Machine client, wire::Id id) { waits_.erase({client, id}); }
+
+  void sent(test::Machine client, const wire::Requests& frame);
+  void sent(test::Machine client, const wire::Events& frame);
+  void interrupted(test::Machine client);
+
+ private:
+  using Key = std::pair<test::Machine, wire::Id>;
+
+  struct Wait {
+    std::vector<std::string> names;
+    broker::Kind kind;
+    Time asked_at;
+    Time queued_at = never;
+    Time granted_at;
+    wire::Epoch epoch;  // That it was queued in, as is the session.
+    wire::SessionId session = 0;
+    bool interrupted = false;
+    bool listed = false;
+    std::optional<std::pair<wire::SessionId, std::uint64_t>> request;
+    wire::Token token = 0;
+  };
+
+  void check(const Key& key, const Wait& earlier, const Wait& later);
+
+  const test::World& world_;
+  Log& log_;
+  bool kept_across_epochs_;
+  wire::Epoch newest_;
+  std::map<Key, Wait> waits_;
+  std::vector<std::pair<Key, Wait>> granted_;
+};
+
+}  // namespace baton::sim

@@ -1,0 +1,49 @@
+#include "tests/sim/plan.h"
+
+#include <fmt/core.h>
+
+namespace baton::sim {
+
+Plan plan_for(Dice& dice) {
+  Plan plan;
+  plan.deployment = dice.among<test::Deployment>({{1},
+                                                  {1},
+                                                  {2, true},
+                                                  {2, true},
+                                                  {2, false},
+                                                  {2, false},
+                                                  {3, dice.one_in(2)},
+                                                  {.brokers = dice.one_in(5) ? 5U : 3U, .majority = true}});
+  plan.deployment.cap = 4s;
+  plan.gentle = dice.one_in(5);
+  plan.length = dice.between(5s, 14s);
+  plan.fault_gap = dice.among<Duration>({400ms, 1200ms, 3s});
+  plan.think_time = dice.among<Duration>({500ms, 1500ms, 4s});
+  plan.latency = plan.gentle ? 1ms : dice.among<Duration>({200us, 2ms, 30ms});
+  plan.clients = 2 + dice.below(4);
+  plan.names = 1 + dice.below(3);
+  if (!plan.gentle) {
+    plan.lost = dice.among({0, 0, 100, 8});
+    plan.repeated = dice.among({0, 30, 8});
+    plan.delayed = dice.among({0, 100, 12});
+  }
+  plan.faults = dice.below(UINT64_MAX) | dice.below(UINT64_MAX);
+  plan.ttls = !dice.one_in(3);
+  plan.stored_holds = !plan.deployment.majority && dice.one_in(2);
+  plan.evictions = !plan.deployment.majority && !plan.gentle && dice.one_in(6);
+  plan.token_leaps = !plan.deployment.majority && dice.one_in(4);
+  return plan;
+}
+
+std::string Plan::describe() const {
+  const std::string brokers = deployment.majority ? fmt::format("a majority of {}", deployment.brokers)
+                              : is_group()        ? fmt::format("a group of {} in {}", deployment.brokers,
+                                                         deployment.sync ? "sync" : "async")
+                                                  : "one broker";
+  return fmt::format("{}, {} clients, {} of {} faults", brokers, clients, format_duration(length),
+                     gentle ? "gentle" : "harsh");
+}
+
+double clock_rate(Dice& dice) { return dice.among({0.9951, 1.005, 0.9951, 1.005, 1.0, 0.998}); }
+
+}  // namespace baton::sim

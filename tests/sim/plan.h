@@ -1,0 +1,44 @@
+#pragma once
+
+#include "tests/sim/dice.h"
+#include "tests/world/world.h"
+
+namespace baton::sim {
+
+using namespace std::chrono_literals;
+
+// What a seed is about. Each leaves out some kinds of fault and of lock, so that the rest meet more often.
+struct Plan {
+  test::Deployment deployment;
+
+  // One brief fault at a time, on a good network. No lease may run out, and queues keep their order.
+  bool gentle = false;
+
+  Duration length{};
+  Duration fault_gap{};  // The longest, as are the next two.
+  Duration think_time{};
+  Duration latency{};
+  std::size_t clients = 0;
+  std::size_t names = 0;
+
+  // One message in this many. 0 for none.
+  std::uint64_t lost = 0;
+  std::uint64_t repeated = 0;
+  std::uint64_t delayed = 0;
+
+  std::uint64_t faults = 0;  // A bit for each kind.
+  bool ttls = false;
+  bool stored_holds = false;
+  bool evictions = false;
+  bool token_leaps = false;
+
+  [[nodiscard]] bool is_group() const { return deployment.brokers > 1 && !deployment.majority; }
+  [[nodiscard]] std::string describe() const;
+};
+
+Plan plan_for(Dice& dice);
+
+// Within 1% of any other, and often at the edge.
+double clock_rate(Dice& dice);
+
+}  // namespace baton::sim

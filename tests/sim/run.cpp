@@ -1,0 +1,127 @@
+#include "tests/sim/run.h"
+
+#include "tests/sim/faults.h"
+
+namespace baton::sim {
+namespace {
+
+using test::FakeBroker;
+
+// Several times what the longest chain of timeouts, TTLs and late messages takes.
+constexpr Duration patience = 60s;
+
+class Run {
+ public:
+  explicit Run(Stage& stage) : stage_(stage), world_(stage.world) {}
+
+  void play() {
+    start_brokers();
+    Crowd crowd(stage_);
+    Faults faults(stage_, crowd);
+    test::FakeClient& watcher = world_.add_client(stage_.plan.deployment.cap);
+    const wire::Id watch = stage_.plan.deployment.majority ? 0 : watcher.group().watches().add("a");
+    faults.begin();
+    world_.run_for(stage_.plan.length);
+    faults.end();
+
+    stage_.winding_down = true;
+    await("liveness", [&] {
+      faults.force_if_needed();
+      return crowd.stragglers();
+    });
+    // While the sessions are still open, or their end would hide a hold that nobody knows of.
+    await("leak", [&] { return claims_left(); });
+    if (watch != 0) await("watch", [&] { return holders_seen(watcher, watch); });
+    await("liveness", [&] { return members_out_of_sync(); });
+    for (Crowd::Process* process : crowd.living()) process->client.core().close();
+    watcher.core().close();
+    await("leak", [&] { return sessions_left(); });
+  }
+
+ private:
+  void start_brokers() {
+    Dice& dice = stage_.dice;
+    for (FakeBroker& node : world_.brokers) {
+      node.clock.rate = clock_rate(dice);
+      node.wall_clock_error = dice.skewed(2s);
+      stage_.log.say("{} has id {} and a clock rate of {}", name_of(node.machine()), node.disk.broker,
+                     node.clock.rate);
+      world_.start(node);
+    }
+    // At times the faults begin while the group is still being founded, or the voters are young.
+    if (!stage_.plan.gentle && dice.one_in(5)) return;
+    world_.await_all_in_sync();
+    if (stage_.plan.deployment.majority) world_.run_for(stage_.plan.deployment.cap * 11 / 10);
+  }
+
+  // Lets time pass until `complaint` has none.
+  void await(std::string_view check, const std::function<std::string()>& complaint) {
+    const Time end = world_.now() + patience;
+    for (std::string text; !(text = complaint()).empty(); world_.run_for(300ms)) {
+      if (world_.now() > end)
+        throw Violation(check, fmt::format("after {}, {}", format_duration(patience), text));
+    }
+  }
+
+  [[nodiscard]] std::string claims_left() const {
+    for (const FakeBroker& node : world_.brokers) {
+      if (const wire::Report report = node.report(); report.holds + report.waits != 0)
+        return fmt::format("{} has {} holds and {} waits", name_of(node.machine()), report.holds,
+                           report.waits);
+    }
+    return {};
+  }
+
+  std::string holders_seen(test::FakeClient& watcher, wire::Id watch) {
+    for (;;) {
+      const client::Outcome& change = watcher.await(watcher.group().watches().next(watch, 0us));
+      if (change.error) return change.error->what();
+      if (change.replies.empty()) return watched_holders_ == 0 ? "" : "a watcher has not seen the lock free";
+      watched_holders_ = std::get<wire::Listing>(change.replies.front()).locks.front().claims.size();
+    }
+  }
+
+  [[nodiscard]] std::string members_out_of_sync() const {
+    for (const FakeBroker& node : world_.brokers) {
+      if (const wire::Report report = node.report(); !report.primary && !report.in_sync)
+        return name_of(node.machine()) + " is neither primary nor in sync";
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::string sessions_left() const {
+    for (const FakeBroker& node : world_.brokers) {
+      const broker::Ledger& stored = node.disk.ledger;
+      if (node.report().sessions + stored.sessions.size() + stored.claims.size() != 0) {
+        return fmt::format("{} has {} sessions, and {} sessions and {} holds on disk",
+                           name_of(node.machine()), node.report().sessions, stored.sessions.size(),
+                           stored.claims.size());
+      }
+    }
+    return {};
+  }
+
+  Stage& stage_;
+  test::World& world_;
+  std::size_t watched_holders_ = 1;
+};
+
+}  // namespace
+
+Result run_seed(std::uint64_t seed, Detail detail) {
+  Stage stage(seed, detail);
+  Result result{stage.plan.describe()};
+  stage.log.say("seed {}: {}", seed, result.plan);
+  try {
+    Run(stage).play();
+  } catch (const Violation& violation) {
+    result.failure = violation.what();
+  } catch (const std::exception& error) {
+    result.failure = std::string("exception: ") + error.what();
+  }
+  result.paths = stage.log.counts;
+  result.simulated = stage.world.now() - test::world_start;
+  return result;
+}
+
+}  // namespace baton::sim

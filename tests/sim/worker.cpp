@@ -1,0 +1,165 @@
+#include "tests/sim/worker.h"
+
+#include "tests/sim/describe.h"
+
+namespace baton::sim {
+namespace {
+
+// A clock reads whole microseconds.
+constexpr Duration rounding = 3us;
+
+}  // namespace
+
+Worker::Worker(Stage& stage, test::FakeClient& client, std::size_t number, bool promised)
+    : stage_(stage),
+      dice_(stage.dice),
+      client_(client),
+      name_(fmt::format("{}.{}", name_of(client.machine()), number)),
+      promised_(promised) {
+  think();
+}
+
+std::string Worker::describe() const { return name_ + (call_ != 0 ? " waits for " + doing_ : " is idle"); }
+
+void Worker::say(std::string_view what) { stage_.log.say("{} {}", name_, what); }
+
+void Worker::think() {
+  stage_.world.later(dice_.skewed(stage_.winding_down ? 20ms : 2 * stage_.plan.think_time),
+                     [this] { act(); });
+}
+
+void Worker::act() {
+  if (done_) return;
+  if (client_.frozen) return stage_.world.later(dice_.up_to(100ms), [this] { act(); });
+  if (stage_.winding_down && !entries_.empty()) return release();
+  if (stage_.winding_down) {
+    done_ = had_last_turn_;
+    if (!done_) acquire({{dice_.among({"a", "b"})}, name_});
+    return;
+  }
+  if (!entries_.empty()) return use(entries_.back());
+  if (stage_.plan.token_leaps && dice_.one_in(8)) return leap();
+  acquire(random_wish());
+}
+
+void Worker::await(wire::Id call, std::string_view what, Then then) {
+  call_ = call;
+  doing_ = what;
+  then_ = std::move(then);
+  stage_.log.say("{} calls {} (#{})", name_, what, call);
+}
+
+void Worker::notice_losses() {
+  for (Entry& entry : entries_) refresh(entry);
+}
+
+void Worker::take_outcome() {
+  const auto ended = client_.outcomes.extract(call_);
+  if (ended.empty()) return;
+  const client::Outcome& outcome = ended.mapped();
+  if (outcome.error) {
+    stage_.log.say("{} #{} fails: {}", name_, call_, outcome.error->what());
+    if (outcome.error->code() == ErrorCode::protocol) throw Violation("protocol", outcome.error->what());
+  } else {
+    stage_.log.say("{} #{} gives {}", name_, call_, outcome.number);
+  }
+  call_ = 0;
+  if (const Then then = std::exchange(then_, {})) then(outcome);
+  if (call_ == 0) think();
+}
+
+void Worker::refresh(Entry& entry) {
+  if (entry.handle) return;
+  const Time now = stage_.world.now();
+  const Hold& hold = *entry.hold;
+  if (const std::optional<Time> until = client_.held_until(entry.id)) {
+    if (entry.over || hold.until + rounding < now)
+      throw Violation("exclusion", hold.describe() + " was over, and is held again");
+    return stage_.holds.extend(entry.hold, *until);
+  }
+  if (std::exchange(entry.over, true)) return;
+  say("has lost " + hold.name);
+  stage_.log.count(Path::hold_lost);
+  const bool early = hold.until > now + rounding && !stage_.holds_may_end_early;
+  if (promised_ && (early || (stage_.plan.gentle && !entry.has_ttl))) {
+    throw Violation("survival", hold.describe() + (early ? " was lost within its lease"
+                                                         : " was lost in an outage that its lease covers"));
+  }
+  stage_.holds.extend(entry.hold, now);
+}
+
+void Worker::die() {
+  done_ = true;
+  for (const Entry& entry : std::exchange(entries_, {}))
+    stage_.holds.end(entry.hold, entry.handle ? entry.hold->until : entry.kept_until);
+  stage_.order.failed(client_.machine(), call_);
+}
+
+client::Wish Worker::random_wish() {
+  const Plan& plan = stage_.plan;
+  client::Wish wish{{std::string(1, static_cast<char>('a' + dice_.below(plan.names)))}, name_};
+  wire::Terms& terms = wish.terms;
+  terms.shared = dice_.one_in(3);
+  if (plan.ttls && dice_.one_in(3)) terms.ttl = 20ms + dice_.up_to(dice_.one_in(2) ? 300ms : 3s);
+  if (dice_.one_in(4)) wish.timeout = dice_.one_in(3) ? 0us : dice_.skewed(2s);
+  if (dice_.one_in(10)) wish = {terms, name_, false, dice_.up_to(2s), dice_.between(50ms, 300ms), 0.2};
+  if (plan.deployment.majority) return wish;
+  if (dice_.one_in(6)) {
+    terms = {.name = "pool", .ttl = terms.ttl, .limit = dice_.one_in(15) ? 3U : 2U};
+  } else if (dice_.one_in(6)) {
+    wish.also = {terms.name == "b" ? "a" : "b"};
+  }
+  if (plan.stored_holds && dice_.one_in(6)) {
+    terms.min_hold = dice_.up_to(dice_.one_in(2) ? 300ms : 2s) + 1ms;
+  } else if (plan.stored_holds && wish.also.empty() && dice_.one_in(5)) {
+    terms.ttl = dice_.between(100ms, 3s);
+    wish.detached = true;
+    wish.owner.clear();
+  }
+  return wish;
+}
+
+void Worker::acquire(const client::Wish& wish) {
+  const wire::Id call = client_.ask(wish);
+  await_grant(call, wish);
+  if (!stage_.plan.deployment.majority) stage_.order.asked(client_.machine(), call, wish);
+  if (stage_.winding_down || !dice_.one_in(10)) return;
+  stage_.world.later(dice_.skewed(1s), [this, call] {
+    if (client_.frozen || call_ != call) return;
+    say("cancels");
+    client_.core().cancel(call);
+  });
+}
+
+void Worker::await_grant(wire::Id call, const client::Wish& wish) {
+  const broker::Kind kind{wish.terms.limit, wish.terms.shared};
+  std::vector<std::pair<std::string, wire::Token>> floors{{wish.terms.name, 0}};
+  for (const std::string& name : wish.also) floors.emplace_back(name, 0);
+  for (auto& [name, floor] : floors) floor = stage_.holds.floor(name, kind);
+  // What the broker times from its grant lasts at least that long from the asking.
+  const auto surely = [asked = stage_.world.now()](Duration span) {
+    return asked + client::less_drift(span);
+  };
+  const std::string what = !stage_.log.shows(Detail::events)
+                               ? "a lock"
+                               : fmt::format("acquire {}{}{}", sim::describe(wish.terms),
+                                             wish.also.empty() ? "" : " and " + wish.also.front(),
+                                             wish.detached ? ", detached" : "");
+  await(call, what, [=, this, is_last = stage_.winding_down](const client::Outcome& outcome) {
+    if (outcome.error) return stage_.order.failed(client_.machine(), call);
+    stage_.order.granted(client_.machine(), call, outcome.number);
+    stage_.log.count(Path::grant);
+    had_last_turn_ = is_last;
+    const wire::Terms& terms = wish.terms;
+    for (wire::Id id = call; const auto& [name, floor] : floors) {
+      const std::optional<Time> until = wish.detached ? surely(terms.ttl) : client_.held_until(id);
+      stage_.log.count(Path::late_grant, !until);
+      const Hold hold{client_.machine(), name, kind, outcome.number, until.value_or(Time{}), promised_};
+      entries_.push_back({id++, stage_.holds.begin(hold, floor), terms.ttl != Duration{},
+                          terms.min_hold == Duration{}, !until, until ? surely(terms.min_hold) : Time{},
+                          outcome.handle, terms.ttl});
+    }
+  });
+}
+
+}  // namespace baton::sim

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "tests/sim/stage.h"
+
+namespace baton::sim {
+
+// One thread of a client's program. It takes locks of every kind, does what a holder can, and lets go.
+// worker.cpp has its course and its checks, and worker_holding.cpp what it does with a hold.
+class Worker {
+ public:
+  Worker(Stage& stage, test::FakeClient& client, std::size_t number, bool promised);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  // Call both after each turn of its client, in this order.
+  void notice_losses();
+  void take_outcome();
+
+  // Its process is gone, and believes nothing any more.
+  void die();
+
+  // Since the faults stopped, it has had one more lock and given back all.
+  [[nodiscard]] bool is_done() const { return done_; }
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  struct Entry {
+    wire::Id id = 0;
+    Holds::Handle hold;
+    bool has_ttl = false;
+    bool is_plain = true;  // It may change its mode, or sleep.
+    bool over = false;
+    Time kept_until;  // By a minimum hold.
+    Secret handle;
+    Duration detached_ttl{};
+  };
+  using Then = std::function<void(const client::Outcome&)>;
+
+  void think();
+  void act();
+  void await(wire::Id call, std::string_view what, Then then = {});
+  client::Wish random_wish();
+  void acquire(const client::Wish& wish);
+  void await_grant(wire::Id call, const client::Wish& wish);
+  void refresh(Entry& entry);
+  void say(std::string_view what);
+
+  void use(Entry& entry);
+  void use_detached(Entry& entry);
+  void release();
+  void reenter(const Entry& outer);
+  void convert(Entry& entry);
+  void sleep(const Entry& entry);
+  void check(const Entry& entry);
+  void leap();
+
+  Stage& stage_;
+  Dice& dice_;
+  test::FakeClient& client_;
+  std::string name_;
+  bool promised_;
+  std::deque<Entry> entries_;  // Released last first.
+  wire::Id call_ = 0;
+  std::string doing_;
+  Then then_;
+  bool had_last_turn_ = false;
+  bool done_ = false;
+};
+
+}  // namespace baton::sim

@@ -1,0 +1,156 @@
+// What a worker does with a hold.
+#include "tests/sim/worker.h"
+
+namespace baton::sim {
+
+void Worker::use(Entry& entry) {
+  if (entry.handle) return use_detached(entry);
+  const Plan& plan = stage_.plan;
+  const bool in_group = !plan.deployment.majority;
+  const bool is_lock = entry.hold->kind.limit == 0;
+  const bool is_changeable = in_group && entries_.size() == 1 && entry.is_plain && !entry.over;
+  switch (dice_.below(20)) {
+    case 0:
+    case 1:
+    case 2:
+      if (!plan.ttls) break;
+      for (Entry& same : entries_) same.has_ttl = true;
+      return await(client_.core().renew(entry.id, dice_.between(20ms, 3s)), "renew");
+    case 3:
+      if (is_lock && !entry.over && entries_.size() < 3) return reenter(entry);
+      break;
+    case 4:
+    case 5:
+      if (is_changeable && is_lock) return convert(entry);
+      break;
+    case 6:
+      if (is_changeable) return sleep(entry);
+      break;
+    case 7:
+      if (in_group) return await(client_.group().notify(entry.id, "ready", dice_.one_in(2)), "notify");
+      break;
+    case 8:
+    case 9:
+      return check(entry);
+    case 10:
+      if (!plan.evictions) break;
+      stage_.holds_may_end_early = true;
+      return await(client_.group().request(wire::Evict{dice_.among({"a", "b", "pool"})}), "evict");
+    case 11:
+    case 12:
+      // A second lock, in any order, so that some deadlock.
+      if (is_changeable && is_lock) return acquire({{entry.hold->name == "a" ? "b" : "a"}, name_});
+      break;
+    case 13:
+    case 14:
+      // Long enough for most faults to run their course.
+      return stage_.world.later(dice_.up_to(5s), [this] { act(); });
+    default:
+      break;
+  }
+  release();
+}
+
+void Worker::use_detached(Entry& entry) {
+  if (dice_.one_in(2)) return release();
+  if (dice_.one_in(3)) {
+    say("leaves a detached hold to expire");
+    stage_.holds.end(entry.hold, entry.hold->until);
+    entries_.pop_back();
+    return think();
+  }
+  const Time until = stage_.world.now() + client::less_drift(entry.detached_ttl);
+  await(client_.group().request(wire::RenewDetached{entry.handle}), "renew_detached",
+        [this, hold = entry.hold, until](const client::Outcome& outcome) {
+          stage_.log.count(Path::detached_renewal, !outcome.error);
+          if (!outcome.error) stage_.holds.extend(hold, until);
+        });
+}
+
+void Worker::release() {
+  const Entry entry = entries_.back();
+  entries_.pop_back();
+  stage_.log.count(Path::minimum_kept, entry.kept_until > stage_.world.now());
+  stage_.holds.end(entry.hold, entry.kept_until);
+  if (entry.handle)
+    return await(client_.group().request(wire::ReleaseDetached{entry.handle}), "release_detached");
+  if (dice_.one_in(3)) return await(client_.core().release(entry.id), "release");
+  say("lets go");
+  client_.release(entry.id);
+  think();
+}
+
+void Worker::reenter(const Entry& outer) {
+  client::Wish wish{{.name = outer.hold->name, .shared = outer.hold->kind.shared}, name_};
+  wish.only_reenter = true;
+  await(client_.ask(wish), "acquire again", [this, outer](const client::Outcome& outcome) {
+    if (outcome.error || outcome.number == 0) return;
+    if (outcome.number != outer.hold->token)
+      throw Violation("tokens", outer.hold->describe() + " re-entered with another token");
+    stage_.log.count(Path::reentry);
+    entries_.push_back({outcome.call, stage_.holds.reenter(outer.hold), outer.has_ttl, false});
+  });
+}
+
+void Worker::convert(Entry& entry) {
+  const Holds::Handle hold = entry.hold;
+  if (!std::exchange(hold->kind.shared, true))
+    return await(client_.group().convert(entry.id, true), "downgrade");
+  await(client_.group().convert(entry.id, false), "upgrade",
+        [this, hold, floor = stage_.holds.floor(hold->name, {})](const client::Outcome& outcome) {
+          stage_.log.count(Path::upgrade, !outcome.error);
+          if (!outcome.error) stage_.holds.upgrade(hold, outcome.number, floor);
+        });
+}
+
+void Worker::sleep(const Entry& entry) {
+  const Hold& hold = *entry.hold;
+  // Only whether there is a TTL matters here.
+  const client::Wish wish{{.name = hold.name,
+                           .ttl = entry.has_ttl ? 1s : 0s,
+                           .shared = hold.kind.shared,
+                           .limit = hold.kind.limit}};
+  say("sleeps on a condition");
+  await_grant(client_.group().sleep(entry.id, "ready", dice_.up_to(1s)), wish);
+  stage_.holds.end(entry.hold);
+  then_ = [this, granted = std::move(then_), id = entry.id](const client::Outcome& outcome) {
+    stage_.log.count(Path::notified, !outcome.error && !outcome.gave_up);
+    // It may have been refused, since the hold had just been lost.
+    if (outcome.error) stage_.world.later(0us, [this, id] { client_.release(id); });
+    granted(outcome);
+  };
+  entries_.pop_back();
+}
+
+// A yes is wrong once a conflicting successor has been seen, and a no while the hold still stands.
+void Worker::check(const Entry& entry) {
+  const Holds::Handle hold = entry.hold;
+  const bool succeeded = stage_.holds.floor(hold->name, hold->kind) > hold->token;
+  await(client_.core().check(hold->name, hold->token), "check", [=, this](const client::Outcome& outcome) {
+    if (outcome.error) return;
+    stage_.log.count(Path::check_refused, outcome.number == 0);
+    if (outcome.number != 0 && succeeded)
+      throw Violation("check", hold->describe() + " was confirmed after its lock had passed on");
+    // Voters answer at different moments, between which a holder may lose one vote and gain another.
+    const bool is_exact = stage_.plan.gentle || !stage_.plan.deployment.majority;
+    if (outcome.number == 0 && is_exact && hold->promised && hold->until > stage_.world.now() &&
+        !stage_.holds_may_end_early)
+      throw Violation("check", hold->describe() + " was denied while it held");
+  });
+}
+
+// Uses up as many tokens as a busy hour would, so that the ceiling has to move.
+void Worker::leap() {
+  await(client_.ask({.terms = {"leap"}, .timeout = 0us}), "a lock to leap with",
+        [this](const client::Outcome& got) {
+          if (got.error) return;
+          const wire::Token distance = dice_.among<wire::Token>({1U << 16, (1U << 18) - 3, 1U << 19});
+          await(client_.group().raise(got.call, got.number + distance), "raise",
+                [this, entry = got.call, distance](const client::Outcome& outcome) {
+                  stage_.log.count(Path::ceiling_passed, !outcome.error && distance > 1U << 18);
+                  client_.release(entry);
+                });
+        });
+}
+
+}  // namespace baton::sim
