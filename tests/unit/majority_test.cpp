@@ -56,7 +56,7 @@ TEST_CASE("a TTL that is over before the votes are in ends the acquire, and says
   World world(three);
   world.run_for(past_the_cap);
   FakeClient& client = world.add_client();
-  client.latency = 15ms;
+  for (std::size_t index = GENERATE(0, 1); index < 3; ++index) world.brokers[index].distance = 15ms;
 
   CHECK_THROWS_WITH(client.hold({{"a", 25ms}}), Catch::Contains("a TTL of 25ms runs out"));
   CHECK(client.holds(client.hold({{"a", 200ms}})));

@@ -32,6 +32,7 @@ struct FakeBroker {
   broker::Stored disk;
   FakeClock clock;
   Duration wall_clock_error{};
+  Duration distance{};  // Added to each client's latency.
   bool disk_stalled = false;
   bool disk_full = false;
   bool frozen = false;
@@ -139,6 +140,7 @@ class World {
   void later(Duration delay, std::function<void()> event);
 
   void crash(FakeBroker& node);                       // Unwritten batches are lost.
+  void cut_power(FakeBroker& node);                   // A crash that closes no connection.
   void reboot(FakeBroker& node, Time clock_reading);  // A crash after which its clock starts anew.
   void stop(FakeBroker& node);                        // As SIGTERM: it exits once it has handed over.
   void start(FakeBroker& node);
@@ -175,6 +177,9 @@ class World {
   void arbitrate(FakeBroker& node, const broker::ArbiterRequest& request);
   void tell(FakeBroker& node, Duration delay, std::function<void()> event);
   void connect(FakeClient& client, client::Link link);
+
+  // Stands for a connection whose other end has lost power.
+  static constexpr const char* half_open = "half open";
 
   Weather calm_;
   Weather& weather_;

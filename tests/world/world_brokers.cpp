@@ -112,12 +112,22 @@ void World::arbitrate(FakeBroker& node, const broker::ArbiterRequest& request) {
 }
 
 void World::crash(FakeBroker& node) {
-  for (FakeClient& client : clients_) routes_.erase(std::exchange(client.routes_[node.index], {}));
+  for (FakeClient& client : clients_) {
+    if (routes_.erase(client.routes_[node.index]) != 0) client.routes_[node.index].clear();
+  }
   node.replica.reset();
   node.unwritten.clear();
   node.written = 0;
   node.unread.clear();
   node.frozen = false;
+}
+
+void World::cut_power(FakeBroker& node) {
+  for (FakeClient& client : clients_) {
+    if (routes_.erase(client.routes_[node.index]) != 0) client.routes_[node.index] = half_open;
+  }
+  node.seems_connected = true;
+  crash(node);
 }
 
 // As the store reads it: no time has passed since the last write.
@@ -136,14 +146,16 @@ void World::start(FakeBroker& node) {
   node.config.process = ++counter_ << 32;
   node.replica.emplace(node.config, node.disk, node.clock.reading(now_));
   node.due = now_;
+  node.seems_connected.reset();
   for (FakeClient& client : clients_) {
-    if (!client.dead_) connect(client, node.index);
+    if (!client.dead_ && client.routes_[node.index] != half_open) connect(client, node.index);
   }
 }
 
 void World::wipe(FakeBroker& node) {
   crash(node);
-  node.disk = {.broker = ++counter_, .clock_offset = broker::greatest_age + 1h * node.index};
+  node.disk = {
+      .broker = ++counter_, .clock_offset = broker::greatest_age + 1h * node.index, .rebooted = true};
   node.written_at = node.clock.reading(now_) + node.disk.clock_offset;
 }
 

@@ -69,7 +69,7 @@ void World::deliver(const FakeBroker& from, const broker::Route& route, const wi
   const client::Link link = from.index;
   if (found == routes_.end()) {
     // A send is how a broker finds out that a frame came on a connection that has since closed.
-    if (FakeBroker& node = brokers[link]; !route.empty())
+    if (FakeBroker& node = brokers[link]; !route.empty() && route != half_open)
       tell(node, 0us, [&node, route] { node.replica->disconnected(route); });
     return;
   }
@@ -78,7 +78,8 @@ void World::deliver(const FakeBroker& from, const broker::Route& route, const wi
     return;
   if (frame != nullptr && !client.on_receive(*frame)) return;
   if (frame != nullptr) weather_.sent(from.machine(), client.machine(), *frame);
-  for (const Duration delay : weather_.trips(from.machine(), client.machine(), client.latency)) {
+  for (const Duration delay :
+       weather_.trips(from.machine(), client.machine(), client.latency + from.distance)) {
     later(delay, [&client, link, bytes = frame != nullptr ? encode(*frame) : ""]() mutable {
       client.unread_.emplace_back([&client, link, bytes = std::move(bytes)] {
         bytes.empty() ? client.core().greeted(link) : client.core().receive(link, decode_broker_frame(bytes));
@@ -115,12 +116,15 @@ void World::inject(FakeClient& client, const wire::ClientFrame& frame, client::L
   FakeBroker& node = brokers[link];
   if (node.cut_from_clients || client.cut_from == link) return;
   weather_.sent(client.machine(), node.machine(), frame);
-  for (const Duration delay : weather_.trips(client.machine(), node.machine(), client.latency)) {
-    later(delay, [&node, &client, process = node.config.process, route = client.routes_[link],
+  for (const Duration delay :
+       weather_.trips(client.machine(), node.machine(), client.latency + node.distance)) {
+    later(delay, [this, &node, &client, process = node.config.process, route = client.routes_[link],
                   bytes = encode(frame)]() mutable {
       // A DEALER hands what it had queued to whichever broker answers next.
       if (node.config.process != process) route = client.routes_[node.index];
       if (!node.replica || route.empty()) return;
+      if (route == half_open)
+        return client.routes_[node.index] == half_open ? connect(client, node.index) : void();
       node.unread.emplace_back([&node, route = std::move(route), bytes = std::move(bytes)] {
         wire::ClientFrame decoded = decode_client_frame(bytes);
         node.replica->receive(route, decoded);
@@ -133,7 +137,7 @@ void World::disconnect(FakeClient& client, client::Link link) {
   const broker::Route route = std::exchange(client.routes_[link], {});
   FakeBroker& node = brokers[link];
   if (routes_.erase(route) == 0) return;
-  weather_.reconnected(client.machine());
+  if (node.report().primary) weather_.reconnected(client.machine());
   tell(node, client.latency, [&node, route] { node.replica->disconnected(route); });
 }
 

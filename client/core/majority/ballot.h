@@ -56,7 +56,7 @@ class Ballot : public std::enable_shared_from_this<Ballot> {
 
   void ask_where_due();
   void answered(std::size_t index, const Outcome& outcome);
-  bool is_ttl_hopeless(Duration left);
+  bool is_ttl_hopeless(std::size_t index, Duration left);
   void drop(std::size_t index, Duration pause);
   void drop_all();
   void vote();
@@ -76,6 +76,7 @@ class Ballot : public std::enable_shared_from_this<Ballot> {
   Wish wish_;
   std::function<void()> changed_;
   std::vector<Vote> votes_;
+  std::vector<int> spent_votes_;  // In a row, from each voter.
   State state_ = State::voting;
   wire::Token token_ = 0;
   std::optional<Error> error_;
@@ -85,7 +86,6 @@ class Ballot : public std::enable_shared_from_this<Ballot> {
   Time give_up_at_;  // Until a majority has answered.
   Time round_at_;    // When this round of tries began, or while resting, when the next will.
   int splits_ = 0;
-  std::size_t spent_votes_ = 0;  // In a row.
 };
 
 }  // namespace baton::client

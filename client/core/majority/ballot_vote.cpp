@@ -13,7 +13,7 @@ constexpr Duration straggler_grace = 50ms;  // How long a try waits for a live v
 constexpr Duration ask_again_after = 500ms;
 constexpr Duration useless_vote_limit = 1s;
 constexpr int most_splits = 3;
-constexpr std::size_t most_spent_rounds = 20;
+constexpr int most_spent_votes = 20;
 
 // Rivals must agree on who gives way, however each has listed the voters, so the order is by group id.
 bool precedes(Voters& voters, std::size_t one, std::size_t other) {
@@ -30,6 +30,7 @@ Ballot::Ballot(Context& context, Voters& voters, std::minstd_rand& random, Wish 
       wish_(std::move(wish)),
       changed_(std::move(changed)),
       votes_(voters.size()),
+      spent_votes_(voters.size()),
       give_up_at_(context.now + context.config.connect_timeout),
       round_at_(context.now) {
   if (wish_.timeout > Duration{}) timeout_at_ = context.now + *wish_.timeout;
@@ -88,7 +89,7 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
     return;
   }
   const Duration left = voters_[index].remaining(vote.id);
-  if (waiting() && is_ttl_hopeless(left)) {
+  if (waiting() && is_ttl_hopeless(index, left)) {
     return fail({ErrorCode::no_majority, "no majority: a TTL of " + format_duration(wish_.terms.ttl) +
                                              " runs out before the brokers can agree. Use a longer one"});
   }
@@ -107,10 +108,12 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
 }
 
 // Confirming takes a second round trip, so votes that come more than half spent may never add up.
-bool Ballot::is_ttl_hopeless(Duration left) {
+bool Ballot::is_ttl_hopeless(std::size_t index, Duration left) {
   const Duration ttl = std::min(wish_.terms.ttl, context_.config.session_timeout / 2);
-  spent_votes_ = left < ttl / 2 ? spent_votes_ + 1 : 0;
-  return spent_votes_ >= most_spent_rounds * votes_.size();
+  spent_votes_[index] = left < ttl / 2 ? spent_votes_[index] + 1 : 0;
+  const std::size_t too_far = std::count_if(spent_votes_.begin(), spent_votes_.end(),
+                                            [](int spent) { return spent >= most_spent_votes; });
+  return votes_.size() - too_far < voters_.quorum();
 }
 
 void Ballot::vote() {

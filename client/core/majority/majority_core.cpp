@@ -186,7 +186,7 @@ Id MajorityCore::connect() {
   return call;
 }
 
-// Yes takes a majority. No is the safe answer, so it waits only briefly for voters that could tip it.
+// Either answer takes a majority. Once that many have spoken, it waits only briefly for the rest.
 Id MajorityCore::check(const std::string& name, wire::Token token) {
   return survey(
       {}, [&](GroupCore& voter) { return voter.check(name, token); },
