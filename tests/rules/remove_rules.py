@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+TIME_LIMIT = 3600  # Seconds for any one command, since a core that lacks a rule may loop.
 
 
 class Removal(NamedTuple):
@@ -40,7 +41,7 @@ class Scratch:
                    "-DBATON_WERROR=OFF")
 
     def run(self, *command: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(command, cwd=self.folder, text=True, errors="replace", stdout=subprocess.PIPE,
+        return subprocess.run(("timeout", str(TIME_LIMIT), *command), cwd=self.folder, text=True, errors="replace", stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT, check=False)
 
     def build(self, *command: str) -> None:
@@ -50,9 +51,10 @@ class Scratch:
 
     def simulator_says(self) -> str:
         self.build("ninja", "-C", "build", "baton_sim")
-        output = self.run("build/bin/baton-sim", "--seeds", str(self.seeds), "--stop").stdout
-        failures = [(int(seed), check) for seed, check in re.findall(r"^seed (\d+) failed: (\w+)", output, re.M)]
-        return "simulator, seed {}: {}".format(*min(failures)) if failures else ""
+        result = self.run("build/bin/baton-sim", "--seeds", str(self.seeds), "--stop")
+        if failures := re.findall(r"^seed (\d+) failed: (\w+)", result.stdout, re.M):
+            return "simulator, seed {}: {}".format(*min(failures, key=lambda failure: int(failure[0])))
+        return f"simulator: exit {result.returncode}" if result.returncode else ""
 
     def unit_tests_say(self) -> str:
         self.build("ninja", "-C", "build", "unit_tests")
@@ -61,12 +63,15 @@ class Scratch:
         return f"unit test: {' '.join(name[1].split()) if name else 'a crash'}" if result.returncode else ""
 
     def catcher_of(self, files: dict[str, str]) -> str:
+        originals = {path: (self.folder / path).read_text() for path in files}
+        self.write(files)
+        catcher = self.simulator_says() or self.unit_tests_say()
+        self.write(originals)
+        return catcher
+
+    def write(self, files: dict[str, str]) -> None:
         for path, text in files.items():
             (self.folder / path).write_text(text)
-        catcher = self.simulator_says() or self.unit_tests_say()
-        for path in files:
-            shutil.copyfile(CHECKOUT / path, self.folder / path)
-        return catcher
 
 
 def main() -> int:

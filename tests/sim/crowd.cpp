@@ -33,12 +33,6 @@ void Crowd::replace(Process& process) {
   *std::find(living_.begin(), living_.end(), &process) = &start();
 }
 
-bool Crowd::is_done() const {
-  return std::all_of(living_.begin(), living_.end(), [](const Process* process) {
-    return std::all_of(process->workers.begin(), process->workers.end(), std::mem_fn(&Worker::is_done));
-  });
-}
-
 std::string Crowd::stragglers() const {
   std::string text;
   for (const Process* process : living_) {

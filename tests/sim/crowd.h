@@ -22,7 +22,6 @@ class Crowd {
 
   // Those who are not done, or nothing.
   [[nodiscard]] std::string stragglers() const;
-  [[nodiscard]] bool is_done() const;
 
  private:
   Process& start();

@@ -14,7 +14,7 @@ Faults::Faults(Stage& stage, Crowd& crowd)
 
 void Faults::begin() {
   stage_.network.stormy = true;
-  strike_later();
+  strike_later(dice_.up_to(stage_.plan.gentle ? 3s : stage_.plan.fault_gap));
   if (stage_.plan.gentle) return;
   stage_.network.on_delicate_step = [this](test::Machine who) {
     if (!dice_.one_in(6)) return;
@@ -29,13 +29,13 @@ void Faults::end() {
   while (!mends_.empty()) mends_.extract(mends_.begin()).mapped()();
 }
 
-void Faults::strike_later() {
-  // A gentle fault waits until the last is over, and every lease is fresh again.
-  const Duration gap = stage_.plan.gentle ? dice_.between(3500ms, 4s) : dice_.up_to(stage_.plan.fault_gap);
-  world_.later(gap, [this] {
+void Faults::strike_later(Duration after) {
+  world_.later(after, [this] {
     if (!stage_.network.stormy) return;
-    stage_.plan.gentle ? strike_gently() : strike(victim());
-    strike_later();
+    // A gentle fault waits until the last is over, and every lease is fresh again.
+    if (stage_.plan.gentle) return strike_later(strike_gently() + 2500ms);
+    strike(victim());
+    strike_later(dice_.up_to(stage_.plan.fault_gap));
   });
 }
 
@@ -50,19 +50,33 @@ void Faults::strike(FakeBroker& node) {
   if (stage_.network.stormy && (stage_.plan.faults >> kind & 1) != 0) (this->*kinds.at(kind))(node);
 }
 
-void Faults::strike_gently() {
+// Returns how long it lasts. In a group that may be longer than any lease, so only a failover saves the
+// holds.
+Duration Faults::strike_gently() {
   FakeBroker& node = victim();
-  if (!stage_.plan.is_group()) return crash(node, dice_.up_to(800ms), dice_.one_in(2));
-  switch (dice_.below(4)) {
+  const Duration length = dice_.up_to(stage_.plan.is_group() ? 6s : 800ms);
+  switch (stage_.plan.is_group() ? dice_.below(5) : 0) {
     case 0:
-      return crash(node, dice_.up_to(2s), dice_.one_in(2));
+      crash(node, length, dice_.one_in(2));
+      return length;
     case 1:
-      return set(node.frozen, dice_.up_to(2s), name_of(node.machine()) + " is paused");
+      set(node.frozen, length, name_of(node.machine()) + " is paused");
+      return length;
     case 2:
-      return stop(node);
+      isolate(node, 3, length);
+      return length;
+    case 3:
+      stop(node);
+      return 1500ms;
     default:
-      return switch_over(node);
+      switch_over(node);
+      return {};
   }
+}
+
+void Faults::lose_one_machine() {
+  if (stage_.plan.is_group() && dice_.one_in(3)) return set(world_.arbiter.down, 1h, "the arbiter is down");
+  crash(victim(), 1h, false);
 }
 
 // Most often the primary.
@@ -92,15 +106,15 @@ void Faults::set(bool& fault, Duration span, std::string what) {
 }
 
 void Faults::crash(FakeBroker& node) {
-  crash(node, dice_.one_in(2) ? dice_.skewed(500ms) : span(), dice_.one_in(3));
+  const Duration downtime = dice_.one_in(2) ? dice_.skewed(500ms) : span();
+  crash(node, downtime, dice_.one_in(3));
 }
 
 void Faults::crash(FakeBroker& node, Duration downtime, bool power_cut) {
   if (!node.replica) return;
   stage_.log.say("== {} {}", name_of(node.machine()), power_cut ? "loses power" : "crashes");
   stage_.log.count(Path::writes_lost, !node.unwritten.empty());
-  world_.crash(node);
-  if (power_cut) node.seems_connected = true;
+  power_cut ? world_.cut_power(node) : world_.crash(node);
   mend_after(downtime, [this, &node, power_cut] {
     if (power_cut && !node.replica) world_.reboot(node, Time(dice_.between(20s, 200h)));
     start(node);
@@ -110,7 +124,6 @@ void Faults::crash(FakeBroker& node, Duration downtime, bool power_cut) {
 void Faults::start(FakeBroker& node) {
   if (node.replica) return;
   stage_.log.say("== {} starts", name_of(node.machine()));
-  node.seems_connected.reset();
   if (node.disk.ledger.group.epoch.number == 0) set_wall_clock_right(node);
   world_.start(node);
 }
@@ -126,13 +139,10 @@ void Faults::stop(FakeBroker& node) {
   });
 }
 
-// Never a lone broker's folder, nor two voters' within a cap of each other.
+// Never a lone broker's folder, and of a majority's only one.
 void Faults::wipe(FakeBroker& node) {
-  if (world_.brokers.size() == 1 || !node.replica || world_.now() < no_wipe_until_) return;
-  if (stage_.plan.deployment.majority) {
-    no_wipe_until_ = never;
-    stage_.holds_may_end_early = true;
-  }
+  if (world_.brokers.size() == 1 || !node.replica) return;
+  if (stage_.plan.deployment.majority && std::exchange(stage_.holds_forgotten, true)) return;
   stage_.log.say("== {} is wiped", name_of(node.machine()));
   wiped_ = true;
   highest_ceiling_ = std::max(highest_ceiling_, node.disk.ledger.group.ceiling);
@@ -181,7 +191,7 @@ void Faults::force_if_needed() {
   }
   FakeBroker& node = dice_.among(world_.brokers);
   stage_.log.say("== an operator forces {} to take over", name_of(node.machine()));
-  stage_.holds_may_end_early = true;
+  stage_.holds_forgotten = true;
   set_wall_clock_right(node);
   operator_.group().query(wire::Promote{0, world_.arbiter.record.epoch.number}, node.index);
 }

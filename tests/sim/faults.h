@@ -12,13 +12,16 @@ class Faults {
   void begin();
   void end();
 
+  // Until end().
+  void lose_one_machine();
+
   // What an operator does about a group that cannot get a primary by itself, if it has come to that.
   void force_if_needed();
 
  private:
-  void strike_later();
+  void strike_later(Duration after);
   void strike(test::FakeBroker& node);
-  void strike_gently();
+  Duration strike_gently();
   void mend_after(Duration span, std::function<void()> mend);
   Duration span();
   test::FakeBroker& victim();
@@ -33,6 +36,7 @@ class Faults {
   void jump_wall_clock(test::FakeBroker& node);
   void switch_over(test::FakeBroker& node);
   void isolate(test::FakeBroker& node);
+  void isolate(test::FakeBroker& node, std::uint64_t ways, Duration span);  // 1 is out, 2 in, 3 both.
   void split(test::FakeBroker& node);
   void cut_link(test::FakeBroker& node);
   void slow_link(test::FakeBroker& node);
@@ -52,7 +56,6 @@ class Faults {
   std::map<std::uint64_t, std::function<void()>> mends_;
   std::uint64_t last_mend_ = 0;
   wire::Token highest_ceiling_ = 0;
-  Time no_wipe_until_;
   bool wiped_ = false;
 };
 

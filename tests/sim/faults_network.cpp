@@ -29,13 +29,17 @@ void Faults::cut(const std::vector<Network::Direction>& directions, Duration spa
 
 void Faults::isolate(FakeBroker& node) {
   const std::uint64_t ways = 1 + dice_.below(3);
+  isolate(node, ways, span());
+}
+
+void Faults::isolate(FakeBroker& node, std::uint64_t ways, Duration span) {
   std::vector<Network::Direction> directions;
   for (const Machine other : machines()) {
     if (other == node.machine()) continue;
     if ((ways & 1) != 0) directions.emplace_back(node.machine(), other);
     if ((ways & 2) != 0) directions.emplace_back(other, node.machine());
   }
-  cut(directions, span());
+  cut(directions, span);
 }
 
 // The node keeps some of the clients, and at times the arbiter, which both sides may also share.

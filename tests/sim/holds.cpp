@@ -40,7 +40,7 @@ void Holds::upgrade(Handle hold, wire::Token token, wire::Token floor) {
 
 void Holds::end(Handle hold, Time kept_until) {
   std::erase_if(kept_, [this](const Hold& kept) { return kept.until <= world_.now(); });
-  hold->until = kept_until;
+  extend(hold, kept_until);
   kept_.splice(kept_.end(), holds_, hold);
 }
 

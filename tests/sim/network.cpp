@@ -84,6 +84,8 @@ void Network::sent(Machine from, Machine to, const broker::peer::Frame& frame) {
   if (from != to) trace(from, to, frame.message);
   const auto* ack = std::get_if<broker::peer::Ack>(&frame.message);
   log_.count(Path::changes_missed, ack != nullptr && ack->missing);
+  const auto* piece = std::get_if<broker::peer::Piece>(&frame.message);
+  log_.count(Path::snapshot_in_pieces, piece != nullptr && piece->cursor != 0);
   log_.count(Path::snapshot_restarted, std::holds_alternative<broker::peer::StartOver>(frame.message));
 }
 
@@ -91,6 +93,10 @@ void Network::logged(Machine who, std::string_view line) {
   log_.say("{}: {}", name_of(who), line);
   for (const auto& [text, path] : paths_by_log_line) log_.count(path, line.find(text) != line.npos);
   log_.count(Path::lease_ran_out, line.ends_with("heartbeats stopped") && line.find(" 0 holds") == line.npos);
+  if (const std::size_t end = line.find("), which holds"); end != line.npos) {
+    const std::size_t start = line.rfind('(', end) + 1;
+    evicted.emplace(line.substr(start, end - start));
+  }
   if (!line.starts_with("session ") && !line.starts_with("time is up")) on_delicate_step(who);
 }
 

@@ -29,6 +29,7 @@ class Network final : public test::Weather {
   void swapped(test::Machine by, const broker::Roster& roster, bool late, bool answered) override;
 
   bool stormy = false;
+  std::set<std::string, std::less<>> evicted;  // By label.
   std::multiset<Direction> cut;
   std::multimap<Direction, Duration> slow;
 

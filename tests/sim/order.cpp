@@ -36,6 +36,10 @@ void Order::sent(test::Machine client, const wire::Requests& frame) {
 void Order::sent(test::Machine client, const wire::Events& frame) {
   if (frame.epoch.number > newest_.number) newest_ = frame.epoch;
   for (const wire::Event& event : frame.items) {
+    if (const auto* granted = std::get_if<wire::Granted>(&event)) {
+      if (const auto found = waits_.find({client, granted->id}); found != waits_.end())
+        found->second.granted_in = std::min(found->second.granted_in, frame.epoch.number);
+    }
     const auto* queued = std::get_if<wire::Queued>(&event);
     const auto found = queued != nullptr ? waits_.find({client, queued->id}) : waits_.end();
     if (found == waits_.end() || found->second.queued_at != never) continue;
@@ -70,6 +74,8 @@ void Order::granted(test::Machine client, wire::Id id, wire::Token token) {
 void Order::check(const Key& key, const Wait& earlier, const Wait& later) {
   const bool same_epoch = earlier.epoch == newest_;
   if (earlier.queued_at == never || earlier.interrupted || !(same_epoch || kept_across_epochs_)) return;
+  // In async, a deposed primary serves those who still reach it, while its successor recovers.
+  if (later.granted_in < earlier.epoch.number) return;
   // A listed wait may be placed by its age, which is only as good as the network and the clocks.
   const Duration doubt = same_epoch && !later.listed ? 0us : 5ms + (world_.now() - earlier.asked_at) / 50;
   if (later.asked_at <= earlier.queued_at + doubt || !conflict(earlier.kind, later.kind)) return;

@@ -31,6 +31,7 @@ class Order {
     Time asked_at;
     Time queued_at = never;
     Time granted_at;
+    std::uint64_t granted_in = UINT64_MAX;
     wire::Epoch epoch;  // That it was queued in, as is the session.
     wire::SessionId session = 0;
     bool interrupted = false;

@@ -32,6 +32,7 @@ Plan plan_for(Dice& dice) {
   plan.stored_holds = !plan.deployment.majority && dice.one_in(2);
   plan.evictions = !plan.deployment.majority && !plan.gentle && dice.one_in(6);
   plan.token_leaps = !plan.deployment.majority && dice.one_in(4);
+  plan.hoard = plan.is_group() && dice.one_in(60) ? 4500 : 0;
   return plan;
 }
 

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 struct Plan {
   test::Deployment deployment;
 
-  // One brief fault at a time, on a good network. No lease may run out, and queues keep their order.
+  // One fault at a time, on a good network. No lease may run out, and queues keep their order.
   bool gentle = false;
 
   Duration length{};
@@ -31,6 +31,7 @@ struct Plan {
   bool stored_holds = false;
   bool evictions = false;
   bool token_leaps = false;
+  std::size_t hoard = 0;  // Holds of one more client, enough to break lists and snapshots into pieces.
 
   [[nodiscard]] bool is_group() const { return deployment.brokers > 1 && !deployment.majority; }
   [[nodiscard]] std::string describe() const;

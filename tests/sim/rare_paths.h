@@ -27,6 +27,7 @@ namespace baton::sim {
   PATH(standby_dropped, "standbys dropped")                          \
   PATH(changes_missed, "requests for missed changes")                \
   PATH(snapshot_restarted, "snapshots started over")                 \
+  PATH(snapshot_in_pieces, "further pieces of a snapshot")           \
   PATH(stranger, "wiped members met")                                \
   PATH(late_swap, "swaps that landed after their timeout")           \
   PATH(unanswered_swap, "swaps that landed and lost their reply")    \

@@ -20,11 +20,17 @@ class Run {
     Faults faults(stage_, crowd);
     test::FakeClient& watcher = world_.add_client(stage_.plan.deployment.cap);
     const wire::Id watch = stage_.plan.deployment.majority ? 0 : watcher.group().watches().add("a");
+    std::vector<wire::Id> hoard;
+    while (hoard.size() < stage_.plan.hoard) hoard.push_back(watcher.ask(std::to_string(hoard.size())));
     faults.begin();
     world_.run_for(stage_.plan.length);
     faults.end();
 
     stage_.winding_down = true;
+    for (const wire::Id id : hoard) {
+      watcher.core().cancel(id);
+      watcher.release(id);
+    }
     await("liveness", [&] {
       faults.force_if_needed();
       return crowd.stragglers();
@@ -33,6 +39,7 @@ class Run {
     await("leak", [&] { return claims_left(); });
     if (watch != 0) await("watch", [&] { return holders_seen(watcher, watch); });
     await("liveness", [&] { return members_out_of_sync(); });
+    if (world_.brokers.size() > 1 && stage_.dice.one_in(4)) serve_with_one_machine_gone(crowd, faults);
     for (Crowd::Process* process : crowd.living()) process->client.core().close();
     watcher.core().close();
     await("leak", [&] { return sessions_left(); });
@@ -52,6 +59,17 @@ class Run {
     if (!stage_.plan.gentle && dice.one_in(5)) return;
     world_.await_all_in_sync();
     if (stage_.plan.deployment.majority) world_.run_for(stage_.plan.deployment.cap * 11 / 10);
+  }
+
+  void serve_with_one_machine_gone(Crowd& crowd, Faults& faults) {
+    // Until the last late message has come, and the last young voter has grown old.
+    world_.run_for(7s);
+    faults.lose_one_machine();
+    for (Crowd::Process* process : crowd.living()) {
+      for (Worker& worker : process->workers) worker.take_one_more_turn();
+    }
+    await("liveness", [&] { return crowd.stragglers(); });
+    faults.end();
   }
 
   // Lets time pass until `complaint` has none.

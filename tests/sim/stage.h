@@ -16,8 +16,11 @@ struct Stage {
   Network network{plan, dice, log, order};
   test::World world{plan.deployment, network};
 
-  // An eviction, a forced takeover or a wiped voter may end a hold before its lease does.
-  bool holds_may_end_early = false;
+  [[nodiscard]] bool may_lose_early(test::Machine client) const {
+    return holds_forgotten || network.evicted.contains(name_of(client));
+  }
+
+  bool holds_forgotten = false;  // By a forced takeover, or a wiped voter.
   bool winding_down = false;
 };
 

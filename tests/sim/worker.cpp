@@ -80,12 +80,17 @@ void Worker::refresh(Entry& entry) {
   if (std::exchange(entry.over, true)) return;
   say("has lost " + hold.name);
   stage_.log.count(Path::hold_lost);
-  const bool early = hold.until > now + rounding && !stage_.holds_may_end_early;
+  const bool early = hold.until > now + rounding && !stage_.may_lose_early(hold.client);
   if (promised_ && (early || (stage_.plan.gentle && !entry.has_ttl))) {
     throw Violation("survival", hold.describe() + (early ? " was lost within its lease"
                                                          : " was lost in an outage that its lease covers"));
   }
-  stage_.holds.extend(entry.hold, now);
+  stage_.holds.extend(entry.hold, std::max(now, entry.kept_until));
+}
+
+void Worker::take_one_more_turn() {
+  done_ = had_last_turn_ = false;
+  think();
 }
 
 void Worker::die() {
@@ -131,6 +136,16 @@ void Worker::acquire(const client::Wish& wish) {
   });
 }
 
+// Through gentle faults, a wait ends without a grant only for a reason of its caller's own.
+void Worker::check_reason(const client::Wish& wish, const Error& error) const {
+  using enum ErrorCode;
+  const ErrorCode code = error.code();
+  const bool is_own = code == cancelled || (code == invalid_argument && wish.terms.limit != 0) ||
+                      (code == deadlock && !entries_.empty()) ||
+                      (code == lost && wish.terms.ttl != Duration{});
+  if (!is_own && !wish.timeout) throw Violation("liveness", name_ + " was turned away: " + error.what());
+}
+
 void Worker::await_grant(wire::Id call, const client::Wish& wish) {
   const broker::Kind kind{wish.terms.limit, wish.terms.shared};
   std::vector<std::pair<std::string, wire::Token>> floors{{wish.terms.name, 0}};
@@ -146,6 +161,7 @@ void Worker::await_grant(wire::Id call, const client::Wish& wish) {
                                              wish.also.empty() ? "" : " and " + wish.also.front(),
                                              wish.detached ? ", detached" : "");
   await(call, what, [=, this, is_last = stage_.winding_down](const client::Outcome& outcome) {
+    if (outcome.error && stage_.plan.gentle) check_reason(wish, *outcome.error);
     if (outcome.error) return stage_.order.failed(client_.machine(), call);
     stage_.order.granted(client_.machine(), call, outcome.number);
     stage_.log.count(Path::grant);

@@ -19,6 +19,8 @@ class Worker {
   // Its process is gone, and believes nothing any more.
   void die();
 
+  void take_one_more_turn();
+
   // Since the faults stopped, it has had one more lock and given back all.
   [[nodiscard]] bool is_done() const { return done_; }
   [[nodiscard]] std::string describe() const;
@@ -42,6 +44,7 @@ class Worker {
   client::Wish random_wish();
   void acquire(const client::Wish& wish);
   void await_grant(wire::Id call, const client::Wish& wish);
+  void check_reason(const client::Wish& wish, const Error& error) const;
   void refresh(Entry& entry);
   void say(std::string_view what);
 

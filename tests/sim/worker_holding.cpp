@@ -34,7 +34,6 @@ void Worker::use(Entry& entry) {
       return check(entry);
     case 10:
       if (!plan.evictions) break;
-      stage_.holds_may_end_early = true;
       return await(client_.group().request(wire::Evict{dice_.among({"a", "b", "pool"})}), "evict");
     case 11:
     case 12:
@@ -63,7 +62,11 @@ void Worker::use_detached(Entry& entry) {
   await(client_.group().request(wire::RenewDetached{entry.handle}), "renew_detached",
         [this, hold = entry.hold, until](const client::Outcome& outcome) {
           stage_.log.count(Path::detached_renewal, !outcome.error);
-          if (!outcome.error) stage_.holds.extend(hold, until);
+          if (!outcome.error) return stage_.holds.extend(hold, until);
+          if (outcome.error->code() == ErrorCode::lost && hold->until > stage_.world.now() &&
+              !stage_.plan.evictions && !stage_.holds_forgotten) {
+            throw Violation("survival", hold->describe() + " could not be renewed within its TTL");
+          }
         });
 }
 
@@ -134,7 +137,7 @@ void Worker::check(const Entry& entry) {
     // Voters answer at different moments, between which a holder may lose one vote and gain another.
     const bool is_exact = stage_.plan.gentle || !stage_.plan.deployment.majority;
     if (outcome.number == 0 && is_exact && hold->promised && hold->until > stage_.world.now() &&
-        !stage_.holds_may_end_early)
+        !stage_.may_lose_early(hold->client))
       throw Violation("check", hold->describe() + " was denied while it held");
   });
 }
