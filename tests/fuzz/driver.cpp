@@ -24,7 +24,6 @@ std::vector<Goal> acceptances;
 void write_seeds(const std::string& folder) {
   for (std::size_t index = 0, number = 0; index < all_subjects.size(); ++index) {
     for (const std::string& seed : all_subjects[index].seeds) {
-      BATON_INVARIANT(all_subjects[index].accepts(seed));
       std::ofstream file(folder + "/seed-" + std::to_string(number++), std::ios::binary);
       BATON_INVARIANT(file << static_cast<char>(index) << seed << std::flush);
     }
@@ -68,8 +67,13 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** words) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size == 0) return 0;
   const std::size_t index = data[0] % all_subjects.size();
-  if (all_subjects[index].accepts({reinterpret_cast<const char*>(data) + 1, size - 1}))
+  const Subject& subject = all_subjects[index];
+  const std::string_view input(reinterpret_cast<const char*>(data) + 1, size - 1);
+  if (subject.accepts(input)) {
     acceptances[index].reach();
+  } else {
+    BATON_INVARIANT(std::ranges::count(subject.seeds, input) == 0);
+  }
   return 0;
 }
 
