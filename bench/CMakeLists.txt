@@ -3,22 +3,29 @@ if(NOT TARGET baton_harness)
 endif()
 
 add_executable(baton_bench
-  driver.cpp interrupt.cpp main.cpp report.cpp round.cpp workers.cpp workloads.cpp
+  chart.cpp cpu_meter.cpp driver.cpp interrupt.cpp json.cpp load.cpp main.cpp round.cpp summary.cpp table.cpp
+  workers.cpp workloads.cpp
   pair/failover.cpp pair/live_clients.cpp pair/pair.cpp pair/steadiness.cpp pair/trials.cpp
-  peers/baton.cpp peers/peers.cpp peers/server.cpp)
+  peers/baton.cpp peers/peers.cpp peers/server.cpp peers/tcp_echo.cpp peers/zmq_echo.cpp)
 set_target_properties(baton_bench PROPERTIES OUTPUT_NAME baton-bench)
 target_link_libraries(baton_bench PRIVATE
-  baton::client baton_common baton_harness CLI11::CLI11 nlohmann_json::nlohmann_json)
-add_dependencies(baton_bench batond)
+  baton::client baton_common baton_harness cppzmq CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_dependencies(baton_bench batond baton_cli)
+baton_optimise_lightly(main.cpp json.cpp)
 
-# Nothing in these is timed, and optimising CLI11 and the JSON library takes longer than all the rest.
-set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# add_peer(NAME header library file...): builds the peer if its client library is installed.
+function(add_peer name header library)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES postgresql)
+  find_library(${name}_LIBRARY ${library})
+  if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+    target_sources(baton_bench PRIVATE ${ARGN})
+    target_include_directories(baton_bench SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+    target_link_libraries(baton_bench PRIVATE ${${name}_LIBRARY})
+    target_compile_definitions(baton_bench PRIVATE BATON_BENCH_${name})
+  endif()
+endfunction()
 
-find_path(HIREDIS_INCLUDE_DIR hiredis/hiredis.h)
-find_library(HIREDIS_LIBRARY hiredis)
-if(HIREDIS_INCLUDE_DIR AND HIREDIS_LIBRARY)
-  target_sources(baton_bench PRIVATE peers/redis.cpp)
-  target_include_directories(baton_bench SYSTEM PRIVATE ${HIREDIS_INCLUDE_DIR})
-  target_link_libraries(baton_bench PRIVATE ${HIREDIS_LIBRARY})
-  target_compile_definitions(baton_bench PRIVATE BATON_BENCH_REDIS)
-endif()
+add_peer(REDIS hiredis/hiredis.h hiredis peers/redis.cpp)
+add_peer(POSTGRES libpq-fe.h pq peers/postgres.cpp)
+add_peer(ZOOKEEPER zookeeper/zookeeper.h zookeeper_mt peers/zookeeper.cpp)
+add_peer(ETCD nghttp2/nghttp2.h nghttp2 peers/etcd.cpp peers/grpc.cpp)

@@ -2,30 +2,42 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 #include "bench/pair/pair.h"
-#include "bench/round.h"
+#include "bench/summary.h"
 #include "common/text.h"
 
 namespace baton::bench {
 namespace {
 
-using Services = std::vector<std::unique_ptr<Service>>;
+using Services = std::map<std::string_view, std::unique_ptr<Service>>;
 
-// The services, in the order of `results.peers`.
+// A JVM reaches its speed only after some ten thousand requests.
+void warm_server(const Plan& plan, const Service& service) {
+  const Workload many_clients = {.processes = 16};
+  run_round(service, many_clients, std::min<Duration>(8 * plan.span, std::chrono::seconds(8)));
+}
+
 Services start_peers(const Plan& plan, Results& results) {
   Services services;
   for (const Peer& peer : plan.peers) {
+    fmt::print(stderr, "starting {}{}\n", peer.name, peer.needs_warming ? ", and warming it up" : "");
     try {
-      services.push_back(peer.start());
+      const Service& service = *services.emplace(peer.name, peer.start()).first->second;
+      if (peer.needs_warming) warm_server(plan, service);
       results.peers.push_back(peer);
     } catch (const std::runtime_error& error) {
-      const bool can_skip = dynamic_cast<const Missing*>(&error) != nullptr && peer.name != subject;
-      if (!can_skip) throw std::runtime_error(fmt::format("starting {}: {}", peer.name, error.what()));
+      const bool is_missing = dynamic_cast<const Missing*>(&error) != nullptr;
+      if (!is_missing || !plan.may_skip || peer.kind == Kind::baton) {
+        throw std::runtime_error(fmt::format("starting {}: {}", peer.name, error.what()));
+      }
       fmt::print(stderr, "skipping {}: {}\n", peer.name, error.what());
       results.skipped.push_back({peer.name, error.what()});
     }
   }
-  if (services.empty()) throw std::runtime_error("none of the chosen peers is installed");
+  if (services.empty()) throw std::runtime_error("none of the chosen systems is installed");
   return services;
 }
 
@@ -33,24 +45,27 @@ Services start_peers(const Plan& plan, Results& results) {
 // favours none of them.
 void add_round(const Plan& plan, const Services& services, int round, Comparison& comparison) {
   const Workload& workload = comparison.workload;
-  for (std::size_t turn = 0; turn < services.size(); ++turn) {
-    const std::size_t index = (turn + static_cast<std::size_t>(round)) % services.size();
-    Series& series = comparison.series[index];
+  const std::size_t count = comparison.series.size();
+  for (std::size_t turn = 0; turn < count; ++turn) {
+    Series& series = comparison.series[(turn + static_cast<std::size_t>(round)) % count];
     try {
-      series.rates.push_back(run_round(*services[index], workload, plan.span));
+      series.rounds.push_back(run_round(*services.at(series.peer), workload, plan.span));
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(fmt::format("{} on {}: {}", workload.name, series.peer, error.what()));
     }
-    fmt::print(stderr, "round {}/{}  {:<10} {:<10} {:>9.0f}/s\n", round + 1, plan.rounds, workload.name,
-               series.peer, series.rates.back());
+    fmt::print(stderr, "round {}/{}  {:<10} {:<15} {:>9} {}\n", round + 1, plan.rounds, workload.name,
+               series.peer, rounded(series.rounds.back().rate), workload.unit_name());
   }
 }
 
 void run_workloads(const Plan& plan, Results& results) {
   const Services services = start_peers(plan, results);
   for (const Workload& workload : plan.workloads) {
-    Comparison& comparison = results.comparisons.emplace_back(Comparison{workload});
-    for (const Peer& peer : results.peers) comparison.series.push_back({peer.name});
+    Comparison comparison{workload};
+    for (const Peer& peer : results.peers) {
+      if (workload.includes(peer.name)) comparison.series.push_back({peer.name});
+    }
+    if (!comparison.series.empty()) results.comparisons.push_back(std::move(comparison));
   }
   for (int round = 0; round < plan.rounds; ++round) {
     for (Comparison& comparison : results.comparisons) add_round(plan, services, round, comparison);
@@ -74,7 +89,7 @@ TrialResult run_trial(const Plan& plan, const Trial& trial) {
       const Reading reading = run_on_new_pair(plan, trial, series.mode);
       series.values.push_back(reading.value);
       if (reading.drops) series.drops = series.drops.value_or(0) + *reading.drops;
-      fmt::print(stderr, "round {}/{}  {:<10} {:<10} {:>9.0f} {}\n", round + 1, plan.rounds, trial.name,
+      fmt::print(stderr, "round {}/{}  {:<10} {:<15} {:>9.0f} {}\n", round + 1, plan.rounds, trial.name,
                  series.mode, reading.value, trial.unit);
     }
   }

@@ -5,6 +5,7 @@
 
 #include "bench/pair/trials.h"
 #include "bench/peers/peers.h"
+#include "bench/round.h"
 #include "bench/workloads.h"
 #include "common/time.h"
 
@@ -17,11 +18,12 @@ struct Plan {
   int rounds = 0;
   Duration span{};        // Of one workload on one peer in one round.
   std::size_t holds = 0;  // In the largest session of a trial.
+  bool may_skip = true;   // A peer that is not installed.
 };
 
 struct Series {
   std::string_view peer;
-  std::vector<double> rates;  // One for each round.
+  std::vector<Measurement> rounds;
 };
 
 struct Comparison {

@@ -8,7 +8,9 @@
 #include <memory>
 #include <span>
 #include <thread>
+#include <vector>
 
+#include "bench/waits.h"
 #include "tests/support/harness/fd.h"
 
 namespace baton::bench {
@@ -42,7 +44,7 @@ class SharedArray {
 class Scoreboard {
  public:
   // While probing, a holder dawdles, so that a lock that lets two in is caught at once and not by luck.
-  enum class Phase { probing, running, stopping };
+  enum class Phase { probing, warming, timing, stopping };
 
   struct Totals {
     std::uint64_t connected = 0;
@@ -51,25 +53,54 @@ class Scoreboard {
     std::uint64_t overlaps = 0;
   };
 
-  Scoreboard(std::size_t workers, std::size_t names) : workers_(workers), names_(names) {}
+  Scoreboard(std::size_t workers, std::size_t names) : workers_(workers), names_(names), waits_(workers) {}
 
   void mark_connected(std::size_t worker) { workers_[worker].connected = true; }
 
-  // The critical section. It counts an overlap if another worker is inside it for the same name.
+  // The critical section. It counts an overlap if another worker is inside it for the same name. It makes
+  // one locked operation, since it runs a million times a second.
   void visit(std::size_t worker, std::size_t name) {
     WorkerSlot& mine = workers_[worker];
     NameSlot& lock = names_[name];
-    if (lock.inside++ != 0) ++mine.overlaps;
-    if (lock.last_holder.exchange(worker) != worker) ++mine.hand_overs;
+    const std::size_t me = worker + 1;
+    if (lock.inside.exchange(me) != nobody) count(mine.overlaps);
+    if (lock.last_holder.load(relaxed) != me) count(mine.hand_overs);
+    lock.last_holder.store(me, relaxed);
     if (mine.phase == Phase::probing) std::this_thread::sleep_for(std::chrono::microseconds(100));
-    ++mine.cycles;
-    if (--lock.inside != 0) ++mine.overlaps;
+    count(mine.cycles);
+    if (lock.inside != me) count(mine.overlaps);
+    lock.inside.store(nobody, std::memory_order_release);
+  }
+
+  // A wait that spans the start or the end of the timing counts too, or a starved worker would not show.
+  void note_wait(std::size_t worker, Waits::Clock::time_point asked, Waits::Clock::time_point granted) {
+    const WorkerSlot& mine = workers_[worker];
+    if (mine.phase < Phase::timing) return;
+    const Waits::Clock::time_point start = std::max(asked, mine.timing_since);
+    if (granted >= start) waits_[worker].add(granted - start);
   }
 
   [[nodiscard]] bool stopping(std::size_t worker) const { return workers_[worker].phase == Phase::stopping; }
 
   void enter(Phase phase) {
-    for (WorkerSlot& worker : workers_) worker.phase = phase;
+    for (WorkerSlot& worker : workers_) {
+      if (phase == Phase::timing) worker.timing_since = Waits::Clock::now();
+      worker.phase = phase;
+    }
+  }
+
+  // For each worker.
+  [[nodiscard]] std::vector<std::uint64_t> grants() const {
+    std::vector<std::uint64_t> counts;
+    for (const WorkerSlot& worker : workers_) counts.push_back(worker.cycles);
+    return counts;
+  }
+
+  // Only once the workers have finished.
+  [[nodiscard]] Waits waits() const {
+    Waits all;
+    for (const Waits& one : waits_) all.add(one);
+    return all;
   }
 
   [[nodiscard]] Totals totals() const {
@@ -85,22 +116,31 @@ class Scoreboard {
 
  private:
   static constexpr std::size_t cache_line = 64;
+  static constexpr std::size_t nobody = 0;
+  static constexpr std::memory_order relaxed = std::memory_order_relaxed;
+
+  // For a counter that has one writer.
+  static void count(std::atomic<std::uint64_t>& counter) {
+    counter.store(counter.load(relaxed) + 1, relaxed);
+  }
 
   struct alignas(cache_line) WorkerSlot {
     std::atomic<bool> connected;
     std::atomic<Phase> phase;
+    Waits::Clock::time_point timing_since;
     std::atomic<std::uint64_t> cycles;
     std::atomic<std::uint64_t> hand_overs;
     std::atomic<std::uint64_t> overlaps;
   };
 
   struct alignas(cache_line) NameSlot {
-    std::atomic<int> inside;
+    std::atomic<std::size_t> inside;
     std::atomic<std::size_t> last_holder;
   };
 
   SharedArray<WorkerSlot> workers_;
   SharedArray<NameSlot> names_;
+  SharedArray<Waits> waits_;
 };
 
 }  // namespace baton::bench

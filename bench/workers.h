@@ -14,7 +14,7 @@ namespace baton::bench {
 // throws if one of them fails, or on an interrupt.
 class Workers {
  public:
-  void add(const std::function<void()>& work) { workers_.emplace_back(work); }
+  pid_t add(const std::function<void()>& work) { return workers_.emplace_back(work).pid(); }
 
   void let_run(Duration span);
   void await(const std::string& what, const std::function<bool()>& condition);
@@ -28,6 +28,7 @@ class Workers {
     Worker& operator=(const Worker&) = delete;
     ~Worker();
 
+    [[nodiscard]] pid_t pid() const { return pid_; }
     bool finished();  // Throws if it has failed.
 
    private:

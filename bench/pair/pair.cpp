@@ -24,6 +24,10 @@ void Pair::start(std::size_t index) {
                      "witness://" + witness_.ports.address(), "--replication", mode_});
 }
 
+std::vector<pid_t> Pair::servers() const {
+  return {members_[0].process->pid(), members_[1].process->pid(), witness_.process->pid()};
+}
+
 std::vector<std::string> Pair::addresses() const {
   return {members_[0].ports.address(), members_[1].ports.address()};
 }

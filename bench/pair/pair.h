@@ -16,6 +16,7 @@ class Pair : public Service {
   explicit Pair(std::string_view mode);
 
   [[nodiscard]] std::unique_ptr<Connection> connect() const override { return connect_to_baton(addresses()); }
+  [[nodiscard]] std::vector<pid_t> servers() const override;
   [[nodiscard]] std::vector<std::string> addresses() const;
 
   // The members are named for the roles that they began with.

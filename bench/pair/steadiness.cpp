@@ -18,7 +18,7 @@ void check_epoch(const Pair& pair) {
 
 Reading load_pair(Pair& pair, const TrialSize& size) {
   LiveClients clients(pair.addresses(), 8, 1);
-  const double rate = run_round(pair, heaviest_workload(), size.span);
+  const double rate = run_round(pair, heaviest_workload(), size.span).rate;
   clients.finish();
   check_epoch(pair);
   return {rate, pair.drops()};

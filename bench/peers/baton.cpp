@@ -54,50 +54,106 @@ class Pipeline {
 
 class BatonConnection : public Connection {
  public:
-  explicit BatonConnection(const std::vector<std::string>& brokers) : client_({.brokers = brokers}) {
-    client_.connect();
+  BatonConnection(std::shared_ptr<Client> client, Release release)
+      : client_(std::move(client)), release_(release) {
+    client_->connect();
   }
 
-  void acquire(const std::string& name) override { lock_.emplace(client_.acquire(name)); }
-  void release() override { lock_.reset(); }
+  void acquire(const std::string& name) override { lock_.emplace(client_->acquire(name)); }
+
+  void release() override {
+    if (release_ == Release::confirmed) lock_->release();
+    lock_.reset();
+  }
 
   void pipeline(const std::vector<std::string>& names, const OnGrant& on_grant) override {
-    Pipeline(client_, names, on_grant).run();
+    Pipeline(*client_, names, on_grant).run();
+  }
+
+  [[nodiscard]] std::unique_ptr<Connection> share() const override {
+    return std::make_unique<BatonConnection>(client_, release_);
   }
 
  private:
-  Client client_;
+  std::shared_ptr<Client> client_;
+  Release release_;
   std::optional<Lock> lock_;
 };
 
+std::string program_beside_this(std::string_view name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
+std::unique_ptr<test::Process> run_batond(const std::string& address, std::vector<std::string> arguments,
+                                          const std::function<bool()>& listens) {
+  const std::string batond = program_beside_this("batond");
+  arguments.insert(arguments.begin(), batond);
+  arguments.insert(arguments.end(), {"--listen", address});
+  auto process = std::make_unique<test::Process>(std::move(arguments));
+  await_ready(*process, listens, "cannot run " + batond + ": keep it beside baton-bench");
+  return process;
+}
+
 class BatonService : public Service {
  public:
+  BatonService(std::vector<std::string> brokers, Release release)
+      : options_{.brokers = std::move(brokers)}, release_(release) {
+    Client(options_).connect();
+  }
+
+  explicit BatonService(const BatonVariant& variant) : release_(variant.release) {
+    const std::vector<std::string> arguments = {"--data", folder_ / "data"};
+    if (variant.transport == Transport::ipc) {
+      const std::string socket = folder_ / "socket";
+      options_.brokers = {"ipc://" + socket};
+      broker_ = run_batond(options_.brokers[0], arguments, [&] { return std::filesystem::exists(socket); });
+    } else {
+      options_.brokers = {ports_.address()};
+      broker_ = start_batond(ports_, arguments);
+    }
+  }
+
   [[nodiscard]] std::unique_ptr<Connection> connect() const override {
-    return connect_to_baton({ports_.address()});
+    return std::make_unique<BatonConnection>(std::make_shared<Client>(options_), release_);
+  }
+
+  [[nodiscard]] std::vector<pid_t> servers() const override {
+    return broker_ ? std::vector{broker_->pid()} : std::vector<pid_t>();
+  }
+
+  [[nodiscard]] std::vector<std::string> command(const std::string& name) const override {
+    std::string brokers;
+    for (const std::string& address : options_.brokers) brokers += (brokers.empty() ? "" : ",") + address;
+    return {program_beside_this("baton"), "--broker", brokers, "run", name, "--", "true"};
   }
 
  private:
-  test::TempDir data_;
+  ClientOptions options_;
+  Release release_;
+  test::TempDir folder_;
   test::PortBlock ports_;
-  std::unique_ptr<test::Process> broker_ = start_batond(ports_, {"--data", data_.path()});
+  std::unique_ptr<test::Process> broker_;
 };
 
 }  // namespace
 
 std::unique_ptr<test::Process> start_batond(const test::PortBlock& ports,
                                             std::vector<std::string> arguments) {
-  const std::string batond = std::filesystem::read_symlink("/proc/self/exe").replace_filename("batond");
-  arguments.insert(arguments.begin(), batond);
-  arguments.insert(arguments.end(), {"--listen", ports.address()});
-  auto process = std::make_unique<test::Process>(std::move(arguments));
-  await_listening(*process, ports.port(), "cannot run " + batond + ": keep it beside baton-bench");
-  return process;
+  const auto listens = [&] { return static_cast<bool>(test::connect_to(ports.port())); };
+  return run_batond(ports.address(), std::move(arguments), listens);
 }
 
 std::unique_ptr<Connection> connect_to_baton(const std::vector<std::string>& brokers) {
-  return std::make_unique<BatonConnection>(brokers);
+  return std::make_unique<BatonConnection>(std::make_shared<Client>(ClientOptions{.brokers = brokers}),
+                                           Release::unconfirmed);
 }
 
-std::unique_ptr<Service> start_baton() { return std::make_unique<BatonService>(); }
+std::unique_ptr<Service> start_baton(const BatonVariant& variant) {
+  return std::make_unique<BatonService>(variant);
+}
+
+std::unique_ptr<Service> use_baton_at(const std::vector<std::string>& brokers, Release release) {
+  return std::make_unique<BatonService>(brokers, release);
+}
 
 }  // namespace baton::bench

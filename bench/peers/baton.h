@@ -9,6 +9,19 @@ namespace baton::bench {
 // Runs the batond beside this program, and returns once it listens on the first of `ports`.
 std::unique_ptr<test::Process> start_batond(const test::PortBlock& ports, std::vector<std::string> arguments);
 
+enum class Release { unconfirmed, confirmed };  // Dropping the Lock, or calling release().
+enum class Transport { tcp, ipc };
+
+struct BatonVariant {
+  Release release = Release::unconfirmed;
+  Transport transport = Transport::tcp;
+};
+
+std::unique_ptr<Service> start_baton(const BatonVariant& variant);
+
+// For brokers that are already running. Throws if they do not answer.
+std::unique_ptr<Service> use_baton_at(const std::vector<std::string>& brokers, Release release);
+
 std::unique_ptr<Connection> connect_to_baton(const std::vector<std::string>& brokers);
 
 }  // namespace baton::bench

@@ -127,6 +127,8 @@ class RedisService : public Service {
     return std::make_unique<RedisConnection>(ports_.port());
   }
 
+  [[nodiscard]] std::vector<pid_t> servers() const override { return {server_.pid()}; }
+
  private:
   test::TempDir data_;
   test::PortBlock ports_;
