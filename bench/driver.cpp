@@ -14,16 +14,23 @@ namespace {
 
 using Services = std::map<std::string_view, std::unique_ptr<Service>>;
 
-// A JVM reaches its speed only after some ten thousand requests.
+// A JVM's speed depends on how many requests it has served. A run too short to judge by does not wait.
 void warm_server(const Plan& plan, const Service& service) {
-  const Workload many_clients = {.processes = 16};
-  run_round(service, many_clients, std::min<Duration>(8 * plan.span, std::chrono::seconds(8)));
+  constexpr std::chrono::seconds step(1);
+  constexpr int most_steps = 40;
+  constexpr double enough_cycles = 30'000;
+  if (plan.span < step) return;
+  fmt::print(stderr, "warming it up\n");
+  double cycles = 0;
+  for (int steps = 0; steps < most_steps && cycles < enough_cycles; ++steps) {
+    cycles += run_round(service, {.processes = 16}, step).rate;
+  }
 }
 
 Services start_peers(const Plan& plan, Results& results) {
   Services services;
   for (const Peer& peer : plan.peers) {
-    fmt::print(stderr, "starting {}{}\n", peer.name, peer.needs_warming ? ", and warming it up" : "");
+    fmt::print(stderr, "starting {}\n", peer.name);
     try {
       const Service& service = *services.emplace(peer.name, peer.start()).first->second;
       if (peer.needs_warming) warm_server(plan, service);
