@@ -24,10 +24,10 @@ add_library(baton_broker_core STATIC
   table/deadlock.cpp
   table/entry.cpp
   table/lock_table.cpp)
-target_link_libraries(baton_broker_core PUBLIC baton_common PRIVATE baton_msgpack)
+target_link_libraries(baton_broker_core PUBLIC baton_common)
 
 add_library(baton_store STATIC store/ledger_store.cpp store/store.cpp store/store_writer.cpp)
-target_link_libraries(baton_store PUBLIC baton_broker_core PRIVATE baton_msgpack SQLite::SQLite3 ZLIB::ZLIB)
+target_link_libraries(baton_store PUBLIC baton_broker_core PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
 
 add_library(baton_arbiter STATIC
   arbiter/arbiter.cpp
@@ -36,7 +36,7 @@ add_library(baton_arbiter STATIC
   arbiter/witness_client.cpp
   arbiter/witness_messages.cpp)
 target_link_libraries(baton_arbiter PUBLIC baton_broker_core
-  PRIVATE baton_msgpack cppzmq PkgConfig::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
+  PRIVATE cppzmq PkgConfig::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
 
 add_executable(batond
   main.cpp

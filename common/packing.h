@@ -1,18 +1,16 @@
 // Maps structs that list their fields (common/fields.h) to msgpack arrays and back. Zero fields at the
-// end of an array are left out. Heavy: include it only where a codec is compiled.
+// end of an array are left out.
 #pragma once
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
-#include <msgpack/object.hpp>
-#include <msgpack/pack.hpp>
-#include <msgpack/unpack.hpp>
-#include <span>
+#include <utility>
 
 #include "common/codec.h"
 #include "common/limits.h"
+#include "common/scanner.h"
 
 namespace baton::packing {
 
@@ -44,24 +42,19 @@ bool is_zero(const T& value) {
 
 class Writer {
  public:
-  // Unlike append(), this inlines to a store for the few bytes of a number.
-  [[gnu::always_inline]] void write(const char* data, std::size_t size) {
-    if (used_ + size > bytes_.size()) [[unlikely]]
-      grow(size);
-    std::memcpy(bytes_.data() + used_, data, size);
-    used_ += size;
-  }
-
   std::string take() {
     bytes_.resize(used_);
     return std::move(bytes_);
   }
 
-  void open_array(std::size_t size) { packer_.pack_array(static_cast<std::uint32_t>(size)); }
+  void open_array(std::size_t size) {
+    if (size < 16) return put_tag(0x90 | size);
+    size <= UINT16_MAX ? put_tagged<2>(0xdc, size) : put_tagged<4>(0xdd, size);
+  }
 
-  void put(bool value) { value ? packer_.pack_true() : packer_.pack_false(); }
-  void put(Number auto value) { packer_.pack_uint64(static_cast<std::uint64_t>(value)); }
-  void put(Duration value) { packer_.pack_int64(value.count()); }
+  void put(bool value) { put_tag(value ? 0xc3 : 0xc2); }
+  void put(Number auto value) { put_unsigned(static_cast<std::uint64_t>(value)); }
+  void put(Duration value) { value.count() >= 0 ? put_unsigned(value.count()) : put_negative(value.count()); }
   void put(Time value) { put(value.time_since_epoch()); }
   void put(const std::string& value) { put_bytes(value.data(), value.size()); }
   void put(const Secret& value) { put_bytes(value.bytes.data(), value ? value.bytes.size() : 0); }
@@ -94,105 +87,159 @@ class Writer {
   }
 
  private:
-  void grow(std::size_t size) { bytes_.resize(2 * (used_ + size) + 100); }
+  // Unlike append(), this inlines to a few instructions.
+  [[gnu::always_inline]] char* extend(std::size_t size) {
+    if (used_ + size > bytes_.size()) [[unlikely]]
+      grow(size);
+    return bytes_.data() + std::exchange(used_, used_ + size);
+  }
+
+  [[gnu::noinline]] void grow(std::size_t size) { bytes_.resize(2 * (used_ + size) + 100); }
+
+  template <std::size_t width>
+  void put_tagged(std::uint8_t tag, std::uint64_t value) {
+    char* at = extend(1 + width);
+    at[0] = static_cast<char>(tag);
+    for (std::size_t index = width; index > 0; --index, value >>= 8) at[index] = static_cast<char>(value);
+  }
+
+  void put_tag(std::uint8_t tag) { put_tagged<0>(tag, 0); }
+
+  void put_unsigned(std::uint64_t value) {
+    if (value < 0x80) return put_tag(value);
+    if (value <= UINT8_MAX) return put_tagged<1>(0xcc, value);
+    if (value <= UINT16_MAX) return put_tagged<2>(0xcd, value);
+    value <= UINT32_MAX ? put_tagged<4>(0xce, value) : put_tagged<8>(0xcf, value);
+  }
+
+  void put_negative(std::int64_t value) {
+    if (value >= -32) return put_tag(value);
+    if (value >= INT8_MIN) return put_tagged<1>(0xd0, value);
+    if (value >= INT16_MIN) return put_tagged<2>(0xd1, value);
+    value >= INT32_MIN ? put_tagged<4>(0xd2, value) : put_tagged<8>(0xd3, value);
+  }
 
   void put_bytes(const void* data, std::size_t size) {
-    packer_.pack_bin(static_cast<std::uint32_t>(size));
-    write(static_cast<const char*>(data), size);
+    if (size <= UINT8_MAX) {
+      put_tagged<1>(0xc4, size);
+    } else {
+      size <= UINT16_MAX ? put_tagged<2>(0xc5, size) : put_tagged<4>(0xc6, size);
+    }
+    std::memcpy(extend(size), data, size);
   }
 
   std::string bytes_;
   std::size_t used_ = 0;
-  msgpack::packer<Writer> packer_{*this};
 };
 
 enum class Unknown { refuse, skip };
 
-[[noreturn]] inline void malformed(std::string_view why) {
-  throw DecodeError(wire::Code::malformed, fmt::format("malformed message: {}", why));
-}
-
 template <Unknown unknown>
-struct Reader {
-  using Object = msgpack::object;
+class Reader : public Scanner {
+ public:
+  using Scanner::Scanner;
 
-  static std::span<const Object> items(const Object& from) {
-    if (from.type != msgpack::type::ARRAY) malformed("expected an array");
-    return {from.via.array.ptr, from.via.array.size};
-  }
-
-  static std::string_view bytes(const Object& from) {
-    if (from.type == msgpack::type::STR) return {from.via.str.ptr, from.via.str.size};
-    if (from.type != msgpack::type::BIN) malformed("expected a string");
-    return {from.via.bin.ptr, from.via.bin.size};
-  }
-
-  static void get(const Object& from, bool& to) {
-    if (from.type != msgpack::type::BOOLEAN) malformed("expected true or false");
-    to = from.via.boolean;
-  }
+  void get(bool& to) { to = boolean(); }
 
   template <Number T>
-  static void get(const Object& from, T& to) {
-    if (from.type != msgpack::type::POSITIVE_INTEGER) malformed("expected an unsigned integer");
-    to = static_cast<T>(from.via.u64);
-    if (static_cast<std::uint64_t>(to) != from.via.u64) malformed("an integer is out of range");
+  void get(T& to) {
+    constexpr const char* expected = "expected an unsigned integer";
+    const auto [bits, negative] = integer(expected);
+    if (negative) malformed(expected);
+    to = static_cast<T>(bits);
+    if (static_cast<std::uint64_t>(to) != bits) malformed("an integer is out of range");
   }
 
   // Bounded, so that no sum of a few durations can overflow.
-  static void get(const Object& from, Duration& to) {
-    constexpr std::int64_t bound = std::int64_t{1} << 56;
-    const bool fits = (from.type == msgpack::type::POSITIVE_INTEGER && from.via.u64 <= bound) ||
-                      (from.type == msgpack::type::NEGATIVE_INTEGER && from.via.i64 >= -bound);
-    if (!fits) malformed("expected a whole number of microseconds, below 2^56");
-    to = Duration(from.via.i64);
+  void get(Duration& to) {
+    constexpr const char* expected = "expected a whole number of microseconds, below 2^56";
+    const auto [bits, negative] = integer(expected);
+    if ((negative ? -bits : bits) > std::uint64_t{1} << 56) malformed(expected);
+    to = Duration(static_cast<std::int64_t>(bits));
   }
 
-  static void get(const Object& from, Time& to) {
+  void get(Time& to) {
     Duration since_origin{};
-    get(from, since_origin);
+    get(since_origin);
     to = Time(since_origin);
   }
 
-  static void get(const Object& from, std::string& to) { to = bytes(from); }
+  void get(std::string& to) { to = std::string(bytes()); }
 
-  static void get(const Object& from, Secret& to) {
-    const std::string_view text = bytes(from);
+  void get(Secret& to) {
+    const std::string_view text = bytes();
     if (!text.empty() && text.size() != to.bytes.size()) malformed("a secret or handle must have 16 bytes");
     std::copy(text.begin(), text.end(), to.bytes.begin());
   }
 
   template <class T>
-  static void get(const Object& from, std::vector<T>& to) {
-    to.reserve(std::min(items(from).size(), limits::items_per_frame));
-    for (const Object& item : items(from)) get(item, to.emplace_back());
+  void get(std::vector<T>& to) {
+    std::size_t count = array();
+    to.reserve(std::min(count, limits::items_per_frame));
+    for (; count > 0; --count) append_to(to);
   }
 
   template <class... T>
-  static void get(const Object& from, std::variant<T...>& to) {
-    if (items(from).empty()) malformed("a message has no kind");
-    unsigned kind = 0;
-    get(items(from).front(), kind);
-    const auto get_if_kind = [&]<class Member>(std::type_identity<Member>) {
-      if constexpr (Message<Member>) {
-        if (Member::kind == kind) return get(from, to.template emplace<Member>()), true;
-      }
-      return false;
-    };
-    if (!(get_if_kind(std::type_identity<T>{}) || ...) && unknown == Unknown::refuse) {
-      malformed(fmt::format("kind {} is unknown to this release; upgrade the broker", kind));
-    }
+  void get(std::variant<T...>& to) {
+    get_message<T...>([&to]<class Member>(std::in_place_type_t<Member>) -> Member& {
+      return to.template emplace<Member>();
+    });
   }
 
   template <Struct T>
-  static void get(const Object& from, T& to) {
-    const auto given = items(from).subspan(Message<T> ? 1 : 0);
-    if (unknown == Unknown::refuse && given.size() > std::tuple_size_v<decltype(to.fields())>) {
+  void get(T& to) {
+    std::size_t count = array();
+    if (Message<T> && count > 0) {
+      unsigned kind = 0;
+      get(kind);
+      --count;
+    }
+    get_fields(to, count);
+  }
+
+ private:
+  template <class T>
+  void append_to(std::vector<T>& to) {
+    get(to.emplace_back());
+  }
+
+  // Made once, as the kind that it is, since a variant is as large as its largest kind.
+  template <class... T>
+  void append_to(std::vector<std::variant<T...>>& to) {
+    const bool known = get_message<T...>([&to]<class Member>(std::in_place_type_t<Member> type) -> Member& {
+      return std::get<Member>(to.emplace_back(type));
+    });
+    if (!known) to.emplace_back();
+  }
+
+  // Fills what `make` returns, and is false if it skipped an unknown kind.
+  template <class... T>
+  bool get_message(const auto& make) {
+    std::size_t count = array();
+    if (count-- == 0) malformed("a message has no kind");
+    unsigned kind = 0;
+    get(kind);
+    const auto get_if_kind = [&]<class Member>(std::in_place_type_t<Member> type) {
+      if constexpr (Message<Member>) {
+        if (Member::kind == kind) return get_fields(make(type), count), true;
+      }
+      return false;
+    };
+    if ((get_if_kind(std::in_place_type<T>) || ...)) return true;
+    if (unknown == Unknown::refuse) {
+      malformed(fmt::format("kind {} is unknown to this release; upgrade the broker", kind));
+    }
+    for (; count > 0; --count) skip();
+    return false;
+  }
+
+  void get_fields(auto& to, std::size_t count) {
+    if (unknown == Unknown::refuse && count > std::tuple_size_v<decltype(to.fields())>) {
       malformed("it has more fields than this release knows; upgrade the broker");
     }
-    [[maybe_unused]] std::size_t index = 0;
-    std::apply([&](auto&... field) { ((index < given.size() ? get(given[index++], field) : void()), ...); },
+    std::apply([&](auto&... field) { ((count > 0 ? (--count, this->get(field)) : void()), ...); },
                to.fields());
+    for (; count > 0; --count) skip();
   }
 };
 
@@ -206,39 +253,25 @@ std::string pack(unsigned version, const T& value) {
   return writer.take();
 }
 
-inline msgpack::object parse(msgpack::zone& zone, std::string_view bytes) {
-  // Without a limit, a forged five-byte array header allocates gigabytes.
-  const msgpack::unpack_limit limit(bytes.size(), 0, bytes.size(), bytes.size(), 0, limits::frame_depth);
-  const auto refer_to_input = [](msgpack::type::object_type, std::size_t, void*) { return true; };
-  std::size_t used = 0;
-  msgpack::object root;
-  try {
-    root = msgpack::unpack(zone, bytes.data(), bytes.size(), used, refer_to_input, nullptr, limit);
-  } catch (const msgpack::depth_size_overflow&) {
-    malformed(fmt::format("it is nested deeper than {} levels", limits::frame_depth));
-  } catch (const msgpack::unpack_error& error) {
-    malformed(fmt::format("it is not msgpack made of whole arrays ({})", error.what()));
-  }
-  if (used != bytes.size()) malformed("bytes follow its end");
-  return root;
-}
-
 template <class T, Unknown unknown>
-T unpack(unsigned version, std::string_view bytes) {
-  // Freeing 64 KiB or more makes malloc tidy its whole heap.
-  msgpack::zone zone(std::clamp<std::size_t>(16 * bytes.size(), 960, 32'768));
-  const auto parts = Reader<unknown>::items(parse(zone, bytes));
+T unpack(unsigned version, std::string_view bytes) try {
+  Reader<unknown> reader(bytes);
+  const std::size_t parts = reader.array();
   unsigned found = version;
-  if (!parts.empty()) Reader<unknown>::get(parts[0], found);
+  if (parts != 0) reader.get(found);
   if (found != version) {
     throw DecodeError(wire::Code::version,
                       fmt::format("got version {}, but this release knows version {}; upgrade the older side",
                                   found, version));
   }
-  if (parts.size() != 2) malformed("expected [version, message]");
+  if (parts != 2) malformed("expected [version, message]");
   T value;
-  Reader<unknown>::get(parts[1], value);
+  reader.get(value);
+  if (!reader.at_end()) malformed("bytes follow its end");
   return value;
+} catch (const DecodeError&) {
+  check_syntax(bytes);  // If they are not even msgpack, that is the cause to name.
+  throw;
 }
 
 }  // namespace baton::packing

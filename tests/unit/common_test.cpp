@@ -1,6 +1,10 @@
 // What users type, and what goes on the wire.
+#include <msgpack/pack.hpp>
+#include <sstream>
+
 #include "common/address.h"
 #include "common/codec.h"
+#include "common/packing.h"
 #include "common/text.h"
 #include "tests/support/catch.h"
 
@@ -64,6 +68,55 @@ TEST_CASE("a broker refuses what it does not understand, and says why") {
   CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x91\x63"), Contains("kind 99"));
   CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x94\x04\x01\xc2\x01"), Contains("more fields"));
   CHECK_THROWS_WITH(decode_client_frame("\x92\x01\x92\x04\xff"), Contains("unsigned"));
+}
+
+TEST_CASE("integers, strings and arrays are read in every width that msgpack has") {
+  using namespace std::string_literals;
+  const auto stamp = [](const std::string& bytes) {
+    return std::get<wire::Open>(decode_client_frame("\x92\x01\x94\x02\x01\xa0" + bytes)).stamp.count();
+  };
+  for (const std::string& five : {"\x05"s, "\xcc\x05"s, "\xcd\0\x05"s, "\xce\0\0\0\x05"s, "\xd0\x05"s,
+                                  "\xcf\0\0\0\0\0\0\0\x05"s, "\xd3\0\0\0\0\0\0\0\x05"s}) {
+    CHECK(stamp(five) == 5);
+  }
+  for (const std::string& minus_five : {"\xfb"s, "\xd0\xfb"s, "\xd1\xff\xfb"s, "\xd2\xff\xff\xff\xfb"s,
+                                        "\xd3\xff\xff\xff\xff\xff\xff\xff\xfb"s}) {
+    CHECK(stamp(minus_five) == -5);
+  }
+  CHECK_THROWS_WITH(stamp("\xcf\xff\xff\xff\xff\xff\xff\xff\xfb"), Contains("2^56"));
+  CHECK_THROWS_WITH(stamp("\xd3\x80\0\0\0\0\0\0\0"s), Contains("2^56"));
+  for (const std::string& array : {"\x93"s, "\xdc\0\x03"s, "\xdd\0\0\0\x03"s}) {
+    for (const std::string& text : {"\xa1"s, "\xd9\x01"s, "\xda\0\x01"s, "\xdb\0\0\0\x01"s, "\xc4\x01"s,
+                                    "\xc5\0\x01"s, "\xc6\0\0\0\x01"s}) {
+      std::string bytes = "\x92\x01";
+      bytes.append(array).append("\x05\x07").append(text).append("x");
+      CHECK(std::get<wire::Check>(decode_client_frame(bytes)).name == "x");
+    }
+  }
+}
+
+TEST_CASE("values are written exactly as the msgpack library writes them") {
+  const auto check = [](const auto& value, const auto& pack) {
+    std::ostringstream expected;
+    msgpack::packer packer(expected);
+    pack(packer);
+    packing::Writer writer;
+    writer.put(value);
+    CHECK(writer.take() == expected.str());
+  };
+  for (int bit = 0; bit < 63; ++bit) {
+    for (const std::int64_t near : {-1, 0, 1}) {
+      const std::int64_t number = (std::int64_t{1} << bit) + near;
+      check(Duration(number), [&](auto& packer) { packer.pack_int64(number); });
+      check(Duration(-number), [&](auto& packer) { packer.pack_int64(-number); });
+      if (bit > 16) continue;
+      const auto size = static_cast<std::uint32_t>(number);
+      const std::string text(size, 'x');
+      check(text, [&](auto& packer) { packer.pack_bin(size).pack_bin_body(text.data(), size); });
+      check(std::vector<unsigned>(size, 'x'),
+            [&](auto& packer) { packer.pack_array(size).pack_bin_body(text.data(), size); });
+    }
+  }
 }
 
 TEST_CASE("a client skips the kinds and fields of a later release") {

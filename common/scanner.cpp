@@ -1,0 +1,51 @@
+#include "common/scanner.h"
+
+#include <fmt/core.h>
+
+#include <msgpack/object.hpp>
+#include <msgpack/unpack.hpp>
+
+#include "common/codec.h"
+#include "common/limits.h"
+
+namespace baton::packing {
+namespace {
+
+std::size_t size_of_first_value(std::string_view bytes) {
+  // Without a limit, a forged five-byte array header allocates gigabytes.
+  const msgpack::unpack_limit limit(bytes.size(), 0, bytes.size(), bytes.size(), 0, limits::frame_depth);
+  const auto refer_to_input = [](msgpack::type::object_type, std::size_t, void*) { return true; };
+  std::size_t used = 0;
+  try {
+    msgpack::zone zone;
+    msgpack::unpack(zone, bytes.data(), bytes.size(), used, refer_to_input, nullptr, limit);
+  } catch (const msgpack::depth_size_overflow&) {
+    malformed(fmt::format("it is nested deeper than {} levels", limits::frame_depth));
+  } catch (const msgpack::unpack_error& error) {
+    malformed(fmt::format("it is not msgpack made of whole arrays ({})", error.what()));
+  }
+  return used;
+}
+
+}  // namespace
+
+void malformed(std::string_view why) {
+  throw DecodeError(wire::Code::malformed, fmt::format("malformed message: {}", why));
+}
+
+void check_syntax(std::string_view bytes) {
+  if (size_of_first_value(bytes) != bytes.size()) malformed("bytes follow its end");
+}
+
+void Scanner::skip() { take(size_of_first_value(rest_)); }
+
+Scanner::Integer Scanner::signed_integer(unsigned tag, const char* otherwise) {
+  const bool is_in_tag = tag >= 0xe0;
+  if (!is_in_tag && (tag < 0xd0 || tag > 0xd3)) malformed(otherwise);
+  const unsigned width = is_in_tag ? 0 : tag - 0xd0;
+  const std::uint64_t bits = is_in_tag ? tag : big_endian(width);
+  const std::uint64_t sign = std::uint64_t{1} << ((8U << width) - 1);
+  return {(bits ^ sign) - sign, (bits & sign) != 0};
+}
+
+}  // namespace baton::packing
