@@ -86,7 +86,7 @@ void Claims::advance() {
     if (Session* session = sessions_.find(hold.session))
       sessions_.send(*session, Commit::plain, wire::Lost{hold.id});
     context_.output.say(Severity::debug,
-                        fmt::format("time is up for token {} on {}", hold.token, quoted(*hold.entry->name)));
+                        fmt::format("time is up for token {} on {}", hold.token, quoted(hold.entry->name)));
     // A deposed primary must not give away the lock of a holder that renewed with its successor.
     cut_short(hold, Commit::mirrored);
   }
@@ -113,6 +113,7 @@ void Claims::grant(Session& session, Claim& claim) {
   for (Claim* part = &claim; part->token == 0;) {
     first = std::min(first, part->id);
     part->token = token;
+    if (!session.waits.empty()) session.waits.erase(part->key);
     start_hold(session, *part);
     part = std::exchange(part->sibling, part);
   }
@@ -171,7 +172,7 @@ void Claims::release(Session& session, wire::Id call, Claim* claim, bool unused)
 bool Claims::end_some(Session& session) {
   while (!session.watches.empty()) watches_.remove(session, session.watches.begin()->first);
   for (std::size_t count = 0; count < holds_ended_per_turn && !session.claims.empty(); ++count) {
-    cut_short(session.claims.begin()->second, Commit::plain);
+    cut_short(session.claims.any(), Commit::plain);
   }
   return session.claims.empty();
 }
@@ -187,8 +188,12 @@ void Claims::stop_renewals(Claim& detached) {
   journal(detached);
 }
 
-Claim& Claims::create(ClaimMap& owner, std::uint64_t slot, const wire::Terms& terms) {
-  Claim& claim = spare_claims_.insert(owner, slot)->second;
+Claim& Claims::create(Session* session, wire::Id id, std::uint64_t key, const wire::Terms& terms) {
+  std::unique_ptr<Claim> created = spare_claims_.take();
+  Claim& claim = *created;
+  claim.key = key;
+  claim.session = session != nullptr ? session->id() : 0;
+  claim.id = id;
   claim.owner = terms.owner;
   claim.kind = {terms.limit, terms.shared};
   has_had_semaphores_ = has_had_semaphores_ || terms.limit != 0;
@@ -197,20 +202,15 @@ Claim& Claims::create(ClaimMap& owner, std::uint64_t slot, const wire::Terms& te
         .ttl = terms.ttl, .min_hold = terms.min_hold, .handle = terms.handle, .value = terms.value};
   }
   if (terms.handle) by_handle_[terms.handle] = &claim;
-  return claim;
+  return (session != nullptr ? session->claims : sessionless_).insert(std::move(created));
 }
 
 Claim& Claims::create(Session& session, wire::Id id, const wire::Terms& terms) {
-  Claim& claim = create(session.claims, id, terms);
-  claim.key = ++last_key_;
-  claim.session = session.id();
-  claim.id = id;
-  return claim;
+  return create(&session, id, ++last_key_, terms);
 }
 
-Claim* Claims::find(Session& session, wire::Id id) {
-  const auto found = session.claims.find(id);
-  return found == session.claims.end() ? nullptr : &found->second;
+Claim* Claims::find(const Session& session, wire::Id id) {
+  return session.claims.find(Claim::hash_of(id), [id](const Claim& claim) { return claim.id == id; });
 }
 
 Claim* Claims::find(const Secret& handle) {
@@ -224,11 +224,17 @@ void Claims::set_end(Claim& hold, Time ends) {
   if (ends != never) by_end_.emplace(std::pair(ends, hold.key), &hold);
 }
 
+std::unique_ptr<Claim> Claims::extract(Claim& claim) {
+  if (claim.session == 0) return sessionless_.extract(claim);
+  Session& session = *sessions_.find(claim.session);
+  if (!claim.holding()) session.waits.erase(claim.key);
+  return session.claims.extract(claim);
+}
+
 void Claims::detach(Claim& hold) {
-  if (hold.session == 0) return;
-  auto node = sessions_.find(std::exchange(hold.session, 0))->claims.extract(hold.id);
-  node.key() = hold.key;
-  sessionless_.insert(std::move(node));
+  std::unique_ptr<Claim> detached = extract(hold);
+  hold.session = 0;
+  sessionless_.insert(std::move(detached));
 }
 
 void Claims::forget_handle(Claim& claim) {
@@ -261,20 +267,21 @@ void Claims::retire(Claim& claim, Commit commit) {
 
 void Claims::destroy(Claim& claim) {
   forget_handle(claim);
-  if (claim.holding()) watches_.holders_changed(*claim.entry->name);
+  if (claim.holding()) watches_.holders_changed(claim.entry->name);
   table_.remove(claim);
-  const std::uint64_t slot = claim.session == 0 ? claim.key : claim.id;
-  spare_claims_.keep(
-      (claim.session == 0 ? sessionless_ : sessions_.find(claim.session)->claims).extract(slot));
+  std::unique_ptr<Claim> spare = extract(claim);
+  std::destroy_at(&claim);
+  new (&claim) Claim;  // Not value-initialised, which would first zero all its bytes.
+  spare_claims_.keep(std::move(spare));
 }
 
 void Claims::journal(const Claim& claim) {
-  if (claim.holding()) watches_.holders_changed(*claim.entry->name);
+  if (claim.holding()) watches_.holders_changed(claim.entry->name);
   if (claim.stored() || context_.journal.is_mirrored()) context_.journal.append(record_of(claim));
 }
 
 ClaimRecord record_of(const Claim& claim) {
-  ClaimRecord record{claim.key, claim.session, claim.id, {*claim.entry->name}, claim.since, claim.token};
+  ClaimRecord record{claim.key, claim.session, claim.id, {claim.entry->name}, claim.since, claim.token};
   record.terms.owner = claim.owner;
   record.terms.shared = claim.kind.shared;
   record.terms.limit = claim.kind.limit;

@@ -64,6 +64,7 @@ class Claims {
   bool admit(Session& session, const wire::Acquire& request);
   Time next_arrival();
   void request(Session& session, const wire::Acquire& request, Time arrival);
+  void enqueue(Session* session, Claim& wait, const std::string& name);
   void reclaim(Session& session, const wire::ListWait& listed);
   void announce_later(Session& session, const Claim& wait);
   wire::Id withdraw(Claim& wait);
@@ -73,9 +74,9 @@ class Claims {
   void wake(Claim& sleeper);
   void wake_all(const Entry& entry);
 
-  Claim& create(ClaimMap& owner, std::uint64_t slot, const wire::Terms& terms);
+  Claim& create(Session* session, wire::Id id, std::uint64_t key, const wire::Terms& terms);
   Claim& create(Session& session, wire::Id id, const wire::Terms& terms);
-  Claim* find(Session& session, wire::Id id);
+  static Claim* find(const Session& session, wire::Id id);
   Claim* find(const Secret& handle);
 
   void grant(Session& session, Claim& claim);
@@ -86,6 +87,7 @@ class Claims {
   void renew(Session& session, wire::Id call, Claim* hold, Duration ttl);
   void release(Session& session, wire::Id call, Claim* claim, bool unused);
   void set_end(Claim& hold, Time ends);
+  std::unique_ptr<Claim> extract(Claim& claim);
   void detach(Claim& hold);
   void forget_handle(Claim& claim);
   void end(Claim& claim, Commit commit);
@@ -98,8 +100,8 @@ class Claims {
   Tokens& tokens_;
   LockTable table_;
   Watches watches_{context_, sessions_, table_};
-  ClaimMap sessionless_;  // By key: detached holds, and holds that are ending.
-  SpareNodes<ClaimMap> spare_claims_;
+  ChainedSet<Claim> sessionless_;  // By key: detached holds, and holds that are ending.
+  Spares<Claim> spare_claims_;
   std::map<Secret, Claim*> by_handle_;
   std::map<std::pair<Time, std::uint64_t>, Claim*> by_end_;
   std::vector<std::pair<wire::SessionId, wire::Id>> unanswered_tries_;

@@ -30,18 +30,14 @@ void Claims::inherit(const ClaimRecord& record) {
   last_key_ = std::max(last_key_, record.key);
   Session* session = sessions_.find(record.session);
   if (session == nullptr && !record.stored) return;
-  Claim& claim = session != nullptr ? create(session->claims, record.id, record.terms)
-                                    : create(sessionless_, record.key, record.terms);
-  claim.key = record.key;
-  claim.session = session != nullptr ? record.session : 0;
-  claim.id = record.id;
+  Claim& claim = create(session, record.id, record.key, record.terms);
   claim.token = record.token;
   claim.since = record.since;
   claim.inherited = session != nullptr;
   if (record.token == 0) {
     claim.standing = Standing::away;
     last_arrival_ = std::max(last_arrival_, claim.since);
-    return table_.enqueue(claim, record.terms.name);
+    return enqueue(session, claim, record.terms.name);
   }
   table_.restore_hold(claim, record.terms.name);
   if (record.ends != Time{}) set_end(claim, record.ends);
@@ -88,9 +84,12 @@ void Claims::apply(Session& session, const wire::ListHold& listed) {
 void Claims::attach(Session& session) {
   set_standing(session, Standing::waiting);
   for (const wire::ListWait& listed : std::exchange(session.listed_waits, {})) reclaim(session, listed);
-  for (auto it = session.claims.begin(); it != session.claims.end();) {
-    if (Claim& claim = (it++)->second; claim.inherited) cut_short(claim, Commit::plain);
-  }
+  if (!session.inherited) return;
+  std::vector<Claim*> unlisted;
+  session.claims.for_each([&unlisted](Claim& claim) {
+    if (claim.inherited) unlisted.push_back(&claim);
+  });
+  for (Claim* claim : unlisted) cut_short(*claim, Commit::plain);
 }
 
 void Claims::reclaim(Session& session, const wire::ListWait& listed) {

@@ -18,7 +18,7 @@ void Claims::apply(Session& session, const wire::Sleep& request) {
   sleeper.detailed().condition = request.condition;
   sleeper.since = next_arrival();
   sleeper.standing = Standing::sleeping;
-  table_.enqueue(sleeper, request.terms.name);
+  enqueue(&session, sleeper, request.terms.name);
 }
 
 void Claims::apply(Session& session, const wire::Wake& request) {

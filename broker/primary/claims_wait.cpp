@@ -38,7 +38,7 @@ Claims::Refusal Claims::refusal_of(const Session& session, const wire::Acquire& 
   if (std::string problem = problem_with_terms(terms, request.also); !problem.empty())
     return {invalid, std::move(problem)};
   for (std::size_t part = 0; part <= request.also.size(); ++part) {
-    if (session.claims.contains(request.id + part) || (terms.handle && by_handle_.contains(terms.handle))) {
+    if (find(session, request.id + part) != nullptr || (terms.handle && by_handle_.contains(terms.handle))) {
       return {invalid, "this id or handle is in use: give each acquire a new one"};
     }
     // A stale mirror may be wrong about it. If not, the table keeps the two kinds apart.
@@ -49,7 +49,7 @@ Claims::Refusal Claims::refusal_of(const Session& session, const wire::Acquire& 
                         : entry->holders != 0 ? entry->first_holder
                                               : first_wait(*entry);
     if (user != nullptr && user->kind.limit != terms.limit) {
-      return {invalid, limit_mismatch(*entry->name, user->kind.limit, terms.limit)};
+      return {invalid, limit_mismatch(entry->name, user->kind.limit, terms.limit)};
     }
   }
   if (session.claims.size() >= limits::claims_per_session) {
@@ -89,7 +89,7 @@ void Claims::request(Session& session, const wire::Acquire& request, Time arriva
     part.since = arrival;
     part.once = request.once;
     part.standing = session.standing;
-    table_.enqueue(part, name_of(request, index));
+    enqueue(&session, part, name_of(request, index));
     journal(part);
   }
   if (request.once) {
@@ -97,6 +97,11 @@ void Claims::request(Session& session, const wire::Acquire& request, Time arriva
   } else {
     announce_later(session, claim);
   }
+}
+
+void Claims::enqueue(Session* session, Claim& wait, const std::string& name) {
+  if (session != nullptr) session->waits.emplace_hint(session->waits.end(), wait.key, &wait);
+  table_.enqueue(wait, name);
 }
 
 void Claims::announce_later(Session& session, const Claim& wait) {
@@ -121,17 +126,15 @@ void Claims::announce_waits(Session& session) {
 
 void Claims::set_standing(Session& session, Standing standing) {
   if (std::exchange(session.standing, standing) == standing) return;
-  for (auto& [id, claim] : session.claims) {
-    if (claim.holding() || claim.standing == Standing::sleeping) continue;
-    table_.set_standing(claim, standing, claim.since);
+  for (const auto& [key, wait] : session.waits) {
+    if (wait->standing == Standing::sleeping) continue;
+    table_.set_standing(*wait, standing, wait->since);
     if (standing == Standing::waiting) suspect_deadlock();
   }
 }
 
 void Claims::end_waits(Session& session) {
-  for (auto it = session.claims.begin(); it != session.claims.end();) {
-    if (Claim& claim = (it++)->second; !claim.holding()) retire(claim, Commit::plain);
-  }
+  while (!session.waits.empty()) retire(*session.waits.begin()->second, Commit::plain);
 }
 
 // Returns the id that its client knows it by.
@@ -171,8 +174,8 @@ void Claims::break_deadlocks() {
     for (const auto& [wait, hold] : std::span(cycle).first(std::min(cycle.size(), longest_cycle_named))) {
       const bool direct = hold->entry == wait->entry;
       text += fmt::format("{} waits for {}{}, held by {}", wait == cycle.front().wait ? "" : ", which",
-                          quoted(*wait->entry->name),
-                          direct ? "" : " behind a wait for " + quoted(*hold->entry->name), who(*hold));
+                          quoted(wait->entry->name),
+                          direct ? "" : " behind a wait for " + quoted(hold->entry->name), who(*hold));
     }
     if (cycle.size() > longest_cycle_named)
       text += fmt::format(", and so on through {} owners", cycle.size());

@@ -5,7 +5,7 @@
 namespace baton::broker {
 namespace {
 
-constexpr std::size_t entries_per_page = 2000;
+constexpr std::size_t claims_per_page = 2000;
 
 }  // namespace
 
@@ -30,10 +30,14 @@ wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, Time now) {
 
 std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor,
                         const std::function<void(const Entry&)>& visit) {
-  for (std::size_t seen = 0; cursor < LockTable::shard_count && seen < entries_per_page; ++cursor) {
-    seen += table.for_each_entry(cursor, visit);
+  std::size_t seen = 0;
+  for (; cursor < LockTable::slice_count && seen < claims_per_page; ++cursor) {
+    table.for_each_entry(cursor, [&](const Entry& entry) {
+      seen += std::max<std::size_t>(1, entry.holders + (entry.waiters ? entry.waiters->queue.size() : 0));
+      visit(entry);
+    });
   }
-  return cursor < LockTable::shard_count ? cursor : 0;
+  return cursor < LockTable::slice_count ? cursor : 0;
 }
 
 // Two holders can stand after a recovery if one's list was slow. The greater token shows which is over.
@@ -53,9 +57,11 @@ wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const
                          Time now) {
   wire::Listing page{.call = query.call};
   const auto add = [&](const Entry& entry) {
-    if (!entry.name->starts_with(query.prefix)) return;
-    wire::LockRow row{*entry.name};
-    for (const Claim* claim : claims_of(entry)) {
+    if (!entry.name.starts_with(query.prefix)) return;
+    wire::LockRow row{entry.name};
+    const std::vector<Claim*> claims = claims_of(entry);
+    row.claims.reserve(claims.size());
+    for (const Claim* claim : claims) {
       if (!claim->ending) row.claims.push_back(row_of(*claim, sessions, now));
     }
     if (!row.claims.empty()) page.locks.push_back(std::move(row));

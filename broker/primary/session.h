@@ -1,22 +1,21 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <set>
-#include <unordered_map>
 
 #include "broker/journal/records.h"
 #include "broker/primary/output.h"
+#include "broker/table/chained_set.h"
 #include "broker/table/claim.h"
 #include "common/outbox.h"
 
 namespace baton::broker {
 
-// Nodes, so that a claim keeps its address while the table links it, even when it changes maps.
-using ClaimMap = std::unordered_map<std::uint64_t, Claim>;
-
 struct Session {
   SessionRecord record;
-  ClaimMap claims;  // By the client's id.
+  ChainedSet<Claim> claims;               // By the client's id.
+  std::map<std::uint64_t, Claim*> waits;  // Those that are not yet holds, by key.
 
   bool inherited = false;  // From an earlier epoch.
   bool attached = false;   // Its list has applied in this epoch.

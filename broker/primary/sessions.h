@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "broker/primary/context.h"
 #include "broker/primary/session.h"

@@ -68,6 +68,12 @@ struct Claim {
   Claim* previous_holder = nullptr;
   Claim* next_holder = nullptr;
 
+  std::unique_ptr<Claim> next_in_bucket;
+
+  // Consecutive ids stay neighbours, for the cache's sake, and ids with any other pattern are scattered.
+  static std::size_t hash_of(std::uint64_t id) { return id + ((id >> 8) * 0x9e37'79b9'7f4a'7c15 >> 32); }
+  [[nodiscard]] std::size_t hash() const { return hash_of(session != 0 ? id : key); }
+
   ClaimDetails& detailed() {
     if (!details) details = std::make_unique<ClaimDetails>();
     return *details;

@@ -16,16 +16,24 @@ OwnerId owner_of(const Claim& claim) { return {claim.session, claim.owner}; }
 // A wait whose client is away will be passed over, and a try is about to be answered.
 bool counts(const Claim& wait) { return wait.standing == Standing::waiting && !wait.once; }
 
-// Every cycle has an owner that waits while it is in another's way. Plain contention has none.
-bool any_holder_waits(const LockTable& table) {
-  std::set<OwnerId> holders;
+// Of the names that are waited for.
+std::set<OwnerId> holding_owners(const LockTable& table) {
+  std::set<OwnerId> owners;
   for (const Entry* entry : table.contended()) {
     if (first_wait(*entry) == nullptr) continue;
-    for (const Claim* hold : holders_of(*entry)) holders.insert(owner_of(*hold));
+    for (const Claim* hold : holders_of(*entry)) {
+      if (hold->owner != 0) owners.insert(owner_of(*hold));
+    }
   }
+  return owners;
+}
+
+// Every cycle has an owner that waits while it is in another's way. Plain contention has none.
+bool any_waits(const LockTable& table, const std::set<OwnerId>& holders) {
+  if (holders.empty()) return false;
   for (const Entry* entry : table.contended()) {
     for (const auto& [place, wait] : entry->waiters->queue) {
-      if (wait->owner != 0 && holders.contains(owner_of(*wait))) return true;
+      if (holders.contains(owner_of(*wait))) return true;
     }
   }
   return false;
@@ -33,16 +41,24 @@ bool any_holder_waits(const LockTable& table) {
 
 class Rehearsal {
  public:
-  explicit Rehearsal(const LockTable& table) {
+  Rehearsal(const LockTable& table, const std::set<OwnerId>& holders) {
+    std::vector<std::pair<OwnerId, Claim*>> waits;
     for (const Entry* entry : table.contended()) {
       if (first_wait(*entry) == nullptr) continue;
       names_[entry].next = entry->waiters->queue.begin();
       to_visit_.push_back(entry);
       for (const auto& [place, wait] : entry->waiters->queue) {
-        if (!counts(*wait) || wait->owner == 0) continue;
-        owners_[owner_of(*wait)].waits.insert({place, wait});
-        owners_[owner_of(*wait)].wanted.insert(entry);
+        if (counts(*wait) && wait->owner != 0) waits.emplace_back(owner_of(*wait), wait);
       }
+    }
+    // Most owners have one wait and nothing else, so they never keep a hold, and need no record.
+    std::sort(waits.begin(), waits.end());
+    for (std::size_t index = 0; index < waits.size(); ++index) {
+      const auto& [id, wait] = waits[index];
+      const bool has_another = index + 1 < waits.size() && waits[index + 1].first == id;
+      if (!has_another && !owners_.contains(id) && !holders.contains(id)) continue;
+      owners_[id].waits.insert(*wait->place);
+      owners_[id].wanted.insert(wait->entry);
     }
     for (const Entry* entry : to_visit_) {
       for (const Claim* hold : holders_of(*entry)) keep_if_owner_waits(*hold);
@@ -80,7 +96,7 @@ class Rehearsal {
 
   const Claim* head_of(const Entry* entry) {
     for (auto& next = names_.at(entry).next; next != entry->waiters->queue.end(); ++next) {
-      if (counts(*next->second) && !finished_.contains(next->second)) return next->second;
+      if (counts(*next->second) && !victims_.contains(next->second)) return next->second;
     }
     return nullptr;
   }
@@ -118,11 +134,18 @@ class Rehearsal {
 
   void finish(const Claim& wait, bool granted) {
     const auto owner = owners_.find(owner_of(wait));
-    for (const Claim* part = &wait; finished_.insert(part).second; part = part->sibling) {
+    const Claim* part = &wait;
+    do {
       to_visit_.push_back(part->entry);
       if (owner != owners_.end()) owner->second.waits.erase(part->place->first);
-      if (granted) keep_if_owner_waits(*part);
-    }
+      if (granted) {
+        ++names_.at(part->entry).next;
+        keep_if_owner_waits(*part);
+      } else {
+        victims_.insert(part);
+      }
+      part = part->sibling;
+    } while (part != &wait);
     if (owner == owners_.end() || !owner->second.waits.empty()) return;
     for (const Claim* hold : std::exchange(owner->second.holds, {})) {
       names_.at(hold->entry).holders.erase(hold->key);
@@ -162,14 +185,15 @@ class Rehearsal {
 
   std::unordered_map<const Entry*, Name> names_;
   std::map<OwnerId, Owner> owners_;
-  std::unordered_set<const Claim*> finished_;
+  std::unordered_set<const Claim*> victims_;
   std::vector<const Entry*> to_visit_;
 };
 
 }  // namespace
 
 std::vector<Cycle> find_deadlocks(const LockTable& table) {
-  return any_holder_waits(table) ? Rehearsal(table).run() : std::vector<Cycle>{};
+  const std::set<OwnerId> holders = holding_owners(table);
+  return any_waits(table, holders) ? Rehearsal(table, holders).run() : std::vector<Cycle>{};
 }
 
 }  // namespace baton::broker

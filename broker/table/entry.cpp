@@ -23,11 +23,13 @@ std::vector<Claim*> holders_of(const Entry& entry) {
 std::vector<Claim*> claims_of(const Entry& entry) {
   std::vector<Claim*> claims = holders_of(entry);
   if (!entry.waiters) return claims;
-  std::vector<std::pair<Place, Claim*>> waits;
-  const Queue& queue = entry.waiters->queue;
   const Queue& passed_over = entry.waiters->passed_over;
-  std::merge(queue.begin(), queue.end(), passed_over.begin(), passed_over.end(), std::back_inserter(waits));
-  for (const auto& [place, wait] : waits) claims.push_back(wait);
+  auto absent = passed_over.begin();
+  for (const auto& [place, wait] : entry.waiters->queue) {
+    for (; absent != passed_over.end() && absent->first < place; ++absent) claims.push_back(absent->second);
+    claims.push_back(wait);
+  }
+  for (; absent != passed_over.end(); ++absent) claims.push_back(absent->second);
   return claims;
 }
 

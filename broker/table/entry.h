@@ -15,13 +15,16 @@ struct Waiters {
 
 // One name that is held or waited for.
 struct Entry {
-  const std::string* name = nullptr;
+  std::unique_ptr<Entry> next_in_bucket;
+  std::string name;
   Claim* first_holder = nullptr;     // The newest.
   std::unique_ptr<Waiters> waiters;  // Only once contended.
   std::uint32_t holders = 0;
-  std::uint16_t shard = 0;
+  std::uint32_t name_hash = 0;
   bool mixed = false;  // Holders of different kinds, which only a stale mirror or a slow list brings about.
   bool changed = false;
+
+  [[nodiscard]] std::size_t hash() const { return name_hash; }
 };
 
 inline Claim* first_wait(const Entry& entry) {

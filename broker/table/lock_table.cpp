@@ -8,8 +8,8 @@
 namespace baton::broker {
 namespace {
 
-std::uint16_t shard_of(const std::string& name) {
-  return static_cast<std::uint16_t>(std::hash<std::string>{}(name) % LockTable::shard_count);
+std::uint32_t hash_of_name(const std::string& name) {
+  return static_cast<std::uint32_t>(std::hash<std::string>{}(name));
 }
 
 bool is_unused(const Entry& entry) {
@@ -107,7 +107,7 @@ void LockTable::remove(Claim& claim) {
     --waits_;
   }
   claim.entry = nullptr;
-  note_change(entry);
+  !entry.changed&& is_unused(entry) ? erase(entry) : note_change(entry);
 }
 
 Claim* LockTable::grant_next() {
@@ -129,24 +129,24 @@ Claim* LockTable::grant_next() {
   return nullptr;
 }
 
-const Entry* LockTable::find(const std::string& name) const {
-  const auto& shard = shards_[shard_of(name)];
-  const auto found = shard.find(name);
-  return found == shard.end() ? nullptr : &found->second;
+const Entry* LockTable::find(const std::string& name) const { return find(name, hash_of_name(name)); }
+
+Entry* LockTable::find(const std::string& name, std::uint32_t hash) const {
+  return entries_.find(hash,
+                       [&](const Entry& entry) { return entry.name_hash == hash && entry.name == name; });
 }
 
-std::size_t LockTable::for_each_entry(std::size_t shard,
-                                      const std::function<void(const Entry&)>& visit) const {
-  for (const auto& [name, entry] : shards_[shard]) visit(entry);
-  return shards_[shard].size();
+void LockTable::for_each_entry(std::size_t slice, const std::function<void(const Entry&)>& visit) const {
+  entries_.for_each_in_slice(slice, visit);
 }
 
 Entry& LockTable::entry_for(const std::string& name) {
-  const std::uint16_t shard = shard_of(name);
-  auto& [key, entry] = *spare_entries_.insert(shards_[shard], name);
-  entry.name = &key;
-  entry.shard = shard;
-  return entry;
+  const std::uint32_t hash = hash_of_name(name);
+  if (Entry* known = find(name, hash)) return *known;
+  std::unique_ptr<Entry> entry = spare_entries_.take();
+  entry->name = name;
+  entry->name_hash = hash;
+  return entries_.insert(std::move(entry));
 }
 
 void LockTable::erase(Entry& entry) {
@@ -154,8 +154,10 @@ void LockTable::erase(Entry& entry) {
     contended_.back()->waiters->index = entry.waiters->index;
     contended_[entry.waiters->index] = contended_.back();
     contended_.pop_back();
+    entry.waiters.reset();
   }
-  spare_entries_.keep(shards_[entry.shard].extract(*entry.name));
+  entry.mixed = false;
+  spare_entries_.keep(entries_.extract(entry));
 }
 
 void LockTable::add_holder(Claim& claim, Entry& entry) {

@@ -3,11 +3,11 @@
 #include <deque>
 #include <functional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "broker/table/chained_set.h"
 #include "broker/table/entry.h"
-#include "common/spare_nodes.h"
+#include "broker/table/spares.h"
 
 namespace baton::broker {
 
@@ -15,8 +15,8 @@ namespace baton::broker {
 // caller's. It links claims and does not own them. A name with no claims takes no memory.
 class LockTable {
  public:
-  // The hash is split, so that growing it or walking it is never one long stall.
-  static constexpr std::size_t shard_count = 1024;
+  // It is walked a slice at a time, so that a walk is never one long stall.
+  static constexpr std::size_t slice_count = ChainedSet<Entry>::slice_count;
 
   // Makes `claim` a holder if that passes nobody.
   bool try_hold(Claim& claim, const std::string& name);
@@ -42,18 +42,17 @@ class LockTable {
   // Every entry that has waiters, and some that have had.
   [[nodiscard]] const std::vector<Entry*>& contended() const { return contended_; }
 
-  // Returns how many entries the shard has.
-  std::size_t for_each_entry(std::size_t shard, const std::function<void(const Entry&)>& visit) const;
+  void for_each_entry(std::size_t slice, const std::function<void(const Entry&)>& visit) const;
 
  private:
+  [[nodiscard]] Entry* find(const std::string& name, std::uint32_t hash) const;
   Entry& entry_for(const std::string& name);
   void erase(Entry& entry);
   void add_holder(Claim& claim, Entry& entry);
   void note_change(Entry& entry);
 
-  using Shard = std::unordered_map<std::string, Entry>;
-  std::vector<Shard> shards_{shard_count};
-  SpareNodes<Shard> spare_entries_;
+  ChainedSet<Entry> entries_{slice_count};
+  Spares<Entry> spare_entries_;
   std::deque<Entry*> changed_;
   std::vector<Entry*> contended_;
   std::size_t holds_ = 0;
