@@ -1,5 +1,7 @@
 #include "broker/journal/journal.h"
 
+#include <algorithm>
+
 namespace baton::broker {
 namespace {
 
@@ -45,6 +47,12 @@ void Journal::run_committed() {
 bool Journal::has_committed(Commit commit, const Pending& pending) const {
   if (commit != Commit::stored) return !slowest_ || slowest_->applied >= pending.position;
   return store_.is_stored(pending.ticket) && (!slowest_ || slowest_->stored >= pending.position);
+}
+
+bool Journal::awaits_unpublished() const {
+  return std::any_of(pending_.begin(), pending_.end(), [this](const std::deque<Pending>& queue) {
+    return !queue.empty() && queue.back().position > position_ - unpublished_.size();
+  });
 }
 
 bool Journal::is_congested() const {

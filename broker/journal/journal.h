@@ -49,6 +49,9 @@ class Journal {
   void set_standbys(bool any_listening, std::optional<Progress> slowest);
   [[nodiscard]] std::uint64_t position() const { return position_; }
 
+  [[nodiscard]] std::size_t unpublished() const { return unpublished_.size(); }
+  [[nodiscard]] bool awaits_unpublished() const;
+
   // The changes since the last call, which end at position().
   std::vector<Change> take_unpublished() { return std::exchange(unpublished_, {}); }
 

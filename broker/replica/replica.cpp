@@ -104,7 +104,7 @@ void Replica::act_as_primary() {
   if (const std::string why = rival(); !why.empty()) return step_down(why);
   as_primary_->standbys.review();
   as_primary_->primary.flush();
-  as_primary_->standbys.publish();
+  if (as_primary_->standbys.must_publish()) as_primary_->standbys.publish();
   // Only to a standby that has stored what this broker cannot, or two full disks would leave no primary.
   std::optional<std::uint64_t>& failed_at = as_primary_->disk_failed_at;
   if (member_.store.failure().empty() && !is_disk_stuck()) return failed_at.reset();
@@ -181,6 +181,7 @@ void Replica::beat() {
   const GroupRecord& group = member_.group();
   next_beat_ = member_.now + timing::beat;
   announced_ = roster_.known();
+  if (as_primary_) as_primary_->standbys.publish();
   member_.publish(peer::Beat{.process = member_.config.process,
                              .epoch = group.epoch,
                              .primary = as_primary_ != nullptr,

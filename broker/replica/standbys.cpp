@@ -8,6 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t changes_per_frame = 2048;
+constexpr std::size_t changes_worth_a_frame = 256;
 constexpr std::size_t backlog_limit = 500'000;
 
 // A standby is added once it is this close behind, and dropped when it is too far.
@@ -133,6 +134,10 @@ void Standbys::update_journal() {
                std::min(others.stored, standby.progress.stored)};
   }
   journal_.set_standbys(!standbys_.empty(), slowest);
+}
+
+bool Standbys::must_publish() const {
+  return journal_.awaits_unpublished() || journal_.unpublished() >= changes_worth_a_frame;
 }
 
 void Standbys::publish() {

@@ -25,6 +25,9 @@ class Standbys {
   void review();
   void publish();
 
+  // Changes that nothing waits for can share a frame with later ones, or go with the next beat.
+  [[nodiscard]] bool must_publish() const;
+
   void forgive(Duration own_pause);
 
   // An in-sync standby that is fit to take over and has stored that much, or 0.
