@@ -14,7 +14,8 @@ add_library(baton_client_core STATIC
   core/majority/majority_core.cpp
   core/majority/voters.cpp
   core/session.cpp
-  core/watches.cpp)
+  core/watches.cpp
+  core/zmtp.cpp)
 target_include_directories(baton_client_core PUBLIC include)
 target_link_libraries(baton_client_core PUBLIC baton_common)
 
@@ -27,10 +28,11 @@ add_library(baton_client STATIC
   src/keeper_alarm.cpp
   src/links.cpp
   src/lock.cpp
+  src/plain_connection.cpp
   src/watch.cpp
   src/worker.cpp)
 add_library(baton::client ALIAS baton_client)
 target_include_directories(baton_client PUBLIC include)
 target_compile_features(baton_client PUBLIC cxx_std_20)
-target_link_libraries(baton_client PRIVATE baton_client_core cppzmq)
+target_link_libraries(baton_client PRIVATE baton_client_core)
 add_subdirectory(cli)

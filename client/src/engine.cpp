@@ -58,12 +58,10 @@ client::Outcome Engine::call(const Start& start, const std::stop_token& cancel) 
 
 void Engine::await(Caller& caller, std::unique_lock<std::mutex>& lock) {
   if (reader_ == nullptr) alarm_.watch_links(false);
-  exchange();
+  exchange_together();
   while (!caller.done) {
     if (reader_ != nullptr) {
-      const auto place = sleepers_.insert(sleepers_.end(), &caller);
-      caller.woken.wait(lock);
-      sleepers_.erase(place);
+      sleep_until_woken(caller, lock);
       continue;
     }
     reader_ = &caller;
@@ -78,8 +76,20 @@ void Engine::await(Caller& caller, std::unique_lock<std::mutex>& lock) {
   }
 }
 
+void Engine::sleep_until_woken(Caller& caller, std::unique_lock<std::mutex>& lock) {
+  const auto place = sleepers_.insert(sleepers_.end(), &caller);
+  caller.asleep = true;
+  caller.woken.wait(lock);
+  caller.asleep = false;
+  sleepers_.erase(place);
+  if (caller.done && --waking_ == 0 && exchange_deferred_) {
+    core_.advance(BootClock::now());
+    exchange();
+  }
+}
+
 void Engine::wake(Caller& caller) {
-  caller.done = true;
+  if (!std::exchange(caller.done, true) && caller.asleep) ++waking_;
   &caller == reader_ ? links_.set_interrupted(true) : caller.woken.notify_one();
 }
 
@@ -148,7 +158,8 @@ void Engine::release_unconfirmed(Id entry) {
   if (!core_.is_lost(entry)) loss_signals_.erase(entry);
   core_.release_unconfirmed(entry);
   // Callbacks come in runs, and their releases can share a frame.
-  exchange_requested_ || std::this_thread::get_id() == callback_thread_id_ ? exchange_soon() : exchange();
+  exchange_requested_ || std::this_thread::get_id() == callback_thread_id_ ? exchange_soon()
+                                                                           : exchange_together();
 }
 
 Duration Engine::remaining(Id entry) {
@@ -201,15 +212,20 @@ void Engine::keep() {
 // Reads, sends, and hands out what came of it.
 void Engine::exchange(std::uint64_t readable) {
   if (stopped_) return;
-  exchange_requested_ = false;
-  do {
-    links_.receive(readable, core_);
-    core_.flush();
-    readable = links_.send(core_);
-  } while (readable != 0);
+  exchange_requested_ = exchange_deferred_ = false;
+  links_.receive(readable, core_);
+  core_.flush();
+  links_.send(core_);
   deliver();
   alarm_.wake_by(std::min(core_.deadline(), callbacks_overdue_at_));
   if (closing_) closed_.notify_all();
+}
+
+// While callers are waking up, the last of them sends for all, so that many threads share one frame.
+void Engine::exchange_together() {
+  if (waking_ == 0) return exchange();
+  exchange_deferred_ = true;
+  deliver();
 }
 
 // Leaves it to the keeper or the end of a run of callbacks, so that whatever comes before then goes in the

@@ -64,6 +64,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
  private:
   struct Caller {
     bool done = false;
+    bool asleep = false;
     client::Outcome outcome;
     std::condition_variable woken;
   };
@@ -80,10 +81,12 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
   std::unique_lock<std::mutex> enter();
   void await(Caller& caller, std::unique_lock<std::mutex>& lock);
+  void sleep_until_woken(Caller& caller, std::unique_lock<std::mutex>& lock);
   void pass_on_reading();
   void wake(Caller& caller);
   void keep();
   void exchange(std::uint64_t readable = 0);
+  void exchange_together();
   void exchange_soon();
   void deliver();
   void deliver(client::Outcome& outcome);
@@ -104,6 +107,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
   std::list<Caller*> sleepers_;
   Caller* reader_ = nullptr;  // Set only while it waits without the mutex.
   std::unordered_map<client::Id, std::stop_source> loss_signals_;
+  std::size_t waking_ = 0;  // Sleepers that have their outcome, and have yet to run.
+  bool exchange_deferred_ = false;
   bool exchange_requested_ = false;
   bool closing_ = false;
   bool stopped_ = false;

@@ -1,10 +1,8 @@
 #include "client/src/links.h"
 
-#include <sys/epoll.h>
+#include <array>
 
 #include "common/codec.h"
-#include "common/dialer.h"
-#include "common/sockets.h"
 
 namespace baton::detail {
 namespace {
@@ -15,28 +13,14 @@ std::uint64_t bit_of(client::Link link) { return std::uint64_t{1} << link; }
 
 }  // namespace
 
-struct Links::Connection {
-  Dialer dialer;
-  zmq::socket_t socket;
-};
-
-struct Links::Sockets {
-  zmq::context_t context;
-  std::vector<Connection> connections;
-};
-
 Links::Links(const std::vector<Address>& brokers, const std::shared_ptr<Doorbell>& looked_up)
-    : epoll_(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll"), sockets_(std::make_unique<Sockets>()) {
-  watch(interrupt_.fd(), interrupt_bit);
+    : epoll_(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll") {
+  Poller{epoll_.get(), interrupt_bit}.control(EPOLL_CTL_ADD, interrupt_.fd());
   for (const Address& broker : brokers) {
-    sockets_->connections.push_back({Dialer(broker, looked_up)});
-    connect(sockets_->connections.size() - 1);
+    links_.push_back({Dialer(broker, looked_up)});
+    connect(links_.size() - 1);
   }
 }
-
-Links::~Links() = default;
-
-void Links::close() { sockets_.reset(); }
 
 std::uint64_t Links::wait(int timeout_ms) const {
   std::array<epoll_event, 8> events{};
@@ -51,67 +35,45 @@ void Links::set_interrupted(bool interrupted) {
     interrupted ? interrupt_.ring() : interrupt_.clear();
 }
 
-std::uint64_t Links::send(client::Core& core) {
+void Links::send(client::Core& core) {
   client::Output& output = core.output();
-  std::uint64_t used = 0;
   for (const client::Link link : std::exchange(output.reconnect, {})) {
-    sockets_->connections[link].dialer.silent();
+    links_[link].dialer.silent();
     connect(link);
   }
   for (const auto& [link, frame] : output.frames) {
-    zmq::socket_t& socket = sockets_->connections[link].socket;
-    if (!socket || !try_send(socket, encode(frame))) core.send_failed(link);
-    used |= bit_of(link);
+    Connection* connection = links_[link].connection.get();
+    if (connection == nullptr || !connection->send(encode(frame))) core.send_failed(link);
   }
   output.frames.clear();
-  return used;
 }
 
 void Links::receive(std::uint64_t links, client::Core& core) {
   for (client::Link link = 0; links >> link != 0; ++link) {
-    zmq::socket_t& socket = sockets_->connections[link].socket;
-    if ((links & bit_of(link)) == 0 || !socket) continue;
-    for (zmq::message_t message; try_receive(socket, message);) {
-      sockets_->connections[link].dialer.heard();
+    if ((links & bit_of(link)) == 0) continue;
+    links_[link].connection->receive([this, &core, link](std::string_view message) {
+      links_[link].dialer.heard();
       core.advance(BootClock::now());
       try {
-        message.empty() ? core.greeted(link)
-                        : core.receive(link, decode_broker_frame(message.to_string_view()));
+        message.empty() ? core.greeted(link) : core.receive(link, decode_broker_frame(message));
       } catch (const DecodeError& error) {
         core.garbled(link, client::error_for(error.code(), error.what()));
       }
-    }
+    });
   }
 }
 
 void Links::finish_lookups(client::Core& core) {
-  for (client::Link link = 0; link < sockets_->connections.size(); ++link) {
-    Dialer& dialer = sockets_->connections[link].dialer;
+  for (client::Link link = 0; link < links_.size(); ++link) {
+    Dialer& dialer = links_[link].dialer;
     if (dialer.poll()) connect(link);
     if (!dialer.current() && !dialer.failure().empty()) core.note_problem(link, dialer.failure());
   }
 }
 
 void Links::connect(client::Link link) {
-  Connection& connection = sockets_->connections[link];
-  const std::optional<Address>& numeric = connection.dialer.current();
-  if (!numeric) return;
-  if (connection.socket)
-    epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, connection.socket.get(zmq::sockopt::fd), nullptr);
-  connection.socket.close();
-  try {
-    connection.socket = make_socket(sockets_->context, zmq::socket_type::dealer);
-  } catch (const zmq::error_t&) {
-    return;  // Out of descriptors. The link stays silent, so it is tried again.
-  }
-  connection.socket.set(zmq::sockopt::sndhwm, 0);  // The core bounds what is in flight.
-  connect_to(connection.socket, *numeric);
-  watch(connection.socket.get(zmq::sockopt::fd), bit_of(link));
-}
-
-void Links::watch(int fd, std::uint64_t bit) {
-  epoll_event event{.events = EPOLLIN, .data = {.u64 = bit}};
-  epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, fd, &event);
+  if (const std::optional<Address>& numeric = links_[link].dialer.current())
+    links_[link].connection = make_plain_connection(*numeric, {epoll_.get(), bit_of(link)});
 }
 
 }  // namespace baton::detail

@@ -4,20 +4,17 @@
 #include <vector>
 
 #include "client/core/core.h"
-#include "common/address.h"
-#include "common/posix.h"
+#include "client/src/connection.h"
+#include "common/dialer.h"
 
 namespace baton::detail {
 
-// A DEALER socket for each broker, and the traffic between them and the core. Only wait() may be called
+// A connection to each broker, and the traffic between them and the core. Only wait() may be called
 // without the engine's lock.
 class Links {
  public:
   // Rings `looked_up` when a host name has an answer, which finish_lookups() then uses.
   Links(const std::vector<Address>& brokers, const std::shared_ptr<Doorbell>& looked_up);
-  Links(const Links&) = delete;
-  Links& operator=(const Links&) = delete;
-  ~Links();
 
   // Readable when wait() would not block.
   [[nodiscard]] int fd() const { return epoll_.get(); }
@@ -28,24 +25,24 @@ class Links {
   // While set, wait() returns at once.
   void set_interrupted(bool interrupted);
 
-  // Returns the links that it used. A send can swallow the news of a frame, so they must be read next.
-  std::uint64_t send(client::Core& core);
+  void send(client::Core& core);
   void receive(std::uint64_t links, client::Core& core);
 
   void finish_lookups(client::Core& core);
-  void close();
+  void close() { links_.clear(); }
 
  private:
-  struct Connection;
-  struct Sockets;
+  struct Link {
+    Dialer dialer;
+    std::unique_ptr<Connection> connection;  // Null until the address is known.
+  };
 
   void connect(client::Link link);
-  void watch(int fd, std::uint64_t bit);
 
   FileDescriptor epoll_;
   Doorbell interrupt_;
   bool interrupted_ = false;
-  std::unique_ptr<Sockets> sockets_;
+  std::vector<Link> links_;
 };
 
 inline constexpr std::size_t most_brokers = 63;

@@ -12,7 +12,7 @@ endfunction()
 add_library(baton_fuzz_driver OBJECT driver.cpp)
 target_link_libraries(baton_fuzz_driver PUBLIC baton_common)
 
-baton_add_fuzzer(wire)
+baton_add_fuzzer(wire SOURCES ${PROJECT_SOURCE_DIR}/client/core/zmtp.cpp)
 baton_add_fuzzer(records
   SOURCES ${PROJECT_SOURCE_DIR}/broker/arbiter/witness_messages.cpp
   LIBRARIES baton_broker_core baton_msgpack PkgConfig::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
