@@ -29,6 +29,7 @@ add_library(baton_client STATIC
   src/links.cpp
   src/lock.cpp
   src/plain_connection.cpp
+  src/wakeups.cpp
   src/watch.cpp
   src/worker.cpp)
 add_library(baton::client ALIAS baton_client)

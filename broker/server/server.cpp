@@ -1,7 +1,6 @@
 #include "broker/server/server.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include "broker/arbiter/arbiter_thread.h"
 #include "broker/server/client_port.h"
@@ -9,6 +8,7 @@
 #include "broker/server/peer_links.h"
 #include "broker/store/store_writer.h"
 #include "common/codec.h"
+#include "common/spinner.h"
 #include "common/text.h"
 
 namespace baton::broker {
@@ -18,6 +18,9 @@ using namespace std::chrono_literals;
 
 // Most of a round trip is threads waking up, so after a request the loop stays awake for the next.
 constexpr Duration spin_time = 100us;
+
+// With this many frames to a turn, they share one wake-up, and their senders have more use for the core.
+constexpr double crowd = 7;
 
 // How often a loop that never sleeps looks at everything but requests and acknowledgements.
 constexpr Duration chore_interval = 500us;
@@ -52,14 +55,14 @@ class Server {
       if (peers_) peers_->receive_direct(from_peers_);
       if (peers_ && chores_due) peers_->receive_published(from_peers_);
       // Read after the frames: a lease that counted from before its heartbeat could end early.
-      const Time now = BootClock::now();
-      if (!requests_.empty()) spin_until = never;
+      Time now = BootClock::now();
+      if (!requests_.empty()) spin_until = is_crowded() ? now : never;
       if (chores_due || !requests_.empty() || !from_peers_.empty()) {
         step(now, std::exchange(chores_due, false));
         if (replica_.can_stop()) return;
         if (spin_until == never) spin_until = BootClock::now() + spin_time;
-      } else if (now < spin_until) {
-        sched_yield();
+      } else if (now < spin_until && !spinner_.yield(now)) {
+        spin_until = now;
       }
       if (now < spin_until && now < chores_at) continue;
       wait(now < spin_until ? now : std::min(replica_.deadline(), clients_.deadline()));
@@ -69,6 +72,11 @@ class Server {
   }
 
  private:
+  bool is_crowded() {
+    frames_per_turn_ += (static_cast<double>(requests_.size()) - frames_per_turn_) / 16;
+    return frames_per_turn_ >= crowd;
+  }
+
   void wait(Time deadline) {
     poll_items_.assign({{nullptr, news_.fd(), ZMQ_POLLIN, 0},
                         {nullptr, stop_signals_, stopping_ ? short{0} : short{ZMQ_POLLIN}, 0}});
@@ -161,10 +169,12 @@ class Server {
   StoreWriter writer_;
   std::optional<ArbiterThread> arbiter_;
   int stop_signals_;
+  Spinner spinner_;
 
   std::vector<zmq::pollitem_t> poll_items_;
   std::vector<ClientPort::Incoming> requests_;
   std::vector<PeerLinks::Incoming> from_peers_;
+  double frames_per_turn_ = 0;
   bool has_news_ = false;
   bool stopping_ = false;
   Time next_complaint_;

@@ -15,6 +15,10 @@ using client::Id;
 
 constexpr Duration farewell_wait = std::chrono::milliseconds(500);
 
+// A reader with this many async calls in flight stays awake for their answers.
+constexpr std::size_t calls_worth_a_spin = 64;
+constexpr Duration spin_time = std::chrono::microseconds(200);
+
 std::atomic<unsigned> forks = 0;
 
 }  // namespace
@@ -30,7 +34,7 @@ Engine::Engine(const std::vector<Address>& brokers, std::unique_ptr<Core> core)
   keeper_ = std::thread([this] { keep(); });
 }
 
-std::unique_lock<std::mutex> Engine::enter() {
+Engine::Guard Engine::enter() {
   std::unique_lock lock(mutex_);
   core_.advance(BootClock::now());
   return lock;
@@ -50,24 +54,28 @@ client::Outcome Engine::call(const Start& start, const std::stop_token& cancel) 
     lock.lock();
   }
   await(caller, lock);
-  pass_on_reading();
-  lock.unlock();
+  if (lock) {
+    pass_on_reading();
+    lock.unlock();
+  }
   if (caller.outcome.error) throw Error(*caller.outcome.error);
   return std::move(caller.outcome);
 }
 
-void Engine::await(Caller& caller, std::unique_lock<std::mutex>& lock) {
+void Engine::await(Caller& caller, Guard& lock) {
   if (reader_ == nullptr) alarm_.watch_links(false);
   exchange_together();
   while (!caller.done) {
     if (reader_ != nullptr) {
       sleep_until_woken(caller, lock);
+      if (!lock) return;
       continue;
     }
     reader_ = &caller;
     alarm_.watch_links(false);
+    const bool is_busy = async_calls_.size() >= calls_worth_a_spin;
     lock.unlock();
-    const std::uint64_t readable = links_.wait(-1);
+    const std::uint64_t readable = wait_for_links(is_busy);
     lock.lock();
     reader_ = nullptr;
     links_.set_interrupted(false);
@@ -76,29 +84,53 @@ void Engine::await(Caller& caller, std::unique_lock<std::mutex>& lock) {
   }
 }
 
-void Engine::sleep_until_woken(Caller& caller, std::unique_lock<std::mutex>& lock) {
-  const auto place = sleepers_.insert(sleepers_.end(), &caller);
-  caller.asleep = true;
-  caller.woken.wait(lock);
-  caller.asleep = false;
-  sleepers_.erase(place);
-  if (caller.done && --waking_ == 0 && exchange_deferred_) {
-    core_.advance(BootClock::now());
-    exchange();
+std::uint64_t Engine::wait_for_links(bool spin_first) {
+  if (!spin_first) return links_.wait(-1);
+  Time now = BootClock::now();
+  for (const Time until = now + spin_time; now < until;) {
+    if (const std::uint64_t readable = links_.wait(0)) return readable;
+    if (!spinner_.yield(now)) break;
   }
+  return links_.wait(-1);
+}
+
+// Takes the mutex again only if it has more to do than to return its outcome.
+void Engine::sleep_until_woken(Caller& caller, Guard& lock) {
+  caller.asleep = true;
+  caller.place = sleepers_.size();
+  sleepers_.push_back(&caller);
+  lock.unlock();
+  const unsigned reasons = caller.wakeup.wait(spinner_);
+  if (reasons == Wakeup::done && --waking_ != 0) return;
+  lock.lock();
+  if (reasons != Wakeup::done && ((reasons | caller.wakeup.take()) & Wakeup::done) != 0) --waking_;
+  if (caller.asleep) remove_sleeper(caller);
+  if (waking_ != 0 || !exchange_deferred_) return;
+  core_.advance(BootClock::now());
+  exchange();
+}
+
+void Engine::remove_sleeper(Caller& caller) {
+  caller.asleep = false;
+  sleepers_.back()->place = caller.place;
+  sleepers_[caller.place] = sleepers_.back();
+  sleepers_.pop_back();
 }
 
 void Engine::wake(Caller& caller) {
-  if (!std::exchange(caller.done, true) && caller.asleep) ++waking_;
-  &caller == reader_ ? links_.set_interrupted(true) : caller.woken.notify_one();
+  caller.done = true;
+  if (&caller == reader_) links_.set_interrupted(true);
+  if (!caller.asleep) return;
+  remove_sleeper(caller);
+  ++waking_;
+  mutex_.wake(caller.wakeup, Wakeup::done);
 }
 
 void Engine::pass_on_reading() {
   if (reader_ != nullptr) return;
-  // The newest sleeper takes over, since it is likely to wait the longest.
-  const auto next =
-      std::find_if(sleepers_.rbegin(), sleepers_.rend(), [](Caller* other) { return !other->done; });
-  next != sleepers_.rend() ? (*next)->woken.notify_one() : alarm_.watch_links(callbacks_overdue_at_ == never);
+  if (sleepers_.empty()) return alarm_.watch_links(callbacks_overdue_at_ == never);
+  // A recent sleeper takes over, since it is likely to wait the longest.
+  mutex_.wake(sleepers_.back()->wakeup, Wakeup::turn_to_read);
 }
 
 Lock Engine::acquire(client::Wish&& wish, const std::stop_token& cancel) {
@@ -154,12 +186,13 @@ void Engine::release(Id entry) {
 }
 
 void Engine::release_unconfirmed(Id entry) {
-  const std::unique_lock lock = enter();
-  if (!core_.is_lost(entry)) loss_signals_.erase(entry);
+  const Guard lock(mutex_);
+  // Callbacks come in runs, and their releases can share a frame and a look at the clock.
+  const bool later = exchange_requested_ || std::this_thread::get_id() == callback_thread_id_;
+  if (!later) core_.advance(BootClock::now());
+  if (!loss_signals_.empty() && !core_.is_lost(entry)) loss_signals_.erase(entry);
   core_.release_unconfirmed(entry);
-  // Callbacks come in runs, and their releases can share a frame.
-  exchange_requested_ || std::this_thread::get_id() == callback_thread_id_ ? exchange_soon()
-                                                                           : exchange_together();
+  later ? exchange_soon() : exchange_together();
 }
 
 Duration Engine::remaining(Id entry) {
@@ -183,7 +216,7 @@ void Engine::close() {
   closed_.wait_for(lock, farewell_wait, [this] { return core_.is_closed(); });
   stopped_ = true;
   alarm_.ring();
-  wake(callback_caller_);
+  wake_callback_thread();
   lock.unlock();
   keeper_.join();
   loss_reporter_.finish();
@@ -255,7 +288,7 @@ void Engine::deliver(client::Outcome& outcome) {
     AsyncCall& call = finished_calls_.emplace_back(std::move(async)).mapped();
     call.token = outcome.number;
     call.error = std::move(outcome.error);
-    if (!callback_caller_.done) wake(callback_caller_);
+    if (!callback_caller_.done) wake_callback_thread();
   }
 }
 

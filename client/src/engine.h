@@ -4,7 +4,6 @@
 
 #include <condition_variable>
 #include <deque>
-#include <list>
 #include <mutex>
 #include <thread>
 #include <unordered_map>
@@ -12,6 +11,7 @@
 #include "client/core/group_core.h"
 #include "client/src/keeper_alarm.h"
 #include "client/src/links.h"
+#include "client/src/wakeups.h"
 #include "client/src/worker.h"
 
 namespace baton::detail {
@@ -62,11 +62,13 @@ class Engine : public std::enable_shared_from_this<Engine> {
   void close();
 
  private:
+  using Guard = std::unique_lock<WakingMutex>;
   struct Caller {
     bool done = false;
-    bool asleep = false;
+    bool asleep = false;    // And so among the sleepers.
+    std::size_t place = 0;  // Among them.
     client::Outcome outcome;
-    std::condition_variable woken;
+    Wakeup wakeup;
   };
   using Cancellation = std::optional<std::stop_callback<std::function<void()>>>;
   struct AsyncCall {
@@ -79,9 +81,12 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
   using AsyncCalls = std::unordered_map<client::Id, AsyncCall>;
 
-  std::unique_lock<std::mutex> enter();
-  void await(Caller& caller, std::unique_lock<std::mutex>& lock);
-  void sleep_until_woken(Caller& caller, std::unique_lock<std::mutex>& lock);
+  Guard enter();
+  // May return without the mutex.
+  void await(Caller& caller, Guard& lock);
+  void sleep_until_woken(Caller& caller, Guard& lock);
+  std::uint64_t wait_for_links(bool spin_first);
+  void remove_sleeper(Caller& caller);
   void pass_on_reading();
   void wake(Caller& caller);
   void keep();
@@ -92,32 +97,35 @@ class Engine : public std::enable_shared_from_this<Engine> {
   void deliver(client::Outcome& outcome);
 
   void start_callback_thread();
+  void wake_callback_thread();
   void run_callbacks();
-  void run_some_callbacks(std::vector<AsyncCalls::node_type>& run, std::unique_lock<std::mutex>& lock);
+  void run_some_callbacks(std::vector<AsyncCalls::node_type>& run, Guard& lock);
 
   const unsigned generation_ = fork_generation();
-  std::mutex mutex_;
+  WakingMutex mutex_;
   const std::unique_ptr<client::Core> owned_core_;
   client::Core& core_ = *owned_core_;
   std::shared_ptr<Doorbell> keeper_bell_ = std::make_shared<Doorbell>();
   Links links_;
   KeeperAlarm alarm_;
+  Spinner spinner_;
 
   std::unordered_map<client::Id, Caller*> callers_;
-  std::list<Caller*> sleepers_;
+  std::vector<Caller*> sleepers_;
   Caller* reader_ = nullptr;  // Set only while it waits without the mutex.
   std::unordered_map<client::Id, std::stop_source> loss_signals_;
-  std::size_t waking_ = 0;  // Sleepers that have their outcome, and have yet to run.
+  std::atomic<std::size_t> waking_ = 0;  // Sleepers that have their outcome, and have yet to run.
   bool exchange_deferred_ = false;
   bool exchange_requested_ = false;
   bool closing_ = false;
   bool stopped_ = false;
-  std::condition_variable closed_;
+  std::condition_variable_any closed_;
 
   AsyncCalls async_calls_;
   std::deque<AsyncCalls::node_type> finished_calls_;
   SpareNodes<AsyncCalls> spare_calls_;
   Caller callback_caller_;
+  std::condition_variable_any callbacks_due_;  // For when it has no call to wait for.
   Time callbacks_overdue_at_ = never;  // Until then, a run of callbacks is trusted to read and send soon.
   std::thread callback_thread_;
   std::thread::id callback_thread_id_;

@@ -41,7 +41,12 @@ void Engine::fail_async(const Error& error, std::function<void(AcquireResult)> d
   start_callback_thread();
   finished_calls_.push_back(async_calls_.extract(
       async_calls_.emplace(0, AsyncCall{.done = std::move(done), .error = error}).first));
+  wake_callback_thread();
+}
+
+void Engine::wake_callback_thread() {
   wake(callback_caller_);
+  callbacks_due_.notify_one();
 }
 
 void Engine::start_callback_thread() {
@@ -63,14 +68,15 @@ void Engine::run_callbacks() {
     callbacks_overdue_at_ = never;
     if (!async_calls_.empty()) {
       await(callback_caller_, lock);
+      if (!lock) lock.lock();
     } else {
       pass_on_reading();
-      callback_caller_.woken.wait(lock, [this] { return callback_caller_.done; });
+      callbacks_due_.wait(lock, [this] { return callback_caller_.done; });
     }
   }
 }
 
-void Engine::run_some_callbacks(std::vector<AsyncCalls::node_type>& run, std::unique_lock<std::mutex>& lock) {
+void Engine::run_some_callbacks(std::vector<AsyncCalls::node_type>& run, Guard& lock) {
   for (; !finished_calls_.empty() && run.size() < callbacks_per_run; finished_calls_.pop_front()) {
     run.push_back(std::move(finished_calls_.front()));
   }
