@@ -6,7 +6,9 @@ add_executable(baton_bench
   chart.cpp cpu_meter.cpp driver.cpp interrupt.cpp json.cpp load.cpp main.cpp round.cpp summary.cpp table.cpp
   workers.cpp workloads.cpp
   pair/failover.cpp pair/live_clients.cpp pair/pair.cpp pair/steadiness.cpp pair/trials.cpp
-  peers/baton.cpp peers/peers.cpp peers/server.cpp peers/tcp_echo.cpp peers/zmq_echo.cpp)
+  peers/baton.cpp peers/peers.cpp peers/server.cpp peers/tcp_echo.cpp peers/zmq_echo.cpp
+  scale/crowds.cpp scale/idleness.cpp scale/instruments.cpp scale/many_holds.cpp scale/many_sessions.cpp
+  scale/many_waits.cpp scale/raw_sessions.cpp scale/scale.cpp)
 set_target_properties(baton_bench PROPERTIES OUTPUT_NAME baton-bench)
 target_link_libraries(baton_bench PRIVATE
   baton::client baton_common baton_harness cppzmq CLI11::CLI11 nlohmann_json::nlohmann_json)

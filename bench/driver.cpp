@@ -109,6 +109,9 @@ Results run_plan(const Plan& plan) {
   Results results;
   if (!plan.workloads.empty()) run_workloads(plan, results);
   for (const Trial& trial : plan.trials) results.trials.push_back(run_trial(plan, trial));
+  for (const ScaleTrial& trial : plan.scale_trials) {
+    results.scale.push_back(run_scale_trial(trial, {plan.span, plan.holds}, plan.rounds));
+  }
   return results;
 }
 

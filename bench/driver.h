@@ -6,6 +6,7 @@
 #include "bench/pair/trials.h"
 #include "bench/peers/peers.h"
 #include "bench/round.h"
+#include "bench/scale/scale.h"
 #include "bench/workloads.h"
 #include "common/time.h"
 
@@ -15,6 +16,7 @@ struct Plan {
   std::vector<Peer> peers;
   std::vector<Workload> workloads;
   std::vector<Trial> trials;
+  std::vector<ScaleTrial> scale_trials;
   int rounds = 0;
   Duration span{};        // Of one workload on one peer in one round.
   std::size_t holds = 0;  // In the largest session of a trial.
@@ -52,6 +54,7 @@ struct Results {
   std::vector<Skipped> skipped;
   std::vector<Comparison> comparisons;
   std::vector<TrialResult> trials;
+  std::vector<ScaleResult> scale;
 };
 
 // Starts the peers, and runs every round, with progress on stderr.

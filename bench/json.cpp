@@ -50,21 +50,33 @@ Json comparison_json(const Comparison& comparison) {
   return item;
 }
 
+Json rounds_json(const std::vector<double>& values, std::optional<double> limit) {
+  const Spread spread = spread_of(values);
+  Json item = {{"median", spread.median}, {"min", spread.min}, {"max", spread.max}, {"rounds", values}};
+  if (limit) item.update({{"target", *limit}, {"met", spread.max <= *limit}});
+  return item;
+}
+
 Json trial_json(const TrialResult& result) {
   const Trial& trial = result.trial;
   Json rows = Json::array();
   for (const ModeSeries& series : result.series) {
-    const Spread spread = spread_of(series.values);
-    Json item = {{"mode", series.mode},
-                 {"median", spread.median},
-                 {"min", spread.min},
-                 {"max", spread.max},
-                 {"rounds", series.values}};
-    if (trial.limit) item.update({{"target", *trial.limit}, {"met", spread.max <= *trial.limit}});
+    Json item = {{"mode", series.mode}};
+    item.update(rounds_json(series.values, trial.limit));
     if (series.drops) item["standby_drops"] = *series.drops;
     rows.push_back(item);
   }
   return {{"name", trial.name}, {"description", trial.description}, {"unit", trial.unit}, {"results", rows}};
+}
+
+Json scale_json(const ScaleResult& result) {
+  Json rows = Json::array();
+  for (const auto& [figure, values] : result.series) {
+    Json item = {{"measure", figure.what}, {"unit", figure.unit}};
+    item.update(rounds_json(values, figure.limit));
+    rows.push_back(item);
+  }
+  return {{"name", result.trial.name}, {"description", result.trial.description}, {"results", rows}};
 }
 
 }  // namespace
@@ -74,7 +86,7 @@ std::string as_json(const Plan& plan, const Results& results) {
                  {"rounds", plan.rounds},      {"seconds", std::chrono::duration<double>(plan.span).count()},
                  {"systems", Json::array()},   {"skipped", Json::array()},
                  {"workloads", Json::array()}, {"holds", plan.holds},
-                 {"trials", Json::array()}};
+                 {"trials", Json::array()},    {"scale", Json::array()}};
   for (const Peer& peer : results.peers) {
     report["systems"].push_back({{"name", peer.name},
                                  {"method", peer.method},
@@ -88,6 +100,7 @@ std::string as_json(const Plan& plan, const Results& results) {
     report["workloads"].push_back(comparison_json(comparison));
   }
   for (const TrialResult& result : results.trials) report["trials"].push_back(trial_json(result));
+  for (const ScaleResult& result : results.scale) report["scale"].push_back(scale_json(result));
   return report.dump(2) + "\n";
 }
 

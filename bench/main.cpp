@@ -40,6 +40,9 @@ std::string choices() {
   }
   text += "Trials of a pair with a witness, in sync and async:\n";
   for (const Trial& trial : all_trials()) text += fmt::format("  {:<10} {}\n", trial.name, trial.description);
+  text += "Trials of one broker at scale, where a stall is another client's longest acquire:\n";
+  for (const ScaleTrial& trial : all_scale_trials())
+    text += fmt::format("  {:<10} {}\n", trial.name, trial.description);
   text += "Systems:\n";
   for (const Peer& peer : all_peers()) text += fmt::format("  {:<15} {}\n", peer.name, peer.method);
   return text;
@@ -55,8 +58,7 @@ void describe(CLI::App& app, Arguments& arguments) {
       ->transform([](const std::string& text) { return std::string(trim(text)); })
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
-  app.add_option("--holds", arguments.holds,
-                 "How many locks one client holds in the joining and leaving trials")
+  app.add_option("--holds", arguments.holds, "How many locks one client holds in the trials")
       ->transform([](const std::string& text) { return std::string(trim(text)); })
       ->check(CLI::Range(1, static_cast<int>(limits::claims_per_session)))
       ->capture_default_str();
@@ -110,8 +112,9 @@ void choose_work(const Arguments& arguments, Plan& plan) {
   const bool all_with_trials = all && !arguments.broker && arguments.systems.empty();
   plan.workloads = all ? all_workloads() : choose(all_workloads(), wanted);
   plan.trials = all_with_trials ? all_trials() : choose(all_trials(), wanted);
+  plan.scale_trials = all_with_trials ? all_scale_trials() : choose(all_scale_trials(), wanted);
   refuse_unknown("--only", wanted, "workload or trial");
-  if (arguments.broker && !plan.trials.empty()) {
+  if (arguments.broker && !(plan.trials.empty() && plan.scale_trials.empty())) {
     throw std::invalid_argument("the trials start brokers of their own: run them without --broker");
   }
 }

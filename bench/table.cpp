@@ -97,6 +97,7 @@ void print_table(const Plan& plan, const Results& results) {
     fmt::print("\npair: two brokers and a witness, default settings, new for each round; --holds {}\n",
                plan.holds);
   }
+  for (const ScaleResult& result : results.scale) print_scale_result(result);
 }
 
 }  // namespace baton::bench
