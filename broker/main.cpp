@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 
@@ -36,6 +37,8 @@ std::size_t connections_allowed() {
 
 int main(int argc, char** argv) {
   using namespace baton::broker;
+  // Or glibc saves up small freed blocks, and merges a million of them in one long stall.
+  mallopt(M_MXFAST, 0);
   try {
     auto parsed = read_settings(argc, argv);
     if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;

@@ -382,7 +382,8 @@ struct Answer {
 struct LockRow {
   std::string name;
   std::vector<ClaimRow> claims;  // Holds, then waits in queue order.
-  BATON_FIELDS(name, claims)
+  std::uint64_t more = 0;        // Unless 0, the cursor of an exact List for its later waits.
+  BATON_FIELDS(name, claims, more)
 };
 
 struct Listing {

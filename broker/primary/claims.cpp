@@ -113,7 +113,7 @@ void Claims::grant(Session& session, Claim& claim) {
   for (Claim* part = &claim; part->token == 0;) {
     first = std::min(first, part->id);
     part->token = token;
-    if (!session.waits.empty()) session.waits.erase(part->key);
+    session.waits.remove(*part);
     start_hold(session, *part);
     part = std::exchange(part->sibling, part);
   }
@@ -227,7 +227,7 @@ void Claims::set_end(Claim& hold, Time ends) {
 std::unique_ptr<Claim> Claims::extract(Claim& claim) {
   if (claim.session == 0) return sessionless_.extract(claim);
   Session& session = *sessions_.find(claim.session);
-  if (!claim.holding()) session.waits.erase(claim.key);
+  session.waits.remove(claim);
   return session.claims.extract(claim);
 }
 

@@ -62,7 +62,7 @@ class Claims {
   [[nodiscard]] bool can_grant() const { return !recovering_ && tokens_.available(); }
   [[nodiscard]] Refusal refusal_of(const Session& session, const wire::Acquire& request) const;
   bool admit(Session& session, const wire::Acquire& request);
-  Time next_arrival();
+  [[nodiscard]] Time next_arrival() const;
   void request(Session& session, const wire::Acquire& request, Time arrival);
   void enqueue(Session* session, Claim& wait, const std::string& name);
   void reclaim(Session& session, const wire::ListWait& listed);

@@ -36,7 +36,6 @@ void Claims::inherit(const ClaimRecord& record) {
   claim.inherited = session != nullptr;
   if (record.token == 0) {
     claim.standing = Standing::away;
-    last_arrival_ = std::max(last_arrival_, claim.since);
     return enqueue(session, claim, record.terms.name);
   }
   table_.restore_hold(claim, record.terms.name);
@@ -112,7 +111,6 @@ void Claims::reclaim(Session& session, const wire::ListWait& listed) {
   const bool has_place = !known.empty() && !known.front()->holding();
   const Time arrival = has_place ? known.front()->since : arrival_of(session, listed, context_.group);
   for (Claim* claim : known) retire(*claim, Commit::plain);
-  last_arrival_ = std::max(last_arrival_, arrival);
   request(session, {listed.id, listed.terms, listed.once, listed.also}, arrival);
 }
 

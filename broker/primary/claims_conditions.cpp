@@ -44,7 +44,8 @@ void Claims::apply(Session& session, const wire::Notify& request) {
 
 void Claims::wake(Claim& sleeper) {
   Session& session = *sessions_.find(sleeper.session);
-  table_.set_standing(sleeper, session.standing, next_arrival());
+  last_arrival_ = next_arrival();
+  table_.set_standing(sleeper, session.standing, last_arrival_);
   journal(sleeper);
   announce_later(session, sleeper);
 }

@@ -30,7 +30,9 @@ void Claims::apply(Session& session, const wire::Acquire& request) {
   this->request(session, request, next_arrival());
 }
 
-Time Claims::next_arrival() { return last_arrival_ = std::max(context_.now, last_arrival_ + Duration(1)); }
+// Only a wait uses one up, or over a million grants a second would push arrivals ever further into the
+// future.
+Time Claims::next_arrival() const { return std::max(context_.now, last_arrival_ + Duration(1)); }
 
 Claims::Refusal Claims::refusal_of(const Session& session, const wire::Acquire& request) const {
   using enum wire::Code;
@@ -100,7 +102,8 @@ void Claims::request(Session& session, const wire::Acquire& request, Time arriva
 }
 
 void Claims::enqueue(Session* session, Claim& wait, const std::string& name) {
-  if (session != nullptr) session->waits.emplace_hint(session->waits.end(), wait.key, &wait);
+  if (session != nullptr) session->waits.add(wait);
+  last_arrival_ = std::max(last_arrival_, wait.since);
   table_.enqueue(wait, name);
 }
 
@@ -126,7 +129,7 @@ void Claims::announce_waits(Session& session) {
 
 void Claims::set_standing(Session& session, Standing standing) {
   if (std::exchange(session.standing, standing) == standing) return;
-  for (const auto& [key, wait] : session.waits) {
+  for (Claim* wait : session.waits.all()) {
     if (wait->standing == Standing::sleeping) continue;
     table_.set_standing(*wait, standing, wait->since);
     if (standing == Standing::waiting) suspect_deadlock();
@@ -134,7 +137,7 @@ void Claims::set_standing(Session& session, Standing standing) {
 }
 
 void Claims::end_waits(Session& session) {
-  while (!session.waits.empty()) retire(*session.waits.begin()->second, Commit::plain);
+  while (!session.waits.all().empty()) retire(*session.waits.all().back(), Commit::plain);
 }
 
 // Returns the id that its client knows it by.

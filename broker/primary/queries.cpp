@@ -56,10 +56,14 @@ bool is_held_by(const LockTable& table, const std::string& name, wire::Token tok
 wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const wire::List& query,
                          Time now) {
   wire::Listing page{.call = query.call};
+  const bool is_sequel = query.exact && query.cursor != 0;
+  const Time from = is_sequel ? Time(Duration(static_cast<Duration::rep>(query.cursor))) : Time::min();
   const auto add = [&](const Entry& entry) {
     if (!entry.name.starts_with(query.prefix)) return;
     wire::LockRow row{entry.name};
-    const std::vector<Claim*> claims = claims_of(entry);
+    std::vector<Claim*> claims = is_sequel ? std::vector<Claim*>{} : holders_of(entry);
+    const Time next = append_waits(entry, from, claims_per_page, claims);
+    if (next != never) row.more = static_cast<std::uint64_t>(next.time_since_epoch().count());
     row.claims.reserve(claims.size());
     for (const Claim* claim : claims) {
       if (!claim->ending) row.claims.push_back(row_of(*claim, sessions, now));

@@ -6,6 +6,7 @@
 
 #include "broker/journal/records.h"
 #include "broker/primary/output.h"
+#include "broker/primary/session_waits.h"
 #include "broker/table/chained_set.h"
 #include "broker/table/claim.h"
 #include "common/outbox.h"
@@ -14,8 +15,8 @@ namespace baton::broker {
 
 struct Session {
   SessionRecord record;
-  ChainedSet<Claim> claims;               // By the client's id.
-  std::map<std::uint64_t, Claim*> waits;  // Those that are not yet holds, by key.
+  ChainedSet<Claim> claims;  // By the client's id.
+  SessionWaits waits;
 
   bool inherited = false;  // From an earlier epoch.
   bool attached = false;   // Its list has applied in this epoch.

@@ -55,11 +55,12 @@ struct Claim {
   std::unique_ptr<ClaimDetails> details;
   std::uint64_t owner = 0;
   Kind kind;
-  Claim* sibling = this;   // A ring of the waits that are granted together.
-  bool notified = false;   // A notify_one chose it, and no other.
-  bool once = false;       // A try that could not be answered at once.
-  bool inherited = false;  // From an earlier epoch, and not yet listed by its client.
-  bool ending = false;     // Over, but in the way of others until that has committed.
+  Claim* sibling = this;          // A ring of the waits that are granted together.
+  std::uint32_t wait_number = 0;  // Among its session's waits, from 1.
+  bool notified = false;          // A notify_one chose it, and no other.
+  bool once : 1 = false;          // A try that could not be answered at once.
+  bool inherited : 1 = false;     // From an earlier epoch, and not yet listed by its client.
+  bool ending : 1 = false;        // Over, but in the way of others until that has committed.
 
   // The table's own.
   Standing standing = Standing::waiting;

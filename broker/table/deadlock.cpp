@@ -1,6 +1,7 @@
 #include "broker/table/deadlock.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -16,51 +17,78 @@ OwnerId owner_of(const Claim& claim) { return {claim.session, claim.owner}; }
 // A wait whose client is away will be passed over, and a try is about to be answered.
 bool counts(const Claim& wait) { return wait.standing == Standing::waiting && !wait.once; }
 
-// Of the names that are waited for.
-std::set<OwnerId> holding_owners(const LockTable& table) {
-  std::set<OwnerId> owners;
+// A hold or a wait on a name that is waited for.
+struct Stake {
+  OwnerId owner;
+  Claim* claim = nullptr;
+};
+
+// Only what ties one queue to another can close a cycle. Any other queue plays out by itself.
+struct Ties {
+  std::vector<Stake> stakes;        // By owner, of those that have several.
+  std::vector<const Entry*> names;  // Of the waits for several names.
+};
+
+// Drops most stakes that are their owner's only one, and no other, far faster than sorting would.
+void sift(std::vector<Stake>& stakes) {
+  const int bits = static_cast<int>(std::bit_width(stakes.size())) + 5;
+  const auto slot = [bits](const Stake& stake) {
+    constexpr std::uint64_t scatter = 0x9e37'79b9'7f4a'7c15;
+    return (stake.owner.first * scatter + stake.owner.second) * scatter >> (64 - bits);
+  };
+  std::vector<bool> once(std::size_t{1} << bits);
+  std::vector<bool> twice(once.size());
+  for (const Stake& stake : stakes) (once[slot(stake)] ? twice : once)[slot(stake)] = true;
+  std::erase_if(stakes, [&](const Stake& stake) { return !twice[slot(stake)]; });
+}
+
+Ties ties_in(const LockTable& table) {
+  Ties ties;
+  std::vector<Stake> stakes;
+  stakes.reserve(table.waits() + table.contended().size());
   for (const Entry* entry : table.contended()) {
     if (first_wait(*entry) == nullptr) continue;
-    for (const Claim* hold : holders_of(*entry)) {
-      if (hold->owner != 0) owners.insert(owner_of(*hold));
+    for (Claim* hold = entry->first_holder; hold != nullptr; hold = hold->next_holder) {
+      if (hold->owner != 0) stakes.push_back({owner_of(*hold), hold});
+    }
+    for (const auto& [place, wait] : entry->waiters->queue) {
+      if (counts(*wait) && wait->owner != 0) stakes.push_back({owner_of(*wait), wait});
+      if (wait->sibling != wait) ties.names.push_back(entry);
     }
   }
-  return owners;
+  sift(stakes);
+  std::ranges::sort(stakes, {}, &Stake::owner);
+  for (std::size_t index = 0; index < stakes.size(); ++index) {
+    const auto has_same_owner = [&](std::size_t other) {
+      return other < stakes.size() && stakes[other].owner == stakes[index].owner;
+    };
+    if (has_same_owner(index - 1) || has_same_owner(index + 1)) ties.stakes.push_back(stakes[index]);
+  }
+  return ties;
 }
 
 // Every cycle has an owner that waits while it is in another's way. Plain contention has none.
-bool any_waits(const LockTable& table, const std::set<OwnerId>& holders) {
-  if (holders.empty()) return false;
-  for (const Entry* entry : table.contended()) {
-    for (const auto& [place, wait] : entry->waiters->queue) {
-      if (holders.contains(owner_of(*wait))) return true;
-    }
-  }
-  return false;
+bool any_holder_waits(const Ties& ties) {
+  return std::ranges::adjacent_find(ties.stakes, [](const Stake& a, const Stake& b) {
+           return a.owner == b.owner && a.claim->holding() != b.claim->holding();
+         }) != ties.stakes.end();
 }
 
 class Rehearsal {
  public:
-  Rehearsal(const LockTable& table, const std::set<OwnerId>& holders) {
-    std::vector<std::pair<OwnerId, Claim*>> waits;
-    for (const Entry* entry : table.contended()) {
-      if (first_wait(*entry) == nullptr) continue;
-      names_[entry].next = entry->waiters->queue.begin();
-      to_visit_.push_back(entry);
-      for (const auto& [place, wait] : entry->waiters->queue) {
-        if (counts(*wait) && wait->owner != 0) waits.emplace_back(owner_of(*wait), wait);
-      }
+  explicit Rehearsal(Ties ties) : to_visit_(std::move(ties.names)) {
+    for (const auto& [id, claim] : ties.stakes) {
+      if (claim->holding()) continue;
+      owners_[id].waits.insert(*claim->place);
+      owners_[id].wanted.insert(claim->entry);
     }
-    // Most owners have one wait and nothing else, so they never keep a hold, and need no record.
-    std::sort(waits.begin(), waits.end());
-    for (std::size_t index = 0; index < waits.size(); ++index) {
-      const auto& [id, wait] = waits[index];
-      const bool has_another = index + 1 < waits.size() && waits[index + 1].first == id;
-      if (!has_another && !owners_.contains(id) && !holders.contains(id)) continue;
-      owners_[id].waits.insert(*wait->place);
-      owners_[id].wanted.insert(wait->entry);
+    for (const auto& [id, claim] : ties.stakes) {
+      if (owners_.contains(id)) to_visit_.push_back(claim->entry);
     }
+    std::ranges::sort(to_visit_, {}, [](const Entry* entry) { return entry->waiters->index; });
+    to_visit_.erase(std::unique(to_visit_.begin(), to_visit_.end()), to_visit_.end());
     for (const Entry* entry : to_visit_) {
+      names_[entry].next = entry->waiters->queue.begin();
       for (const Claim* hold : holders_of(*entry)) keep_if_owner_waits(*hold);
     }
   }
@@ -192,8 +220,8 @@ class Rehearsal {
 }  // namespace
 
 std::vector<Cycle> find_deadlocks(const LockTable& table) {
-  const std::set<OwnerId> holders = holding_owners(table);
-  return any_waits(table, holders) ? Rehearsal(table, holders).run() : std::vector<Cycle>{};
+  Ties ties = ties_in(table);
+  return any_holder_waits(ties) ? Rehearsal(std::move(ties)).run() : std::vector<Cycle>{};
 }
 
 }  // namespace baton::broker

@@ -20,16 +20,26 @@ std::vector<Claim*> holders_of(const Entry& entry) {
   return holders;
 }
 
+Time append_waits(const Entry& entry, Time from, std::size_t count, std::vector<Claim*>& into) {
+  if (!entry.waiters) return never;
+  const Queue& queue = entry.waiters->queue;
+  const Queue& passed_over = entry.waiters->passed_over;
+  auto present = queue.lower_bound({from, 0});
+  auto absent = passed_over.lower_bound({from, 0});
+  for (std::size_t taken = 0; present != queue.end() || absent != passed_over.end(); ++taken) {
+    const bool is_present =
+        absent == passed_over.end() || (present != queue.end() && present->first < absent->first);
+    const auto& [place, wait] = *(is_present ? present : absent)++;
+    if (taken >= count && place.first != from) return place.first;
+    from = place.first;
+    into.push_back(wait);
+  }
+  return never;
+}
+
 std::vector<Claim*> claims_of(const Entry& entry) {
   std::vector<Claim*> claims = holders_of(entry);
-  if (!entry.waiters) return claims;
-  const Queue& passed_over = entry.waiters->passed_over;
-  auto absent = passed_over.begin();
-  for (const auto& [place, wait] : entry.waiters->queue) {
-    for (; absent != passed_over.end() && absent->first < place; ++absent) claims.push_back(absent->second);
-    claims.push_back(wait);
-  }
-  for (; absent != passed_over.end(); ++absent) claims.push_back(absent->second);
+  append_waits(entry, Time::min(), SIZE_MAX, claims);
   return claims;
 }
 

@@ -16,11 +16,11 @@ struct Waiters {
 // One name that is held or waited for.
 struct Entry {
   std::unique_ptr<Entry> next_in_bucket;
+  std::uint32_t name_hash = 0;  // Beside the link, since a search reads both.
+  std::uint32_t holders = 0;
   std::string name;
   Claim* first_holder = nullptr;     // The newest.
   std::unique_ptr<Waiters> waiters;  // Only once contended.
-  std::uint32_t holders = 0;
-  std::uint32_t name_hash = 0;
   bool mixed = false;  // Holders of different kinds, which only a stale mirror or a slow list brings about.
   bool changed = false;
 
@@ -40,6 +40,10 @@ bool has_mixed_holders(const Entry& entry);
 
 // Oldest first.
 std::vector<Claim*> holders_of(const Entry& entry);
+
+// Appends waits in order of arrival, from `from` on, and returns the arrival of the next one, or `never`.
+// It stops after `count`, but not between two that arrived together.
+Time append_waits(const Entry& entry, Time from, std::size_t count, std::vector<Claim*>& into);
 
 // Holders, then waits in order of arrival. Sleepers are in no queue, and are left out.
 std::vector<Claim*> claims_of(const Entry& entry);

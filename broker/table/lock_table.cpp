@@ -19,6 +19,8 @@ bool is_unused(const Entry& entry) {
           (waiters->queue.empty() && waiters->passed_over.empty() && waiters->sleepers.empty()));
 }
 
+bool is_in_line(Standing standing) { return standing == Standing::waiting || standing == Standing::away; }
+
 Queue& queue_of(const Claim& wait) {
   Waiters& waiters = *wait.entry->waiters;
   if (wait.standing == Standing::sleeping) return waiters.sleepers[wait.details->condition];
@@ -77,10 +79,11 @@ void LockTable::enqueue(Claim& claim, const std::string& name) {
 
 void LockTable::set_standing(Claim& wait, Standing standing, Time since) {
   BATON_INVARIANT(!wait.holding() && standing != Standing::holding);
-  leave_place(wait);
+  const bool moves = since != wait.since || !is_in_line(standing) || !is_in_line(wait.standing);
+  if (moves) leave_place(wait);
   wait.standing = standing;
   wait.since = since;
-  take_place(wait);
+  if (moves) take_place(wait);
   note_change(*wait.entry);
 }
 

@@ -20,15 +20,32 @@ std::shared_ptr<Engine> engine_of(const std::unique_ptr<detail::EngineSlot>& slo
   return slot->get();
 }
 
+wire::Listing fetch_page(Engine& engine, const wire::List& query) {
+  client::Outcome outcome =
+      engine.call([&](Core& core) { return core.group_for(Feature::oversight).query(query); });
+  auto* page = outcome.replies.empty() ? nullptr : std::get_if<wire::Listing>(outcome.replies.data());
+  if (page == nullptr) throw client::error_for(wire::Code::malformed, "expected a listing");
+  return std::move(*page);
+}
+
+void fetch_later_waits(Engine& engine, wire::LockRow& row) {
+  while (row.more != 0) {
+    wire::Listing rest = fetch_page(engine, {.prefix = row.name, .exact = true, .cursor = row.more});
+    if (rest.locks.empty()) return;
+    std::ranges::move(rest.locks.front().claims, std::back_inserter(row.claims));
+    row.more = rest.locks.front().more;
+  }
+}
+
 std::vector<LockInfo> fetch_listing(Engine& engine, wire::List query) {
   std::vector<LockInfo> locks;
   do {
-    client::Outcome outcome =
-        engine.call([&](Core& core) { return core.group_for(Feature::oversight).query(query); });
-    auto* page = outcome.replies.empty() ? nullptr : std::get_if<wire::Listing>(outcome.replies.data());
-    if (page == nullptr) throw client::error_for(wire::Code::malformed, "expected a listing");
-    for (wire::LockRow& row : page->locks) locks.push_back(detail::info_of(std::move(row)));
-    query.cursor = page->cursor;
+    wire::Listing page = fetch_page(engine, query);
+    for (wire::LockRow& row : page.locks) {
+      fetch_later_waits(engine, row);
+      locks.push_back(detail::info_of(std::move(row)));
+    }
+    query.cursor = page.cursor;
   } while (query.cursor != 0);
   return locks;
 }
