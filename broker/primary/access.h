@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace baton::broker {
+
+// Each of reader, user and admin may do all that the one before may. A broker's key opens only the links
+// between brokers, and `none` is a key that was removed while it was connected.
+enum class Role : std::uint8_t { none, broker, reader, user, admin };
+
+// What the key behind a frame may do. The default is for a broker that has no keys.
+struct Access {
+  std::string name;
+  Role role = Role::admin;
+  std::vector<std::string> prefixes = {""};
+
+  [[nodiscard]] bool reaches(std::string_view lock) const {
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [lock](const std::string& prefix) { return lock.starts_with(prefix); });
+  }
+
+  [[nodiscard]] bool covers(const Access& other) const {
+    return name == other.name && role >= other.role &&
+           std::all_of(other.prefixes.begin(), other.prefixes.end(),
+                       [this](const std::string& prefix) { return reaches(prefix); });
+  }
+};
+
+}  // namespace baton::broker
