@@ -178,5 +178,19 @@ TEST_CASE("listings show holders and waiters by name", "[client]") {
   CHECK(broker.status().holds == 3);
 }
 
+TEST_CASE("a listing has the whole of a queue that takes several pages", "[client]") {
+  Broker broker;
+  Client client = broker.client();
+  const Lock lock = client.acquire("a");
+  constexpr std::size_t waits = 4500;
+  for (std::size_t index = 0; index < waits; ++index)
+    client.acquire_async("a", {}, [](const AcquireResult&) {});
+  REQUIRE(eventually([&] { return broker.status().waits == waits; }));
+  const std::vector<LockInfo> locks = client.list();
+  REQUIRE(locks.size() == 1);
+  CHECK(locks[0].holders.size() == 1);
+  CHECK(locks[0].waiters.size() == waits);
+}
+
 }  // namespace
 }  // namespace baton::test
