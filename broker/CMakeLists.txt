@@ -38,6 +38,18 @@ add_library(baton_arbiter STATIC
 target_link_libraries(baton_arbiter PUBLIC baton_broker_core
   PRIVATE cppzmq PkgConfig::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
 
+add_library(baton_config STATIC
+  config/config_file.cpp
+  config/consistency.cpp
+  config/key_tables.cpp
+  config/mistakes.cpp
+  config/setting_table.cpp
+  config/values.cpp)
+target_link_libraries(baton_config PUBLIC baton_arbiter PRIVATE tomlplusplus::tomlplusplus)
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  target_compile_options(baton_config PRIVATE -O1)
+endif()
+
 add_executable(batond
   main.cpp
   server/client_port.cpp
@@ -47,6 +59,6 @@ add_executable(batond
   server/server.cpp
   server/settings.cpp
   server/witness.cpp)
-target_link_libraries(batond PRIVATE baton_arbiter baton_store cppzmq spdlog::spdlog CLI11::CLI11)
+target_link_libraries(batond PRIVATE baton_config baton_store cppzmq spdlog::spdlog CLI11::CLI11)
 
 baton_optimise_lightly(arbiter/etcd_client.cpp server/settings.cpp)

@@ -16,6 +16,7 @@ using AllowedKeys = std::map<PublicKey, Access>;
 
 struct Settings {
   bool witness = false;
+  std::filesystem::path config;  // Empty if there is none.
   Address listen;
   std::filesystem::path data;
   bool insecure = false;
@@ -24,11 +25,19 @@ struct Settings {
   std::vector<Address> peers;
   ArbiterSettings arbiter;
   bool sync = true;
+  std::optional<Address> http;  // Empty if it is off.
+  bool http_given = false;      // Otherwise `http` is the default.
+  std::string http_password;
+  std::vector<std::string> http_hosts;  // In lower case.
   Limits limits;
   Severity log_level = Severity::info;
 };
 
-// Reads the command line and the environment. After help or a mistake, gives the exit code instead.
+// Reads the command line, the environment and the config file. After help, a check or a mistake, gives
+// the exit code instead.
 std::variant<Settings, int> read_settings(int argc, char** argv);
+
+// The keys that the config file has now. Throws std::invalid_argument.
+AllowedKeys reread_keys(const Settings& settings);
 
 }  // namespace baton::broker

@@ -1,0 +1,97 @@
+#include "broker/config/key_tables.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <set>
+
+#include "broker/config/mistakes.h"
+#include "common/limits.h"
+#include "common/text.h"
+
+namespace baton::broker {
+namespace {
+
+constexpr std::size_t key_name_bytes = 64;
+constexpr std::size_t most_prefixes = 1024;
+
+class KeyTables {
+ public:
+  explicit KeyTables(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  void add(const std::vector<ConfigEntry>& table, const std::string& place_if_empty) {
+    access_ = {};
+    for (const ConfigEntry& entry : table)
+      blaming(entry.place + ": " + escaped(entry.name), [&] { read(entry); });
+    for (const std::string_view name : {"name", "public_key", "role"}) {
+      require(
+          std::any_of(table.begin(), table.end(), [name](const auto& entry) { return entry.name == name; }),
+          fmt::format("{}: each of the [[keys]] needs a name, a public_key and a role, and one has no {}",
+                      table.empty() ? place_if_empty : table.front().place, name));
+    }
+    keys_.emplace(key_, access_);
+  }
+
+  AllowedKeys take() { return std::move(keys_); }
+
+ private:
+  void read(const ConfigEntry& entry) {
+    const Choices fields{"name", "public_key", "role", "prefixes"};
+    require(std::count(fields.begin(), fields.end(), entry.name) != 0,
+            fmt::format(
+                "[[keys]] has no such field. The nearest is {}. Other settings go above the first [[keys]]",
+                nearest(entry.name, fields)));
+    require(entry.tables.empty(), "expected text in quotes");
+    if (entry.name == "prefixes") return read_prefixes(entry.values);
+    require(!entry.is_list, "expected one value, not a list");
+    const std::string& text = entry.values.front();
+    if (entry.name == "name") return read_name(text);
+    if (entry.name == "public_key") return read_key(text);
+    constexpr std::array roles{Role::reader, Role::user, Role::admin, Role::broker};
+    access_.role = roles.at(choose(text, "role", {"reader", "user", "admin", "broker"}));
+  }
+
+  void read_name(std::string_view text) {
+    access_.name = trim(text);
+    require(!access_.name.empty() && access_.name.size() <= key_name_bytes,
+            fmt::format("it must be 1 to {} bytes long", key_name_bytes));
+    require(names_.insert(access_.name).second,
+            fmt::format("another key is named {}: give each its own name", quoted(access_.name)));
+  }
+
+  void read_key(std::string_view text) {
+    key_ = read_public_key(text, folder_);
+    if (const auto other = keys_.find(key_); other != keys_.end()) {
+      throw std::invalid_argument(
+          fmt::format("{} has this key too: make another with baton keygen", quoted(other->second.name)));
+    }
+  }
+
+  void read_prefixes(const std::vector<std::string>& prefixes) {
+    require(!prefixes.empty() && prefixes.size() <= most_prefixes,
+            fmt::format("give 1 to {}, or leave the line out to allow every name", most_prefixes));
+    for (const std::string& prefix : prefixes) {
+      require(prefix.size() <= limits::name_bytes,
+              fmt::format("a prefix may have at most {} bytes, like a name", limits::name_bytes));
+    }
+    access_.prefixes = prefixes;
+  }
+
+  std::filesystem::path folder_;
+  AllowedKeys keys_;
+  std::set<std::string> names_;
+  PublicKey key_{};  // Of the table in hand.
+  Access access_;
+};
+
+}  // namespace
+
+AllowedKeys read_key_tables(const ConfigEntry& keys, const std::filesystem::path& folder) {
+  require(keys.values.empty(),
+          keys.place + ": keys: give each key a [[keys]] section. The broker's own is key");
+  KeyTables reader(folder);
+  for (const std::vector<ConfigEntry>& table : keys.tables) reader.add(table, keys.place);
+  return reader.take();
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,82 @@
+#include "broker/config/setting_table.h"
+
+#include "broker/config/mistakes.h"
+#include "broker/config/values.h"
+#include "common/limits.h"
+#include "common/text.h"
+
+namespace baton::broker {
+namespace {
+
+using namespace std::chrono_literals;
+
+void set_http(Settings& to, const Given& given) {
+  to.http_given = true;
+  to.http.reset();
+  const std::string word = lower_case(trim(given.text));
+  if (word == "off" || word == "false") return;
+  to.http = address_of(given, 0);  // Its usual port depends on `listen`.
+  require(!to.http->is_ipc(), "a browser needs host:port. Give that, or off");
+}
+
+void set_arbiter(Settings& to, const Given& given) {
+  to.arbiter = {.ca = to.arbiter.ca, .certificate = to.arbiter.certificate, .key = to.arbiter.key};
+  to.arbiter.parse(given.text);
+}
+
+void set_log_level(Settings& to, const Given& given) {
+  const std::string word = lower_case(trim(given.text)) == "warn" ? "warning" : given.text;
+  to.log_level = static_cast<Severity>(choose(word, "level", {"debug", "info", "warning"}));
+}
+
+}  // namespace
+
+const std::vector<Setting>& all_settings() {
+  static const std::vector<Setting> table{
+      {"listen", "ADDR", "Where it takes connections (default 127.0.0.1:7411)",
+       [](Settings& to, const Given& given) { to.listen = address_of(given); }, Setting::witness_too},
+      {"data", "DIR", "Its own folder (default $XDG_STATE_HOME/baton, or baton-witness)",
+       [](Settings& to, const Given& given) { to.data = path_of(given); }, Setting::witness_too},
+      // BATON_KEY is the client's key.
+      {"key", "FILE", "Its secret key, from baton keygen. Then only the config's [[keys]] may connect",
+       [](Settings& to, const Given& given) { to.key = read_key_pair(given.text, given.folder); },
+       Setting::witness_too | Setting::no_variable},
+      {"insecure", "", "Listen beyond loopback without keys, trusting everyone who can connect",
+       [](Settings& to, const Given& given) { to.insecure = truth_of(given); }, Setting::witness_too},
+
+      {"peer", "ADDR[,ADDR]", "The --listen addresses of the group's other members",
+       [](Settings& to, const Given& given) { to.peers = peers_of(given); }, Setting::list},
+      {"arbiter", "ARBITER", "Who settles which member is primary:" + std::string(arbiter_choices),
+       set_arbiter},
+      {"replication", "MODE",
+       "sync (default): a grant waits for the standby\nasync: it does not, and a failover waits for the "
+       "clients",
+       [](Settings& to, const Given& given) {
+         to.sync = choose(given.text, "mode", {"sync", "async"}) == 0;
+       }},
+      {"etcd_ca", "FILE", "Use TLS, and trust this authority for etcd",
+       [](Settings& to, const Given& given) { to.arbiter.ca = path_of(given); }},
+      {"etcd_cert", "FILE", "Use TLS, and show etcd this client certificate",
+       [](Settings& to, const Given& given) { to.arbiter.certificate = path_of(given); }},
+      {"etcd_key", "FILE", "The certificate's private key",
+       [](Settings& to, const Given& given) { to.arbiter.key = path_of(given); }},
+
+      {"http", "ADDR|off", "The dashboard and metrics (default 127.0.0.1, three ports after --listen)",
+       set_http},
+      {"http_password_file", "FILE", "Has the password for --http, which needs one beyond loopback",
+       [](Settings& to, const Given& given) { to.http_password = password_in(given); }},
+      {"http_hosts", "NAME[,NAME]", "Further host names by which browsers may reach --http",
+       [](Settings& to, const Given& given) { to.http_hosts = split_list(lower_case(given.text)); },
+       Setting::list},
+
+      {"log_level", "LEVEL", "debug, info (default) or warning", set_log_level, Setting::witness_too},
+
+      {"max_session_timeout", "D", "The longest session timeout a client may ask for (default 60s)",
+       [](Settings& to, const Given& given) {
+         to.limits.session_timeout = duration_of(given, limits::shortest_session_timeout, 24h);
+       }},
+  };
+  return table;
+}
+
+}  // namespace baton::broker

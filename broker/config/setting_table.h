@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "broker/server/settings.h"
+
+namespace baton::broker {
+
+// A setting's value, from a flag, a variable or the file.
+struct Given {
+  std::string text;              // The items of a list have commas between them.
+  std::filesystem::path folder;  // What a path is relative to.
+};
+
+// some_name in the file is the flag --some-name and the variable BATON_SOME_NAME.
+struct Setting {
+  enum Trait : std::uint8_t { witness_too = 1, list = 2, no_variable = 4 };
+
+  std::string_view name;
+  std::string_view type;  // For the help. Empty if the flag takes no value.
+  std::string help;
+  void (*apply)(Settings&, const Given&);  // Throws std::invalid_argument.
+  unsigned traits = 0;
+
+  [[nodiscard]] bool is(Trait trait) const { return (traits & trait) != 0; }
+};
+
+const std::vector<Setting>& all_settings();
+
+}  // namespace baton::broker

@@ -1,0 +1,59 @@
+#include "broker/config/values.h"
+
+#include <fmt/core.h>
+
+#include "broker/config/config_file.h"
+#include "broker/config/mistakes.h"
+#include "common/text.h"
+
+namespace baton::broker {
+
+bool truth_of(const Given& given) {
+  const std::string word = lower_case(trim(given.text));
+  if (word == "1" || word == "yes" || word == "on") return true;
+  if (word == "0" || word == "no" || word == "off") return false;
+  return choose(word, "switch", {"true", "false"}) == 0;
+}
+
+Duration duration_of(const Given& given, Duration least, Duration most) {
+  const Duration duration = parse_duration(given.text);
+  require(duration >= least && duration <= most,
+          fmt::format("it must be from {} to {}", format_duration(least), format_duration(most)));
+  return duration;
+}
+
+std::filesystem::path path_of(const Given& given) {
+  const std::string_view path = trim(given.text);
+  require(!path.empty() && path.find('\0') == std::string_view::npos, "expected a path");
+  require(!path.starts_with("~/"), "only a shell knows ~: write the whole path");
+  return given.folder / path;
+}
+
+Address address_of(const Given& given, std::uint16_t usual_port) {
+  const Address address = Address::parse(given.text, usual_port);
+  if (address.is_ipc()) return Address::parse("ipc://" + (given.folder / address.path).native());
+  require(address.host.find_first_not_of("0123456789") != std::string::npos,
+          fmt::format("a port needs its host, as in \"127.0.0.1:{}\"", address.host));
+  return address;
+}
+
+std::vector<Address> peers_of(const Given& given) {
+  constexpr std::size_t most_peers = 8;
+  std::vector<Address> peers;
+  for (const std::string& item : split_list(given.text)) {
+    const Address peer = address_of({item, given.folder});
+    if (std::find(peers.begin(), peers.end(), peer) == peers.end()) peers.push_back(peer);
+  }
+  require(!peers.empty() && peers.size() <= most_peers, fmt::format("name 1 to {} brokers", most_peers));
+  return peers;
+}
+
+std::string password_in(const Given& file) {
+  constexpr std::size_t password_bytes = 1024;
+  std::string password(trim(read_small_file(path_of(file), password_bytes)));
+  require(!password.empty() && password.find('\n') == std::string::npos,
+          "the file must have one line, with the password");
+  return password;
+}
+
+}  // namespace baton::broker
