@@ -33,6 +33,15 @@ std::size_t connections_allowed() {
   return files.rlim_cur - std::min<rlim_t>(64, files.rlim_cur / 2);
 }
 
+int run(const baton::broker::Settings& settings, int stop_signals) try {
+  (settings.witness ? baton::broker::serve_as_witness : baton::broker::serve)(settings, stop_signals);
+  return 0;
+} catch (const std::exception& error) {
+  if (!settings.log.json) throw;
+  baton::broker::log_failure(error.what());
+  return 1;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -45,9 +54,8 @@ int main(int argc, char** argv) {
     auto& settings = std::get<Settings>(parsed);
     settings.limits.sessions = std::min(settings.limits.sessions, connections_allowed());
     const baton::FileDescriptor stop_signals = catch_stop_signals();
-    const Logging logging(settings.log_level);
-    (settings.witness ? serve_as_witness : serve)(settings, stop_signals.get());
-    return 0;
+    const Logging logging(settings.log);
+    return run(settings, stop_signals.get());
   } catch (const std::exception& error) {
     static_cast<void>(std::fprintf(stderr, "batond: %s\n", error.what()));
     return 1;

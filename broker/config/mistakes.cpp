@@ -43,7 +43,7 @@ std::string without_secrets(std::string text) {
 
 std::string_view nearest(std::string_view word, const Choices& choices) {
   const auto likeness = [word](std::string_view choice) {
-    return static_cast<double>(letters_in_common(word, choice)) /
+    return static_cast<double>(letters_in_common(word, lower_case(choice))) /
            static_cast<double>(word.size() + choice.size());
   };
   return *std::max_element(choices.begin(), choices.end(),
@@ -52,7 +52,8 @@ std::string_view nearest(std::string_view word, const Choices& choices) {
 
 std::size_t choose(std::string_view text, std::string_view what, const Choices& choices) {
   const std::string word = lower_case(trim(text));
-  const auto found = std::find(choices.begin(), choices.end(), word);
+  const auto found = std::find_if(choices.begin(), choices.end(),
+                                  [&word](std::string_view choice) { return lower_case(choice) == word; });
   if (found != choices.end()) return found - choices.begin();
   throw std::invalid_argument(fmt::format("{} is not a {}: choose {} or {}. The nearest is {}", quoted(text),
                                           what, fmt::join(choices.begin(), choices.end() - 1, ", "),

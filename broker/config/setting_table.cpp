@@ -26,7 +26,7 @@ void set_arbiter(Settings& to, const Given& given) {
 
 void set_log_level(Settings& to, const Given& given) {
   const std::string word = lower_case(trim(given.text)) == "warn" ? "warning" : given.text;
-  to.log_level = static_cast<Severity>(choose(word, "level", {"debug", "info", "warning"}));
+  to.log.level = static_cast<Severity>(choose(word, "level", {"debug", "info", "warning"}));
 }
 
 }  // namespace
@@ -70,6 +70,14 @@ const std::vector<Setting>& all_settings() {
        Setting::list},
 
       {"log_level", "LEVEL", "debug, info (default) or warning", set_log_level, Setting::witness_too},
+      {"log_format", "FORMAT", "text (default) or json",
+       [](Settings& to, const Given& given) {
+         to.log.json = choose(given.text, "format", {"text", "json"}) == 1;
+       },
+       Setting::witness_too},
+      {"max_log_rate", "N", "Lines about clients a second, at each level (default 1000)",
+       [](Settings& to, const Given& given) { to.log.rate = count_of(given, 1'000'000); },
+       Setting::witness_too},
 
       {"max_session_timeout", "D", "The longest session timeout a client may ask for (default 60s)",
        [](Settings& to, const Given& given) {

@@ -2,17 +2,48 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "broker/config/config_file.h"
 #include "broker/config/mistakes.h"
 #include "common/text.h"
 
 namespace baton::broker {
+namespace {
+
+// The number at the start, or 0, and what follows it. As in TOML, it may have underscores.
+std::pair<std::size_t, std::string> split_number(std::string_view given) {
+  std::string text(trim(given));
+  std::erase(text, '_');
+  std::size_t number = 0;
+  const char* rest = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  return {number, text.substr(rest - text.data())};
+}
+
+}  // namespace
 
 bool truth_of(const Given& given) {
   const std::string word = lower_case(trim(given.text));
   if (word == "1" || word == "yes" || word == "on") return true;
   if (word == "0" || word == "no" || word == "off") return false;
   return choose(word, "switch", {"true", "false"}) == 0;
+}
+
+std::size_t count_of(const Given& given, std::size_t most) {
+  const auto [count, rest] = split_number(given.text);
+  require(rest.empty() && count >= 1 && count <= most,
+          fmt::format("{} is not a whole number from 1 to {}", quoted(given.text), most));
+  return count;
+}
+
+std::size_t bytes_of(const Given& given, std::size_t least, std::size_t most) {
+  const auto [count, unit] = split_number(given.text);
+  require(count != 0,
+          quoted(given.text) + " is not a size: write bytes, or a whole number of KiB, MiB or GiB");
+  const std::size_t shift = unit.empty() ? 0 : 10 * choose(unit, "unit", {"B", "KiB", "MiB", "GiB"});
+  require(count <= most >> shift && count << shift >= least,
+          fmt::format("it must be from {}KiB to {}MiB", least >> 10, most >> 20));
+  return count << shift;
 }
 
 Duration duration_of(const Given& given, Duration least, Duration most) {

@@ -85,8 +85,8 @@ void Claims::advance() {
     Claim& hold = *by_end_.begin()->second;
     if (Session* session = sessions_.find(hold.session))
       sessions_.send(*session, Commit::plain, wire::Lost{hold.id});
-    context_.output.say(Severity::debug,
-                        fmt::format("time is up for token {} on {}", hold.token, quoted(hold.entry->name)));
+    context_.output.say_of_client(
+        Severity::debug, fmt::format("time is up for token {} on {}", hold.token, quoted(hold.entry->name)));
     // A deposed primary must not give away the lock of a holder that renewed with its successor.
     cut_short(hold, Commit::mirrored);
   }

@@ -185,7 +185,7 @@ void Claims::break_deadlocks() {
     victims.emplace_back(cycle.front().wait->session, cycle.front().wait->id, std::move(text));
   }
   for (auto& [session_id, id, text] : victims) {
-    context_.output.say(Severity::warning, text);
+    context_.output.say_of_client(Severity::warning, text);
     Session& session = *sessions_.find(session_id);
     text += ". Release what you hold, and take locks in one order, or all at once";
     sessions_.send(session, Commit::plain,

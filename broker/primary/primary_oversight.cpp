@@ -50,8 +50,9 @@ void Primary::evict(Session& caller, const wire::Evict& request) {
     } else if (!holder->expiring && !std::exchange(holder->record.evicted, true)) {
       context_.journal.append(holder->record);
       claims_.end_waits(*holder);
-      context_.output.say(Severity::warning, fmt::format("{} evicted {}, which holds {}", name_of(caller),
-                                                         name_of(*holder), quoted(request.name)));
+      context_.output.say_of_client(
+          Severity::warning, fmt::format("{} evicted {}, which holds {}", name_of(caller), name_of(*holder),
+                                         quoted(request.name)));
     }
   }
   done.code = Code::ok;

@@ -59,7 +59,7 @@ Session* Primary::open_session(const Route& route, const wire::Open& open) {
   Session& session =
       sessions_.add({sessions_.next_id(), open.secret, open.timeout, open.label, open.release_on_disconnect});
   context_.journal.append(session.record);
-  context_.output.say(Severity::debug, name_of(session) + " opened");
+  context_.output.say_of_client(Severity::debug, name_of(session) + " opened");
   return &session;
 }
 
@@ -178,7 +178,7 @@ void Primary::disconnected(const Route& route) {
 void Primary::expire(Session& session, std::string_view why) {
   if (session.expiring) return;
   close(session);
-  context_.output.say(
+  context_.output.say_of_client(
       session.claims.empty() ? Severity::debug : Severity::info,
       fmt::format("{} ended with {} holds: {}", name_of(session), session.claims.size(), why));
   context_.journal.after(Commit::mirrored, [this, &session] { end(session); });

@@ -148,7 +148,7 @@ class Server {
     output.frames.clear();
     if (peers_) peers_->send(output);
     if (std::exchange(output.greet_all, false)) clients_.greet_all();
-    for (const auto& [severity, line] : output.log) log(severity, line);
+    for (const auto& [severity, line, cause] : output.log) log(severity, line, cause);
     output.log.clear();
     if (auto batch = replica_.take_batch()) writer_.submit(std::move(*batch));
     if (output.to_arbiter) arbiter_->submit(*std::exchange(output.to_arbiter, std::nullopt));

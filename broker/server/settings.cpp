@@ -99,7 +99,6 @@ void apply_flags_and_variables(const CLI::App& app, Settings& settings, Places& 
     const bool is_flag = std::count(typed.begin(), typed.end(), option) != 0;
     const std::string& place = places[std::string(setting.name)] =
         is_flag ? flag_of(setting) : variable_of(setting);
-    require(option->count() == 1 || setting.type.empty(), place + " is given more than once");
     blaming(place, [&] { setting.apply(settings, {option->results().back()}); });
   }
 }
@@ -107,7 +106,6 @@ void apply_flags_and_variables(const CLI::App& app, Settings& settings, Places& 
 Places gather(const CLI::App& app, Settings& settings) {
   Places places;
   if (const CLI::Option* config = app.get_option("--config"); !config->empty()) {
-    require(config->count() == 1, "--config is given more than once");
     settings.config = trim(config->results().back());
     require(!settings.config.empty(), "--config needs a file's name");
     settings.keys = read_config(settings, places, [&](const Setting& setting, const Given& given) {

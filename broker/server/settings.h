@@ -8,6 +8,7 @@
 #include "broker/arbiter/arbiter.h"
 #include "broker/primary/access.h"
 #include "broker/primary/context.h"
+#include "broker/server/log.h"
 #include "common/keys.h"
 
 namespace baton::broker {
@@ -30,7 +31,7 @@ struct Settings {
   std::string http_password;
   std::vector<std::string> http_hosts;  // In lower case.
   Limits limits;
-  Severity log_level = Severity::info;
+  LogSettings log;
 };
 
 // Reads the command line, the environment and the config file. After help, a check or a mistake, gives

@@ -89,7 +89,7 @@ void Rig::check_nothing_leaks() {
 void Rig::carry_out() {
   broker::ReplicaOutput& output = replica_->output();
   for (const auto& [route, frame] : output.frames) deliver_(route, decode_broker_frame(encode(frame)));
-  for (const auto& [severity, line] : output.log) check_log_line(line);
+  for (const auto& [severity, line, cause] : output.log) check_log_line(line);
   output.frames.clear();
   output.log.clear();
   if (auto batch = replica_->take_batch()) {

@@ -37,7 +37,7 @@ void World::turn(FakeBroker& node) {
   node.replica->flush();
 
   const broker::ReplicaOutput output = std::exchange(node.replica->output(), {});
-  for (const auto& [severity, line] : output.log) {
+  for (const auto& [severity, line, cause] : output.log) {
     node.log += line + "\n";
     weather_.logged(node.machine(), line);
   }
