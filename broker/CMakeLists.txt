@@ -7,6 +7,7 @@ add_library(baton_broker_core STATIC
   primary/claims_conditions.cpp
   primary/claims_wait.cpp
   primary/primary.cpp
+  primary/primary_access.cpp
   primary/primary_oversight.cpp
   primary/primary_sessions.cpp
   primary/queries.cpp
@@ -36,7 +37,7 @@ add_library(baton_arbiter STATIC
   arbiter/witness_client.cpp
   arbiter/witness_messages.cpp)
 target_link_libraries(baton_arbiter PUBLIC baton_broker_core
-  PRIVATE cppzmq PkgConfig::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
+  PRIVATE baton_sockets PkgConfig::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
 
 add_library(baton_config STATIC
   config/config_file.cpp
@@ -53,12 +54,14 @@ endif()
 add_executable(batond
   main.cpp
   server/client_port.cpp
+  server/doorkeeper.cpp
+  server/keyring.cpp
   server/listen.cpp
   server/log.cpp
   server/peer_links.cpp
   server/server.cpp
   server/settings.cpp
   server/witness.cpp)
-target_link_libraries(batond PRIVATE baton_config baton_store cppzmq spdlog::spdlog CLI11::CLI11)
+target_link_libraries(batond PRIVATE baton_config baton_store baton_sockets spdlog::spdlog CLI11::CLI11)
 
 baton_optimise_lightly(arbiter/etcd_client.cpp server/settings.cpp)

@@ -22,6 +22,7 @@ target_link_libraries(baton_client_core PUBLIC baton_common)
 add_library(baton_client STATIC
   src/arguments.cpp
   src/client.cpp
+  src/curve_connection.cpp
   src/engine.cpp
   src/engine_async.cpp
   src/engine_slot.cpp
@@ -35,5 +36,5 @@ add_library(baton_client STATIC
 add_library(baton::client ALIAS baton_client)
 target_include_directories(baton_client PUBLIC include)
 target_compile_features(baton_client PUBLIC cxx_std_20)
-target_link_libraries(baton_client PRIVATE baton_client_core)
+target_link_libraries(baton_client PRIVATE baton_client_core baton_sockets)
 add_subdirectory(cli)

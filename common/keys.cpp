@@ -22,8 +22,6 @@ std::string marked(std::string_view mark, const PublicKey& bytes) {
   return fmt::format("{}{:02x}", mark, fmt::join(bytes, ""));
 }
 
-std::string last_error() { return std::generic_category().message(errno); }
-
 std::string read_key_file(const std::filesystem::path& path, bool is_secret) {
   const std::string name = quoted(path.native());
   const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -33,7 +31,7 @@ std::string read_key_file(const std::filesystem::path& path, bool is_secret) {
   const ssize_t size = fd >= 0 && fstat(fd, &status) == 0 ? read(fd, text.data(), text.size()) : -1;
   if (size < 0) {
     throw std::invalid_argument(
-        fmt::format("cannot read the key file {}: {}. baton keygen makes one", name, last_error()));
+        fmt::format("cannot read the key file {}: {}. baton keygen makes one", name, errno_text(errno)));
   }
   text.resize(size);
   if (is_secret && (status.st_mode & S_IRWXO) != 0 && text.find(secret_mark) != std::string::npos)
@@ -70,7 +68,7 @@ void write_new_file(const std::filesystem::path& path, mode_t mode, const std::s
   const int fd = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (fd < 0) {
     throw std::invalid_argument(
-        fmt::format("cannot create {}: {}. Choose another name", quoted(path.native()), last_error()));
+        fmt::format("cannot create {}: {}. Choose another name", quoted(path.native()), errno_text(errno)));
   }
   const FileDescriptor file(fd, {});
   if (write(fd, text.data(), text.size()) == std::ssize(text) && fsync(fd) == 0) return;
@@ -80,6 +78,15 @@ void write_new_file(const std::filesystem::path& path, mode_t mode, const std::s
 }
 
 }  // namespace
+
+Secret bound_to(std::string_view key_name, const Secret& handle) {
+  if (key_name.empty()) return handle;
+  Secret bound;
+  crypto_generichash(bound.bytes.data(), bound.bytes.size(),
+                     reinterpret_cast<const unsigned char*>(key_name.data()), key_name.size(),
+                     handle.bytes.data(), handle.bytes.size());
+  return bound;
+}
 
 std::string text_of(const PublicKey& key) { return marked(public_mark, key); }
 

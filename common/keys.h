@@ -6,6 +6,9 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "common/secret.h"
 
 namespace baton {
 
@@ -15,6 +18,15 @@ struct KeyPair {
   PublicKey public_key{};
   std::array<std::uint8_t, 32> secret_key{};
 };
+
+// What it takes to connect: one's own key, and those that the other side may have.
+struct Credentials {
+  KeyPair own;
+  std::vector<PublicKey> trusted;
+};
+
+// The broker's form of a handle, which only a key of that name can produce. With no name, the handle itself.
+Secret bound_to(std::string_view key_name, const Secret& handle);
 
 std::string text_of(const PublicKey& key);
 

@@ -27,7 +27,7 @@ inline constexpr Duration longest_ttl = std::chrono::hours(24 * 365);
 // JSON and SQL keep integers below this exactly.
 inline constexpr std::uint64_t token_bound = std::uint64_t{1} << 53;
 
-// A client cannot use up the tokens: past this, it may raise the counter only by small steps.
+// A client cannot use up the tokens: it may raise the counter only a little past this.
 inline constexpr std::uint64_t free_raise_bound = token_bound / 2;
 
 }  // namespace baton::limits

@@ -44,6 +44,7 @@ enum class Code : std::uint8_t {
   evicted = 11,
   not_ready = 12,
   deadlock = 13,
+  not_permitted = 14,
 };
 
 // What a client asks of a lock. A zero means none.

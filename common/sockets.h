@@ -1,6 +1,7 @@
 // What every ZeroMQ socket here needs. Heavy: keep it out of other headers where you can.
 #pragma once
 
+#include <array>
 #include <zmq.hpp>
 
 #include "common/address.h"
@@ -33,6 +34,10 @@ inline zmq::socket_t make_socket(zmq::context_t& context, zmq::socket_type type)
   zmq::socket_t socket(context, type);
   socket.set(zmq::sockopt::linger, 0);
   return socket;
+}
+
+inline void set_key(zmq::socket_t& socket, int option, const std::array<std::uint8_t, 32>& key) {
+  if (zmq_setsockopt(socket.handle(), option, key.data(), key.size()) != 0) throw zmq::error_t();
 }
 
 // `address` must be resolved. While there is no connection sends fail, so nothing stale piles up.

@@ -7,6 +7,8 @@
 #include <future>
 
 #include "bench/peers/server.h"
+#include "common/keys.h"
+#include "common/text.h"
 #include "tests/support/harness/files.h"
 
 namespace baton::bench {
@@ -98,11 +100,14 @@ class BatonService : public Service {
  public:
   BatonService(std::vector<std::string> brokers, Release release)
       : options_{.brokers = std::move(brokers)}, release_(release) {
+    if (const char* key = secure_getenv("BATON_KEY")) options_.key = key;
+    if (const char* keys = secure_getenv("BATON_BROKER_KEY")) options_.broker_keys = split_list(keys);
     Client(options_).connect();
   }
 
   explicit BatonService(const BatonVariant& variant) : release_(variant.release) {
-    const std::vector<std::string> arguments = {"--data", folder_ / "data"};
+    std::vector<std::string> arguments = {"--data", folder_ / "data"};
+    if (variant.transport == Transport::curve) arguments.insert(arguments.end(), {"--config", make_keys()});
     if (variant.transport == Transport::ipc) {
       const std::string socket = folder_ / "socket";
       options_.brokers = {"ipc://" + socket};
@@ -128,6 +133,17 @@ class BatonService : public Service {
   }
 
  private:
+  // Returns the broker's config file.
+  std::string make_keys() {
+    write_new_key_files(folder_ / "client");
+    options_.key = folder_ / "client.key";
+    options_.broker_keys = {text_of(write_new_key_files(folder_ / "broker"))};
+    test::write_file(
+        folder_ / "batond.toml",
+        "key = 'broker.key'\nkeys = [{name = 'bench', public_key = 'client.pub', role = 'user'}]");
+    return folder_ / "batond.toml";
+  }
+
   ClientOptions options_;
   Release release_;
   test::TempDir folder_;

@@ -10,7 +10,7 @@ namespace baton::bench {
 std::unique_ptr<test::Process> start_batond(const test::PortBlock& ports, std::vector<std::string> arguments);
 
 enum class Release { unconfirmed, confirmed };  // Dropping the Lock, or calling release().
-enum class Transport { tcp, ipc };
+enum class Transport { tcp, ipc, curve };
 
 struct BatonVariant {
   Release release = Release::unconfirmed;
@@ -19,7 +19,8 @@ struct BatonVariant {
 
 std::unique_ptr<Service> start_baton(const BatonVariant& variant);
 
-// For brokers that are already running. Throws if they do not answer.
+// For brokers that are already running, with the keys that BATON_KEY and BATON_BROKER_KEY name. Throws if
+// they do not answer.
 std::unique_ptr<Service> use_baton_at(const std::vector<std::string>& brokers, Release release);
 
 std::unique_ptr<Connection> connect_to_baton(const std::vector<std::string>& brokers);

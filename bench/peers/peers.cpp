@@ -25,6 +25,8 @@ std::vector<Peer> batons_started_here() {
        [] { return start_baton({.release = Release::confirmed}); }},
       {"baton-ipc", Kind::baton, "as baton, over ipc://", single_stores, one_trip,
        [] { return start_baton({.transport = Transport::ipc}); }},
+      {"baton-curve", Kind::baton, "as baton, with keys", single_stores, one_trip,
+       [] { return start_baton({.transport = Transport::curve}); }},
       {"baton-async", Kind::baton, "two brokers and a witness, --replication async", pair_stores,
        "one round trip, and not for the standby", [] { return std::make_unique<Pair>("async"); }},
       {"baton-sync", Kind::baton, "two brokers and a witness, --replication sync", pair_stores,

@@ -40,9 +40,9 @@ void ArbiterSettings::parse(std::string_view text) {
     refuse("has several witnesses, and a group has one");
 }
 
-std::unique_ptr<Arbiter> make_arbiter(const ArbiterSettings& settings) {
+std::unique_ptr<Arbiter> make_arbiter(const ArbiterSettings& settings, CurrentCredentials credentials) {
   if (settings.kind == peer::Arbitration::none) return nullptr;
-  return settings.kind == peer::Arbitration::witness ? make_witness_client(settings)
+  return settings.kind == peer::Arbitration::witness ? make_witness_client(settings, std::move(credentials))
                                                      : make_etcd_client(settings);
 }
 

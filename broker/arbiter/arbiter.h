@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 
 #include "broker/replica/peer_messages.h"
 #include "common/address.h"
+#include "common/keys.h"
 
 namespace baton::broker {
 
@@ -50,9 +52,12 @@ inline constexpr std::string_view arbiter_choices =
     "\n  etcd://host:port[,host:port]/NAME  an etcd cluster that you already have"
     "\n  none                              just two machines; a partition can give a lock two holders";
 
+// Asked at each connection to a witness, since keys can be reloaded.
+using CurrentCredentials = std::function<std::optional<Credentials>()>;
+
 // Null for none. Throws std::runtime_error if a file is unusable.
-std::unique_ptr<Arbiter> make_arbiter(const ArbiterSettings& settings);
-std::unique_ptr<Arbiter> make_witness_client(const ArbiterSettings& settings);
+std::unique_ptr<Arbiter> make_arbiter(const ArbiterSettings& settings, CurrentCredentials credentials = {});
+std::unique_ptr<Arbiter> make_witness_client(const ArbiterSettings& settings, CurrentCredentials credentials);
 std::unique_ptr<Arbiter> make_etcd_client(const ArbiterSettings& settings);
 
 }  // namespace baton::broker

@@ -3,7 +3,7 @@
 #include "broker/arbiter/arbiter.h"
 #include "broker/arbiter/witness_messages.h"
 #include "common/codec.h"
-#include "common/sockets.h"
+#include "common/keyed_socket.h"
 #include "common/text.h"
 
 namespace baton::broker {
@@ -11,8 +11,8 @@ namespace {
 
 class WitnessClient final : public Arbiter {
  public:
-  explicit WitnessClient(const ArbiterSettings& settings)
-      : address_(settings.endpoints.front()), group_(settings.group) {}
+  WitnessClient(const ArbiterSettings& settings, CurrentCredentials credentials)
+      : address_(settings.endpoints.front()), group_(settings.group), credentials_(std::move(credentials)) {}
 
   Roster read() override { return ask({}, {}); }
   Roster swap(const Roster& expected, const Roster& next) override { return ask(expected, next); }
@@ -23,7 +23,7 @@ class WitnessClient final : public Arbiter {
       if (!socket_) connect();
       return exchange({++calls_, group_, expected, next});
     } catch (const std::exception& error) {
-      socket_.close();  // The connection may be half open, and the name may have moved.
+      socket_.reset();  // The connection may be half open, and the name may have moved.
       throw ArbiterError(
           fmt::format("the arbiter, witness {}, cannot be used: {}", escaped(address_.text()), error.what()));
     }
@@ -31,19 +31,32 @@ class WitnessClient final : public Arbiter {
 
   void connect() {
     const std::vector<Address> found = address_.resolve();
-    socket_ = make_socket(context_, zmq::socket_type::dealer);
-    socket_.set(zmq::sockopt::sndtimeo, timeout_ms);
-    socket_.set(zmq::sockopt::rcvtimeo, timeout_ms);
-    connect_to(socket_, found[connects_++ % found.size()]);
+    socket_.emplace(context_, zmq::socket_type::dealer, found[connects_++ % found.size()],
+                    credentials_ ? credentials_() : std::nullopt);
+  }
+
+  void await(short event, Time deadline) {
+    std::vector<zmq::pollitem_t> items{{socket_->socket().handle(), 0, event, 0}};
+    if (socket_->monitor()) items.push_back({socket_->monitor().handle(), 0, ZMQ_POLLIN, 0});
+    while (items.front().revents == 0) {
+      const std::chrono::milliseconds timeout(poll_timeout(deadline, BootClock::now()));
+      if (despite_signals([&] { return zmq::poll(items, timeout); }) == 0)
+        throw std::runtime_error("it does not answer");
+      socket_->review();
+      if (socket_->trouble() == KeyedSocket::Trouble::refused)
+        throw std::runtime_error("it refuses this broker's key, which needs the role broker in its [[keys]]");
+      if (socket_->trouble() == KeyedSocket::Trouble::hung_up)
+        throw std::runtime_error(
+            "it hangs up in the handshake: does its key have the role broker in our [[keys]]?");
+    }
   }
 
   Roster exchange(const witness::Ask& ask) {
+    const Time deadline = BootClock::now() + arbiter_timeout;
     const std::string request = witness::encode(ask);
+    while (!try_send(socket_->socket(), request)) await(ZMQ_POLLOUT, deadline);
     zmq::message_t reply;
-    if (!despite_signals([&] { return socket_.send(zmq::buffer(request), zmq::send_flags::none); }) ||
-        !despite_signals([&] { return socket_.recv(reply); })) {
-      throw std::runtime_error("it does not answer");
-    }
+    while (!try_receive(socket_->socket(), reply)) await(ZMQ_POLLIN, deadline);
     // Only a broker greets.
     if (reply.empty()) throw std::runtime_error("that is a broker: name the address of batond witness");
     const witness::Message message = witness::decode(reply.to_string_view());
@@ -54,20 +67,20 @@ class WitnessClient final : public Arbiter {
     return tell->roster;
   }
 
-  static constexpr int timeout_ms = arbiter_timeout / std::chrono::milliseconds(1);
-
   Address address_;
   std::string group_;
+  CurrentCredentials credentials_;
   zmq::context_t context_;
-  zmq::socket_t socket_;
+  std::optional<KeyedSocket> socket_;
   std::uint64_t calls_ = 0;
   std::size_t connects_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Arbiter> make_witness_client(const ArbiterSettings& settings) {
-  return std::make_unique<WitnessClient>(settings);
+std::unique_ptr<Arbiter> make_witness_client(const ArbiterSettings& settings,
+                                             CurrentCredentials credentials) {
+  return std::make_unique<WitnessClient>(settings, std::move(credentials));
 }
 
 }  // namespace baton::broker

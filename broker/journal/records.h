@@ -37,7 +37,8 @@ struct SessionRecord {
   std::string label;
   bool release_on_disconnect = false;
   bool evicted = false;
-  BATON_MESSAGE(2, id, secret, timeout, label, release_on_disconnect, evicted)
+  std::string key;  // The name of the only key that may use it.
+  BATON_MESSAGE(2, id, secret, timeout, label, release_on_disconnect, evicted, key)
 };
 
 struct SessionEnded {

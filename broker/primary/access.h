@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,11 @@ struct Access {
                        [lock](const std::string& prefix) { return lock.starts_with(prefix); });
   }
 
+  // Why it may not do something that takes that role, to that lock if there is one. Empty if it may.
+  [[nodiscard]] std::string objection_to(Role needed, std::optional<std::string_view> lock = {}) const;
+
   [[nodiscard]] bool covers(const Access& other) const {
-    return name == other.name && role >= other.role &&
+    return name == other.name && (other.role == Role::broker ? role == other.role : role >= other.role) &&
            std::all_of(other.prefixes.begin(), other.prefixes.end(),
                        [this](const std::string& prefix) { return reaches(prefix); });
   }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "broker/primary/access.h"
 #include "broker/primary/claims.h"
 
 namespace baton::broker {
@@ -13,21 +14,25 @@ struct Inheritance {
 };
 
 // One epoch of serving clients: their sessions, and recovery from the epoch before. It does no I/O, and
-// all its times are group time. primary.cpp has the epoch, primary_sessions.cpp the sessions, and
-// primary_oversight.cpp checks, listings and evictions.
+// all its times are group time. primary.cpp has the epoch, primary_sessions.cpp the sessions,
+// primary_oversight.cpp checks, listings and evictions, and primary_access.cpp what each key may do.
 class Primary {
  public:
-  Primary(Journal& journal, Output& output, const Limits& limits, const Inheritance& from, Time now);
+  Primary(Journal& journal, Output& output, const Limits& limits, const Inheritance& from, Time now,
+          WallClock wall_clock);
 
   // Call it before each batch of events: it ends what has run out, and acts on what has committed.
   void advance(Time now);
 
-  void receive(const Route& route, wire::Requests& frame);
-  void receive(const Route& route, const wire::Open& open);
-  void receive(const Route& route, const wire::Leave& leave);
-  void receive(const Route& route, const wire::Check& check);
-  void receive(const Route& route, const wire::List& list);
+  void receive(const Route& route, wire::Requests& frame, const Access& access);
+  void receive(const Route& route, const wire::Open& open, const Access& access);
+  void receive(const Route& route, const wire::Leave& leave, const Access& access);
+  void receive(const Route& route, const wire::Check& check, const Access& access);
+  void receive(const Route& route, const wire::List& list, const Access& access);
   void disconnected(const Route& route);
+
+  // Evicts every session of the key with this name.
+  void revoke(const std::string& key);
 
   // Call it after each batch: it writes the replies.
   void flush();
@@ -47,10 +52,14 @@ class Primary {
   void refuse(const Route& route, wire::Code code, std::string text, wire::Id call,
               wire::SessionId session = 0);
   void answer(const Route& route, wire::Id call, bool yes);
-  Session* open_session(const Route& route, const wire::Open& open);
+  Session* open_session(const Route& route, const wire::Open& open, const std::string& key);
   void note_frame(Session& session, const Route& route, wire::Stamp stamp);
-  void apply_new_requests(Session& session, wire::Requests& frame);
-  bool apply(Session& session, wire::Request& request);
+  void apply_new_requests(Session& session, wire::Requests& frame, const Access& access);
+  bool apply(Session& session, wire::Request& request, const Access& access);
+  bool permit(Session& session, wire::Request& request, const Access& access);
+  bool lists_forbidden_hold(Session& session, const wire::Request& request, const Access& access);
+  void revoke(Session& session);
+  bool mark_evicted(Session& session);
   void heartbeat(Session& session, wire::Stamp stamp);
   void attach(Session& session);
   void evict(Session& caller, const wire::Evict& request);

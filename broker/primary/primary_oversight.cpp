@@ -10,10 +10,12 @@ namespace baton::broker {
 
 using wire::Code;
 
-void Primary::receive(const Route& route, const wire::Check& check) {
+void Primary::receive(const Route& route, const wire::Check& check, const Access& access) {
   if (std::string problem = problem_with_name(check.name); !problem.empty()) {
     return refuse(route, Code::invalid, std::move(problem), check.call);
   }
+  if (std::string objection = access.objection_to(Role::reader, check.name); !objection.empty())
+    return refuse(route, Code::not_permitted, std::move(objection), check.call);
   if (claims_.recovering()) return;  // The client asks again.
   answer(route, check.call, is_held_by(claims_.table(), check.name, check.token));
 }
@@ -25,9 +27,10 @@ void Primary::answer(const Route& route, wire::Id call, bool yes) {
   });
 }
 
-void Primary::receive(const Route& route, const wire::List& list) {
+void Primary::receive(const Route& route, const wire::List& list, const Access& access) {
   wire::Listing page = list_locks(claims_.table(), sessions_, list, context_.now);
   page.epoch = epoch();
+  std::erase_if(page.locks, [&access](const wire::LockRow& lock) { return !access.reaches(lock.name); });
   context_.output.send(route, std::move(page));
 }
 
@@ -47,9 +50,7 @@ void Primary::evict(Session& caller, const wire::Evict& request) {
     Session* holder = sessions_.find(hold->session);
     if (holder == nullptr) {
       claims_.stop_renewals(*hold);
-    } else if (!holder->expiring && !std::exchange(holder->record.evicted, true)) {
-      context_.journal.append(holder->record);
-      claims_.end_waits(*holder);
+    } else if (mark_evicted(*holder)) {
       context_.output.say_of_client(
           Severity::warning, fmt::format("{} evicted {}, which holds {}", name_of(caller), name_of(*holder),
                                          quoted(request.name)));
@@ -61,6 +62,14 @@ void Primary::evict(Session& caller, const wire::Evict& request) {
   for (const Claim* hold : holders_of(*entry)) {
     if (const Session* holder = sessions_.find(hold->session)) tell_evicted(*holder);
   }
+}
+
+// Returns whether it was not already.
+bool Primary::mark_evicted(Session& session) {
+  if (session.expiring || std::exchange(session.record.evicted, true)) return false;
+  context_.journal.append(session.record);
+  claims_.end_waits(session);
+  return true;
 }
 
 void Primary::tell_evicted(const Session& session) {

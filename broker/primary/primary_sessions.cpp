@@ -20,15 +20,15 @@ void Primary::refuse(const Route& route, Code code, std::string text, wire::Id c
   context_.output.send(route, wire::Refused{code, std::move(text), call, context_.group.epoch, session});
 }
 
-void Primary::receive(const Route& route, const wire::Open& open) {
+void Primary::receive(const Route& route, const wire::Open& open, const Access& access) {
   Session* session = sessions_.find(open.secret);
   if (!context_.journal.store_failure().empty()) {
     return refuse(route, Code::storage, context_.journal.store_failure(), open.call);
   }
   if (context_.journal.is_congested()) return;
-  if (session == nullptr) session = open_session(route, open);
+  if (session == nullptr) session = open_session(route, open, access.name);
   if (session == nullptr) return;
-  if (session->expiring || session->record.evicted) return;
+  if (session->expiring || session->record.evicted || session->record.key != access.name) return;
   session->expires = context_.now + session->record.timeout;
   note_frame(*session, route, open.stamp);
   context_.journal.after(Commit::stored,
@@ -37,7 +37,7 @@ void Primary::receive(const Route& route, const wire::Open& open) {
                          });
 }
 
-Session* Primary::open_session(const Route& route, const wire::Open& open) {
+Session* Primary::open_session(const Route& route, const wire::Open& open, const std::string& key) {
   Code code = Code::invalid;
   std::string problem = problem_with_session(open.timeout, open.label);
   if (!open.secret) {
@@ -56,27 +56,28 @@ Session* Primary::open_session(const Route& route, const wire::Open& open) {
     refuse(route, code, std::move(problem), open.call);
     return nullptr;
   }
-  Session& session =
-      sessions_.add({sessions_.next_id(), open.secret, open.timeout, open.label, open.release_on_disconnect});
+  Session& session = sessions_.add(
+      {sessions_.next_id(), open.secret, open.timeout, open.label, open.release_on_disconnect, false, key});
   context_.journal.append(session.record);
   context_.output.say_of_client(Severity::debug, name_of(session) + " opened");
   return &session;
 }
 
-void Primary::receive(const Route& route, wire::Requests& frame) {
+void Primary::receive(const Route& route, wire::Requests& frame, const Access& access) {
   if (frame.epoch != context_.group.epoch) {
     return refuse(route, Code::wrong_epoch, "this broker is in another epoch: attach again", 0,
                   frame.session);
   }
   Session* session = sessions_.find(frame.session);
-  if (session == nullptr || session->record.secret != frame.secret) {
+  if (session == nullptr || session->record.secret != frame.secret || session->record.key != access.name) {
     return refuse(route, Code::unknown_session, "the session has ended: open a new one", 0, frame.session);
   }
   if (session->expiring) return;
   note_frame(*session, route, frame.stamp);
+  if (access.role == Role::none) return revoke(*session);
   session->events.acknowledge(frame.ack, context_.now);
   claims_.acknowledged(*session);
-  apply_new_requests(*session, frame);
+  apply_new_requests(*session, frame, access);
   if (frame.heartbeat) heartbeat(*session, frame.stamp);
 }
 
@@ -92,7 +93,7 @@ void Primary::note_frame(Session& session, const Route& route, wire::Stamp stamp
   claims_.set_standing(session, Standing::waiting);
 }
 
-void Primary::apply_new_requests(Session& session, wire::Requests& frame) {
+void Primary::apply_new_requests(Session& session, wire::Requests& frame, const Access& access) {
   if (frame.items.empty()) return;
   if (frame.items.size() > limits::items_per_frame) {
     return refuse(session.route, Code::malformed,
@@ -103,7 +104,8 @@ void Primary::apply_new_requests(Session& session, wire::Requests& frame) {
   for (wire::Request& request : frame.items) {
     if (number++ != session.received + 1) continue;
     if (session.events.size() >= event_backlog_limit) return;
-    if (!apply(session, request)) {
+    if (lists_forbidden_hold(session, request, access)) return;
+    if (!apply(session, request, access)) {
       return refuse(session.route, Code::malformed,
                     "each epoch starts with the session's list and then one Attach, and the rest comes after",
                     0, session.id());
@@ -113,11 +115,12 @@ void Primary::apply_new_requests(Session& session, wire::Requests& frame) {
   }
 }
 
-bool Primary::apply(Session& session, wire::Request& request) {
+bool Primary::apply(Session& session, wire::Request& request, const Access& access) {
   const bool is_list = std::holds_alternative<wire::ListHold>(request) ||
                        std::holds_alternative<wire::ListWait>(request) ||
                        std::holds_alternative<wire::Attach>(request);
   if (is_list == session.attached || session.listed_waits.size() > limits::claims_per_session) return false;
+  if (!access.name.empty() && !permit(session, request, access)) return true;
   std::visit(Overloaded{[&](wire::ListWait& wait) { session.listed_waits.push_back(std::move(wait)); },
                         [&](wire::Attach&) { attach(session); },
                         [&](wire::Evict& eviction) { evict(session, eviction); },
@@ -147,9 +150,10 @@ void Primary::heartbeat(Session& session, wire::Stamp stamp) {
   });
 }
 
-void Primary::receive(const Route& route, const wire::Leave& leave) {
+void Primary::receive(const Route& route, const wire::Leave& leave, const Access& access) {
   Session* session = sessions_.find(leave.session);
-  if (session != nullptr && session->record.secret == leave.secret && !session->expiring) {
+  if (session != nullptr && session->record.secret == leave.secret && session->record.key == access.name &&
+      !session->expiring) {
     for (const wire::Id id : leave.ids) claims_.apply(*session, wire::Release{id, 0, true});
     if (leave.ids.empty()) {
       close(*session);

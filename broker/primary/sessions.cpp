@@ -9,7 +9,9 @@
 namespace baton::broker {
 
 std::string name_of(const Session& session) {
-  return fmt::format("session {} ({})", session.id(), escaped(session.record.label));
+  const std::string& key = session.record.key;
+  return fmt::format("session {} ({}{})", session.id(), escaped(session.record.label),
+                     key.empty() ? "" : ", key " + escaped(key));
 }
 
 Session& Sessions::add(SessionRecord record) {

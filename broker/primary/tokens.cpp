@@ -7,7 +7,8 @@
 
 namespace baton::broker {
 
-Tokens::Tokens(Context& context) : context_(context), start_(context.group.ceiling), last_(start_) {
+Tokens::Tokens(Context& context, WallClock wall_clock)
+    : context_(context), wall_clock_(std::move(wall_clock)), start_(context.group.ceiling), last_(start_) {
   raise_ceiling();
 }
 
@@ -19,7 +20,10 @@ wire::Token Tokens::next() {
 }
 
 std::optional<Commit> Tokens::raise_to(wire::Token token) {
-  if (token > std::max(limits::free_raise_bound, last_ + (1U << 20))) return std::nullopt;
+  // The bound creeps up with the wall clock, so that after a client has raised one broker right up to it,
+  // the others of a majority can still follow. Honest tokens never get near it.
+  const wire::Token creep = std::min(wall_clock_() / 4, limits::free_raise_bound / 2);
+  if (token > std::max(limits::free_raise_bound + creep, last_)) return std::nullopt;
   last_ = std::max(last_, token);
   if (last_ >= raise_at_) raise_ceiling();
   return token <= committed_ceiling_ ? Commit::plain : Commit::stored;

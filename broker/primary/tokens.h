@@ -4,12 +4,14 @@
 
 namespace baton::broker {
 
+using WallClock = std::function<std::uint64_t()>;  // Microseconds since 1970.
+
 // The group's one token counter. It stays under a stored ceiling, which it raises ahead of need so that
 // no grant waits for the disk, and an epoch starts above the last one's.
 class Tokens {
  public:
   // Also records the epoch. No token is available until that has committed.
-  explicit Tokens(Context& context);
+  Tokens(Context& context, WallClock wall_clock);
 
   [[nodiscard]] bool available() const { return last_ < committed_ceiling_; }
   [[nodiscard]] bool is_from_earlier_epoch(wire::Token token) const { return token != 0 && token <= start_; }
@@ -22,6 +24,7 @@ class Tokens {
   void raise_ceiling();
 
   Context& context_;
+  WallClock wall_clock_;
   wire::Token start_;
   wire::Token last_;
   std::uint64_t issued_ = 0;

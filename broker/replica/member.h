@@ -34,7 +34,7 @@ struct GroupConfig {
   Limits limits;
   std::uint64_t process = 0;  // Random for each start.
 
-  // Microseconds since 1970. It seeds the tokens of an empty store or a forced takeover, and nothing else.
+  // Microseconds since 1970. It seeds the tokens of an empty store or a forced takeover, and bounds a raise.
   std::function<std::uint64_t()> wall_clock;
 };
 

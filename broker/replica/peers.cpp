@@ -96,7 +96,7 @@ std::string Peers::name_of(BrokerId id) const {
 std::string Peers::mismatch(const Peer& peer) const {
   const GroupConfig& config = member_.config;
   const std::uint64_t group = member_.group().epoch.group;
-  if (!peer.garble.empty()) return fmt::format("cannot understand {}: {}", name_of(peer), peer.garble);
+  if (!peer.garble.empty()) return fmt::format("cannot talk to {}: {}", name_of(peer), peer.garble);
   if (!is_live(peer)) return {};
   if (peer.id == member_.id) {
     return name_of(peer) +

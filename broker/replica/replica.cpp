@@ -15,7 +15,7 @@ constexpr Duration longest_turn = 4 * timing::beat;
 Replica::AsPrimary::AsPrimary(Replica& replica, const Inheritance& from)
     : journal(replica.member_.store, replica.member_.config.sync),
       primary(journal, replica.member_.output, replica.member_.config.limits, from,
-              replica.member_.now + replica.clock_offset_),
+              replica.member_.now + replica.clock_offset_, replica.member_.config.wall_clock),
       standbys(replica.member_, replica.peers_, replica.roster_, journal, primary) {}
 
 Replica::AsStandby::AsStandby(Replica& replica)
@@ -38,17 +38,31 @@ void Replica::advance(Time now) {
   as_primary_->primary.advance(now + clock_offset_);
 }
 
-void Replica::receive(const Route& route, wire::ClientFrame& frame) {
+void Replica::receive(const Route& route, wire::ClientFrame& frame, const Access& access) {
   std::visit(
-      [&](auto& message) {
-        if constexpr (requires { as_primary_->primary.receive(route, message); }) {
-          if (is_serving()) return as_primary_->primary.receive(route, message);
+      [&]<class Message>(Message& message) {
+        // A removed key may still hand back its holds, and hear that it is evicted.
+        if constexpr (!std::is_same_v<Message, wire::Requests> && !std::is_same_v<Message, wire::Leave>) {
+          const bool is_order =
+              std::is_same_v<Message, wire::Switchover> || std::is_same_v<Message, wire::Promote>;
+          if (std::string objection = access.objection_to(is_order ? Role::admin : Role::reader);
+              !objection.empty())
+            return member_.output.send(route,
+                                       wire::Refused{wire::Code::not_permitted, objection, message.call});
+        }
+        if constexpr (std::is_same_v<Message, wire::Status>) message.stranded &= access.role >= Role::user;
+        if constexpr (requires { as_primary_->primary.receive(route, message, access); }) {
+          if (is_serving()) return as_primary_->primary.receive(route, message, access);
           member_.output.send(route, wire::Refused{wire::Code::not_primary, "this broker is not primary"});
         } else {
           answer(route, message);
         }
       },
       frame);
+}
+
+void Replica::revoke(const std::string& key) {
+  if (as_primary_) as_primary_->primary.revoke(key);
 }
 
 void Replica::disconnected(const Route& route) {

@@ -19,7 +19,8 @@ class Replica {
 
   void advance(Time now);
 
-  void receive(const Route& route, wire::ClientFrame& frame);
+  void receive(const Route& route, wire::ClientFrame& frame, const Access& access = {});
+  void revoke(const std::string& key);
   void disconnected(const Route& route);
 
   // `via` is the subscription that it came on, if it was published.

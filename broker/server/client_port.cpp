@@ -21,7 +21,7 @@ constexpr std::int64_t largest_frame_read = 8 * limits::frame_bytes;
 
 }  // namespace
 
-ClientPort::ClientPort(zmq::context_t& context, const Address& address, bool insecure)
+ClientPort::ClientPort(zmq::context_t& context, const Settings& settings)
     : router_(make_socket(context, zmq::socket_type::router)),
       monitor_(make_socket(context, zmq::socket_type::pair)) {
   router_.set(zmq::sockopt::router_mandatory, true);
@@ -31,7 +31,7 @@ ClientPort::ClientPort(zmq::context_t& context, const Address& address, bool ins
   router_.set(zmq::sockopt::rcvhwm, frames_queued_per_client);
   router_.set(zmq::sockopt::tcp_keepalive, 1);  // Or a host that vanishes keeps its descriptor for ever.
   router_.set(zmq::sockopt::tcp_keepalive_idle, 120);
-  listen_on(router_, address, insecure);
+  listen_on(router_, settings.listen, settings);
   // A full monitor would freeze libzmq's I/O thread.
   monitor_.set(zmq::sockopt::rcvhwm, 0);
   monitor_.connect(monitor_endpoint);

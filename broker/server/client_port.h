@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "broker/primary/output.h"
+#include "broker/server/settings.h"
 #include "common/sockets.h"
 
 namespace baton::broker {
@@ -19,7 +19,7 @@ class ClientPort {
     bool has_extra_parts = false;
   };
 
-  ClientPort(zmq::context_t& context, const Address& address, bool insecure);
+  ClientPort(zmq::context_t& context, const Settings& settings);
   ClientPort(const ClientPort&) = delete;
   ClientPort& operator=(const ClientPort&) = delete;
   ~ClientPort();

@@ -34,19 +34,31 @@ void check_path_is_free(const Address& address) {
   }
 }
 
+void demand_keys(zmq::socket_t& socket, const KeyPair& own) {
+  // ZMQ_ZAP_ENFORCE_DOMAIN, which only the draft API names. Without it, no doorkeeper would mean no check.
+  constexpr int enforce_domain = 93;
+  const int on = 1;
+  if (zmq_setsockopt(socket.handle(), enforce_domain, &on, sizeof on) != 0) throw zmq::error_t();
+  socket.set(zmq::sockopt::zap_domain, "baton");
+  socket.set(zmq::sockopt::curve_server, true);
+  socket.set(zmq::sockopt::handshake_ivl, 5000);
+  set_key(socket, ZMQ_CURVE_SECRETKEY, own.secret_key);
+}
+
 }  // namespace
 
-void listen_on(zmq::socket_t& socket, const Address& address, bool insecure) {
+void listen_on(zmq::socket_t& socket, const Address& address, const Settings& settings) {
   const Address numeric = address.resolve().front();
-  if (!numeric.is_loopback() && !insecure) {
+  if (!numeric.is_loopback() && !settings.insecure && !settings.key) {
     cannot_listen(address,
-                  "anyone who can reach it could take or evict any lock. On a network that you trust, add "
-                  "--insecure");
+                  "anyone who can reach it could take or evict any lock. Give it keys (see baton keygen "
+                  "--help), or on a network that you trust, add --insecure");
   }
   if (numeric.is_ipc()) check_path_is_free(numeric);
   try {
     socket.set(zmq::sockopt::ipv6, numeric.is_ipv6());
     socket.set(zmq::sockopt::backlog, SOMAXCONN);
+    if (settings.key) demand_keys(socket, *settings.key);
     socket.bind(numeric.endpoint());
   } catch (const zmq::error_t& error) {
     if (error.num() == EADDRINUSE) cannot_listen(address, in_use);

@@ -26,27 +26,28 @@ void drain(zmq::socket_t& socket, std::optional<PeerIndex> via, std::vector<Peer
 
 }  // namespace
 
-PeerLinks::PeerLinks(const Settings& settings)
-    : publisher_(make_socket(context_, zmq::socket_type::pub)),
+PeerLinks::PeerLinks(const Settings& settings, const Keyring& keyring)
+    : keyring_(keyring),
+      publisher_(make_socket(context_, zmq::socket_type::pub)),
       router_(make_socket(context_, zmq::socket_type::router)) {
-  listen_on(publisher_, mirror_address(settings.listen), settings.insecure);
-  listen_on(router_, direct_address(settings.listen), settings.insecure);
+  listen_on(publisher_, mirror_address(settings.listen), settings);
+  listen_on(router_, direct_address(settings.listen), settings);
   for (const Address& peer : settings.peers) connect(links_.emplace_back(Link{Dialer(peer, nullptr)}));
 }
 
 void PeerLinks::connect(Link& link) {
   const std::optional<Address>& peer = link.dialer.current();
   if (!peer) return;
+  const auto open = [this](zmq::socket_type type, const Address& address) {
+    return std::make_unique<KeyedSocket>(context_, type, address, keyring_.credentials());
+  };
   try {
-    zmq::socket_t subscriber = make_socket(context_, zmq::socket_type::sub);
-    link.dealer = make_socket(context_, zmq::socket_type::dealer);
+    auto subscriber = open(zmq::socket_type::sub, mirror_address(*peer));
+    link.dealer = open(zmq::socket_type::dealer, direct_address(*peer));
     link.subscriber = std::move(subscriber);
   } catch (const zmq::error_t&) {
     return;  // Out of descriptors. The link stays silent, so it is tried again.
   }
-  link.subscriber.set(zmq::sockopt::subscribe, "");
-  connect_to(link.subscriber, mirror_address(*peer));
-  connect_to(link.dealer, direct_address(*peer));
 }
 
 void PeerLinks::receive_direct(std::vector<Incoming>& batch) { drain(router_, std::nullopt, batch); }
@@ -54,7 +55,7 @@ void PeerLinks::receive_direct(std::vector<Incoming>& batch) { drain(router_, st
 void PeerLinks::receive_published(std::vector<Incoming>& batch) {
   for (PeerIndex index = 0; index < links_.size(); ++index) {
     const std::size_t before = batch.size();
-    if (links_[index].subscriber) drain(links_[index].subscriber, index, batch);
+    if (links_[index].subscriber) drain(links_[index].subscriber->socket(), index, batch);
     if (batch.size() > before) links_[index].dialer.heard();
   }
 }
@@ -63,7 +64,7 @@ void PeerLinks::send(ReplicaOutput& output) {
   for (const peer::Frame& frame : std::exchange(output.published, {}))
     try_send(publisher_, peer::encode(frame));
   for (const auto& [index, frame] : std::exchange(output.to_peers, {})) {
-    if (links_[index].dealer) try_send(links_[index].dealer, peer::encode(frame));
+    if (links_[index].dealer) try_send(links_[index].dealer->socket(), peer::encode(frame));
   }
   for (const PeerIndex index : std::exchange(output.reconnect, {})) {
     links_[index].dialer.silent();
@@ -75,8 +76,19 @@ void PeerLinks::report_connections(Replica& replica) {
   for (PeerIndex index = 0; index < links_.size(); ++index) {
     Link& link = links_[index];
     if (link.dialer.poll()) connect(link);
-    const int events =
-        link.dealer ? despite_signals([&] { return link.dealer.get(zmq::sockopt::events); }) : 0;
+    if (!link.dealer) {
+      replica.set_connected(index, false);
+      continue;
+    }
+    link.subscriber->review();
+    link.dealer->review();
+    if (const auto trouble = link.dealer->trouble(); trouble != KeyedSocket::Trouble::none) {
+      replica.garbled(
+          index, trouble == KeyedSocket::Trouble::refused
+                     ? "it refuses this broker's key, which needs the role broker in its [[keys]]"
+                     : "it hangs up in the handshake: does its key have the role broker in our [[keys]]?");
+    }
+    const int events = despite_signals([&] { return link.dealer->socket().get(zmq::sockopt::events); });
     replica.set_connected(index, (events & ZMQ_POLLOUT) != 0);
   }
 }
@@ -84,7 +96,7 @@ void PeerLinks::report_connections(Replica& replica) {
 void PeerLinks::add_poll_items(std::vector<zmq::pollitem_t>& items) {
   items.push_back({router_.handle(), 0, ZMQ_POLLIN, 0});
   for (Link& link : links_) {
-    if (link.subscriber) items.push_back({link.subscriber.handle(), 0, ZMQ_POLLIN, 0});
+    if (link.subscriber) items.push_back({link.subscriber->socket().handle(), 0, ZMQ_POLLIN, 0});
   }
 }
 

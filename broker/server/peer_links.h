@@ -1,9 +1,9 @@
 #pragma once
 
 #include "broker/replica/replica.h"
-#include "broker/server/settings.h"
+#include "broker/server/doorkeeper.h"
 #include "common/dialer.h"
-#include "common/sockets.h"
+#include "common/keyed_socket.h"
 
 namespace baton::broker {
 
@@ -16,7 +16,7 @@ class PeerLinks {
     zmq::message_t body;
   };
 
-  explicit PeerLinks(const Settings& settings);
+  PeerLinks(const Settings& settings, const Keyring& keyring);
 
   // Each appends what has arrived, up to a batch.
   void receive_direct(std::vector<Incoming>& batch);
@@ -31,14 +31,16 @@ class PeerLinks {
  private:
   struct Link {
     Dialer dialer;
-    zmq::socket_t subscriber;
-    zmq::socket_t dealer;
+    std::unique_ptr<KeyedSocket> subscriber;
+    std::unique_ptr<KeyedSocket> dealer;
   };
 
   void connect(Link& link);
 
   // Its own I/O thread, so that a flood of clients cannot delay a beat.
   zmq::context_t context_;
+  const Keyring& keyring_;
+  Doorkeeper doorkeeper_{context_, keyring_, Keyring::Door::brokers};
   zmq::socket_t publisher_;
   zmq::socket_t router_;
   std::vector<Link> links_;

@@ -6,6 +6,7 @@
 #include "broker/server/client_port.h"
 #include "broker/server/log.h"
 #include "broker/server/peer_links.h"
+#include "broker/server/signals.h"
 #include "broker/store/store_writer.h"
 #include "common/codec.h"
 #include "common/spinner.h"
@@ -36,13 +37,15 @@ GroupConfig group_config(const Settings& settings) {
 class Server {
  public:
   Server(const Settings& settings, int stop_signals)
-      : store_(settings.data),
-        clients_(context_, settings.listen, settings.insecure),
+      : settings_(settings),
+        store_(settings.data),
+        clients_(context_, settings),
         replica_(group_config(settings), store_.load(), BootClock::now()),
         writer_(store_, news_),
         stop_signals_(stop_signals) {
-    if (!settings.peers.empty()) peers_.emplace(settings);
-    if (auto arbiter = make_arbiter(settings.arbiter)) arbiter_.emplace(std::move(arbiter), news_);
+    if (!settings.peers.empty()) peers_.emplace(settings, keyring_);
+    if (auto arbiter = make_arbiter(settings.arbiter, [this] { return keyring_.credentials(); }))
+      arbiter_.emplace(std::move(arbiter), news_);
     log(Severity::info, fmt::format("batond {} listening on {}, with data in {}", BATON_VERSION,
                                     escaped(settings.listen.text()), escaped(settings.data.string())));
   }
@@ -56,11 +59,11 @@ class Server {
       if (peers_ && chores_due) peers_->receive_published(from_peers_);
       // Read after the frames: a lease that counted from before its heartbeat could end early.
       Time now = BootClock::now();
-      if (!requests_.empty()) spin_until = is_crowded() ? now : never;
+      const bool is_crowd = !requests_.empty() && is_crowded();
       if (chores_due || !requests_.empty() || !from_peers_.empty()) {
         step(now, std::exchange(chores_due, false));
         if (replica_.can_stop()) return;
-        if (spin_until == never) spin_until = BootClock::now() + spin_time;
+        if (std::exchange(has_had_work_, false)) spin_until = is_crowd ? now : BootClock::now() + spin_time;
       } else if (now < spin_until && !spinner_.yield(now)) {
         spin_until = now;
       }
@@ -78,20 +81,31 @@ class Server {
   }
 
   void wait(Time deadline) {
-    poll_items_.assign({{nullptr, news_.fd(), ZMQ_POLLIN, 0},
-                        {nullptr, stop_signals_, stopping_ ? short{0} : short{ZMQ_POLLIN}, 0}});
+    poll_items_.assign({{nullptr, news_.fd(), ZMQ_POLLIN, 0}, {nullptr, stop_signals_, ZMQ_POLLIN, 0}});
     clients_.add_poll_items(poll_items_);
     if (peers_) peers_->add_poll_items(poll_items_);
     const std::chrono::milliseconds timeout(poll_timeout(deadline, BootClock::now()));
     despite_signals([&] { return zmq::poll(poll_items_, timeout); });
     has_news_ = poll_items_[0].revents != 0;
-    if (poll_items_[1].revents != 0 && !std::exchange(stopping_, true)) log(Severity::info, "stopping");
+    if (poll_items_[1].revents == 0) return;
+    if (next_signal_is_reload(stop_signals_)) {
+      must_reload_ = true;
+    } else if (!std::exchange(stopping_, true)) {
+      log(Severity::info, "stopping");
+    }
+  }
+
+  void reload_keys() {
+    const Keyring::Losses losses = keyring_.reload();
+    for (const std::string& name : losses.names) replica_.revoke(name);
+    // libzmq cannot hang up on one subscriber, and the mirror carries secrets.
+    if (losses.has_broker && peers_) peers_.emplace(settings_, keyring_);
   }
 
   void step(Time now, bool with_chores) {
     replica_.advance(now);
     for (const PeerLinks::Incoming& incoming : from_peers_) handle(incoming);
-    for (const ClientPort::Incoming& incoming : requests_) handle(incoming, now);
+    for (ClientPort::Incoming& incoming : requests_) handle(incoming, now);
     from_peers_.clear();
     requests_.clear();
     if (with_chores) do_chores(now);
@@ -108,6 +122,7 @@ class Server {
       replica_.store_progressed(ticket, std::move(failure));
       if (const auto reply = arbiter_ ? arbiter_->take_reply() : std::nullopt) replica_.receive(*reply);
     }
+    if (std::exchange(must_reload_, false)) reload_keys();
     clients_.look_for_disconnects(now);
     if (peers_) peers_->report_connections(replica_);
     if (stopping_) replica_.prepare_to_stop();
@@ -122,7 +137,7 @@ class Server {
     }
   }
 
-  void handle(const ClientPort::Incoming& incoming, Time now) {
+  void handle(ClientPort::Incoming& incoming, Time now) {
     try {
       if (incoming.has_extra_parts) {
         throw DecodeError(wire::Code::malformed,
@@ -134,7 +149,9 @@ class Server {
                                       incoming.body.size(), limits::frame_bytes));
       }
       wire::ClientFrame frame = decode_client_frame(incoming.body.to_string_view());
-      replica_.receive(incoming.route, frame);
+      const auto* batch = std::get_if<wire::Requests>(&frame);
+      has_had_work_ = has_had_work_ || (batch != nullptr && !batch->items.empty());
+      replica_.receive(incoming.route, frame, keyring_.access_of(incoming.body));
     } catch (const DecodeError& error) {
       replica_.output().send(incoming.route, wire::Refused{error.code(), error.what()});
       if (now < next_complaint_) return;
@@ -160,8 +177,11 @@ class Server {
     return !routes.empty();
   }
 
+  const Settings& settings_;
   LedgerStore store_;
+  Keyring keyring_{settings_};
   zmq::context_t context_;
+  Doorkeeper doorkeeper_{context_, keyring_, Keyring::Door::clients};
   ClientPort clients_;
   std::optional<PeerLinks> peers_;
   Replica replica_;
@@ -175,7 +195,9 @@ class Server {
   std::vector<ClientPort::Incoming> requests_;
   std::vector<PeerLinks::Incoming> from_peers_;
   double frames_per_turn_ = 0;
+  bool has_had_work_ = false;  // Nothing follows a mere heartbeat, so that is no reason to spin.
   bool has_news_ = false;
+  bool must_reload_ = false;
   bool stopping_ = false;
   Time next_complaint_;
 };

@@ -4,9 +4,11 @@
 #include <map>
 
 #include "broker/arbiter/witness_messages.h"
+#include "broker/server/doorkeeper.h"
 #include "broker/server/listen.h"
 #include "broker/server/log.h"
 #include "broker/server/server.h"
+#include "broker/server/signals.h"
 #include "broker/store/store.h"
 #include "common/codec.h"
 #include "common/text.h"
@@ -36,11 +38,15 @@ class Witness {
     }
   }
 
-  std::string answer(std::string_view request) {
+  std::string answer(std::string_view request, const Access& access) {
     try {
       const witness::Message message = witness::decode(request);
       const auto* ask = std::get_if<witness::Ask>(&message);
       if (ask == nullptr) throw std::runtime_error("expected a read or a swap");
+      if (access.role == Role::none || (!access.name.empty() && access.role != Role::broker) ||
+          !access.reaches(ask->group))
+        throw std::runtime_error("its [[keys]] do not give this broker's key the group " +
+                                 quoted(ask->group));
       if (!ask->next.empty() && roster_of(ask->group) == ask->expected) store(ask->group, ask->next);
       return witness::encode(witness::Tell{ask->call, roster_of(ask->group)});
     } catch (const std::runtime_error& error) {
@@ -83,19 +89,25 @@ class Witness {
 
 void serve_as_witness(const Settings& settings, int stop_signals) {
   Witness witness(settings.data);
+  Keyring keyring(settings);
   zmq::context_t context;
+  const Doorkeeper doorkeeper(context, keyring, Keyring::Door::brokers);
   zmq::socket_t router = make_socket(context, zmq::socket_type::router);
   router.set(zmq::sockopt::maxmsgsize, largest_request);
-  listen_on(router, settings.listen, settings.insecure);
+  listen_on(router, settings.listen, settings);
   log(Severity::info, fmt::format("batond {} listening on {} as a witness, with data in {}", BATON_VERSION,
                                   escaped(settings.listen.text()), escaped(settings.data.string())));
 
   std::vector<zmq::pollitem_t> items{{router.handle(), 0, ZMQ_POLLIN, 0},
                                      {nullptr, stop_signals, ZMQ_POLLIN, 0}};
-  while (items.back().revents == 0) {
+  for (;;) {
+    if (items.back().revents != 0) {
+      if (!next_signal_is_reload(stop_signals)) break;
+      keyring.reload();
+    }
     if (zmq::message_t route, body; try_receive(router, route)) {
       while (try_receive(router, body) && body.more()) continue;
-      const std::string reply = witness.answer(body.to_string_view());
+      const std::string reply = witness.answer(body.to_string_view(), keyring.access_of(body));
       if (try_send(router, route.to_string_view(), zmq::send_flags::sndmore)) try_send(router, reply);
     }
     despite_signals([&] { return zmq::poll(items); });

@@ -3,6 +3,7 @@ add_executable(baton_cli
   brokers.cpp
   detached.cpp
   json.cpp
+  keygen.cpp
   main.cpp
   oversight.cpp
   output.cpp

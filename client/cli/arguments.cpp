@@ -86,6 +86,11 @@ void Parser::add_global_options() {
       ->envname("BATON_CONNECT_TIMEOUT");
   add_text(app_, "--label", "TEXT", client.label, "What 'baton list' calls you (user@host:pid)")
       ->envname("BATON_LABEL");
+  add_text(app_, "--key", "FILE", client.key, "Your secret key, for brokers that have keys")
+      ->envname("BATON_KEY");
+  add_value(app_, "--broker-key", "KEY[,KEY]", "Their public keys, as files or as text",
+            [&client](auto& text) { client.broker_keys = split_list(text); })
+      ->envname("BATON_BROKER_KEY");
   add_flag(app_, "--json", arguments_.json, "Print results as JSON");
 }
 
@@ -169,6 +174,9 @@ void Parser::add_oversight_commands() {
   add_flag(
       add_subcommand("promote", promote, "Force a primary on a group that cannot get one", help::promote),
       "--force", arguments_.force, "Accept the risk");
+
+  add_text(add_subcommand("keygen", keygen, "Write a new key to STEM.key and STEM.pub", help::keygen), "STEM",
+           "", arguments_.name, "The files' name (baton)");
 }
 
 // A script with CRLF line ends leaves a CR on its last word. Names and values keep every byte.
@@ -194,7 +202,7 @@ void Parser::take_operands(CLI::App& subcommand, Words& tail) const {
     if (tail_has_operands && !tail.empty()) {
       operand->add_result(tail.front())->run_callback();
       tail.erase(tail.begin(), tail.begin() + (has_command_mark ? 2 : 1));
-    } else if (operand->get_name() != "PREFIX") {
+    } else if (!is_optional(*operand)) {
       throw CLI::RequiredError(operand->get_name());
     }
   }

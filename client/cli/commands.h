@@ -18,6 +18,9 @@ int check(const Arguments& arguments);
 int list(const Arguments& arguments);
 int evict(const Arguments& arguments);
 
+// keygen.cpp
+int keygen(const Arguments& arguments);
+
 // watch.cpp
 int watch(const Arguments& arguments);
 

@@ -12,6 +12,7 @@ inline constexpr int system = 71;
 inline constexpr int storage = 74;
 inline constexpr int busy = 75;
 inline constexpr int lost = 76;
+inline constexpr int not_permitted = 77;
 inline constexpr int cannot_execute = 126;
 inline constexpr int not_found = 127;
 

@@ -19,7 +19,7 @@ Exit codes:
   64  bad usage                  74  the broker's disk is failing
   69  no broker or majority      75  busy, or timed out
   70  protocol error             76  the lock was lost
-  71  a system call failed)";
+  71  a system call failed       77  not permitted)";
 
 inline constexpr const char* run = R"(Examples:
   baton run backup -- rsync -a src/ dst/
@@ -82,6 +82,20 @@ inline constexpr const char* promote = R"(Example:
   baton promote --force --broker 10.0.0.2
 
 Of the brokers given, it promotes the one with the newest data.)";
+
+inline constexpr const char* keygen = R"(Example:
+  baton keygen broker && baton keygen worker
+  cat > batond.toml <<EOF
+  key = "broker.key"
+  [[keys]]
+  name = "worker"
+  public_key = "worker.pub"
+  role = "user"
+  EOF
+  batond --config batond.toml &
+  baton --key worker.key --broker-key broker.pub run job -- true
+
+It prints the public key, and replaces no file.)";
 
 inline constexpr const char* promotion_risk =
     "A forced promotion overrules the arbiter. If the old primary is still running where this broker cannot "

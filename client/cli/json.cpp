@@ -72,6 +72,10 @@ std::string watch_json(const std::string& name, const std::vector<HolderInfo>& h
   return line({{"name", name}, {"holders", describe_all(holders)}});
 }
 
+std::string keygen_json(const std::string& stem, const std::string& public_key) {
+  return line({{"public_key", public_key}, {"secret_file", stem + ".key"}, {"public_file", stem + ".pub"}});
+}
+
 std::string status_json(const std::vector<BrokerStatus>& brokers) { return line(describe_all(brokers)); }
 
 const char* mode_name(Mode mode) { return mode == Mode::shared ? "shared" : "exclusive"; }

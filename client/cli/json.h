@@ -12,6 +12,7 @@ namespace baton::cli {
 std::string acquire_json(const std::string& name, const DetachedHold& hold);
 std::string check_json(const std::string& name, std::uint64_t token, bool held);
 std::string evict_json(const std::string& name, std::size_t evicted);
+std::string keygen_json(const std::string& stem, const std::string& public_key);
 std::string list_json(const std::vector<LockInfo>& locks);
 std::string watch_json(const std::string& name, const std::vector<HolderInfo>& holders);
 std::string status_json(const std::vector<BrokerStatus>& brokers);

@@ -31,6 +31,8 @@ int exit_code_for(ErrorCode code) {
       return exit_code::busy;
     case ErrorCode::lost:
       return exit_code::lost;
+    case ErrorCode::not_permitted:
+      return exit_code::not_permitted;
     case ErrorCode::storage:
       return exit_code::storage;
     case ErrorCode::protocol:

@@ -55,6 +55,10 @@ inline void add_flag(CLI::App& app, const std::string& names, bool& target, cons
       names, [&target] { target = true; }, description);
 }
 
+inline bool is_optional(const CLI::Option& operand) {
+  return operand.get_name() == "PREFIX" || operand.get_name() == "STEM";
+}
+
 // CLI11's own usage line cannot show the command, nor that operands are required.
 class HelpFormatter : public CLI::Formatter {
  public:
@@ -62,7 +66,7 @@ class HelpFormatter : public CLI::Formatter {
     if (app->get_parent() == nullptr) return "Usage: baton [OPTIONS] SUBCOMMAND\n";
     std::string usage = "Usage: " + name + " [OPTIONS]";
     for (const CLI::Option* option : app->get_options(&CLI::Option::get_positional)) {
-      usage += option->get_name() == "PREFIX" ? " [PREFIX]" : " " + option->get_name();
+      usage += is_optional(*option) ? " [" + option->get_name() + "]" : " " + option->get_name();
     }
     return app->get_name() == "run"
                ? fmt::format("{0} [NAME...] -- COMMAND [ARG...]\n       {1} [NAME...] -c TEXT\n", usage,

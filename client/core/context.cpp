@@ -20,6 +20,8 @@ Error error_for(wire::Code code, std::string_view text) {
       return {ErrorCode::unavailable, printable(text)};
     case wire::Code::deadlock:
       return {ErrorCode::deadlock, printable(text)};
+    case wire::Code::not_permitted:
+      return {ErrorCode::not_permitted, printable(text)};
     default:
       return {ErrorCode::protocol, "the broker and this client disagree: " + printable(text)};
   }

@@ -57,7 +57,7 @@ class Core {
   virtual void send_failed(Link link) = 0;
   virtual void note_problem(Link link, std::string problem) = 0;
 
-  // The link sent something that cannot be read.
+  // The link sent something that cannot be read, or will not have this client's key.
   virtual void garbled(Link link, const Error& error) = 0;
 };
 

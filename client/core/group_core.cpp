@@ -59,9 +59,20 @@ void GroupCore::greeted(Link link) {
 void GroupCore::garbled(Link link, const Error& error) {
   locator_.doubt(link);
   locator_.note_problem(error.what());
+  if (error.code() == ErrorCode::not_permitted) {
+    if (locator_.note_denial(link, error)) fail_everything(error);
+    return;
+  }
   if (context_.config.brokers.size() > 1) return;
   claims_.fail_waits(error, false);
   calls_.fail_all(error, true);
+}
+
+void GroupCore::fail_everything(const Error& error) {
+  watches_.fail_all(error);
+  claims_.fail_waits(error, true);
+  calls_.fail_all(error, true);
+  if (!session_.is_open()) session_.forget();
 }
 
 void GroupCore::receive(Link link, wire::BrokerFrame frame) {
@@ -109,6 +120,8 @@ void GroupCore::handle(Link link, const wire::Refused& refused) {
     if (refused.epoch != locator_.epoch()) locator_.ask(link);
   } else if (refused.code == Code::unknown_session || refused.code == Code::evicted) {
     if (about_session) lose_session();
+  } else if (refused.code == Code::not_permitted && session_.is_opening(refused.call)) {
+    fail_everything(error_for(refused.code, refused.text));
   } else if (session_.is_opening(refused.call)) {
     // Waits that an earlier session had queued outlast a full broker or disk, as they would an outage.
     const Error error = error_for(refused.code, refused.text);
@@ -117,7 +130,8 @@ void GroupCore::handle(Link link, const wire::Refused& refused) {
     if (!claims_.has_waits() && watches_.empty()) session_.forget();
   } else if (refused.call != 0) {
     calls_.receive(link, refused.call, refused);
-  } else if (refused.code == Code::malformed || refused.code == Code::version) {
+  } else if (refused.code == Code::malformed || refused.code == Code::version ||
+             refused.code == Code::not_permitted) {
     garbled(link, error_for(refused.code, refused.text));
   }
 }

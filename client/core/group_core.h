@@ -69,6 +69,7 @@ class GroupCore final : public Core {
 
   // Whether a primary is known, and has answered lately whatever it was sent.
   [[nodiscard]] bool is_reachable() const { return locator_.is_answering(); }
+  [[nodiscard]] const std::string& problem() const { return locator_.problem(); }
   [[nodiscard]] wire::Epoch epoch() const { return locator_.epoch(); }
 
   void close() override;
@@ -96,6 +97,7 @@ class GroupCore final : public Core {
   bool is_current(Link link, wire::Epoch epoch);
   void begin_epoch();
   void lose_session();
+  void fail_everything(const Error& error);
 
   Context context_;
   Locator locator_{context_};

@@ -27,7 +27,13 @@ void Locator::doubt(Link link) {
   if (primary_ == link) primary_.reset();
 }
 
+bool Locator::note_denial(Link link, const Error& error) {
+  denials_.insert_or_assign(link, error);
+  return denials_.size() == unanswered_since_.size();
+}
+
 bool Locator::consider(Link link, const wire::Report& report, bool has_session) {
+  denials_.erase(link);
   const std::string broker = escaped(context_.config.brokers[link]);
   if (!report.primary) {
     doubt(link);
@@ -77,6 +83,7 @@ Time Locator::silent_from() const {
 }
 
 Error Locator::unavailable(Duration waited) const {
+  if (!primary_ && !denials_.empty()) return denials_.begin()->second;
   std::string brokers;
   for (const std::string& broker : context_.config.brokers) brokers += (brokers.empty() ? "" : ",") + broker;
   std::string cure = problem_.empty() ? "Is batond running there?" : problem_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "client/core/context.h"
 
 namespace baton::client {
@@ -17,6 +19,9 @@ class Locator {
 
   void ask(Link link) { send(link, wire::Status{}); }
   void heard(Link link) { unanswered_since_[link] = never; }
+
+  // Returns whether all have now refused this client's key.
+  bool note_denial(Link link, const Error& error);
   void doubt(Link link);
   [[nodiscard]] bool is_answering() const { return silent_from() > context_.now; }
 
@@ -33,6 +38,7 @@ class Locator {
 
   // Why calls are getting no answer, as far as is known.
   void note_problem(std::string problem) { problem_ = std::move(problem); }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
   [[nodiscard]] Error unavailable(Duration waited) const;
 
  private:
@@ -46,6 +52,7 @@ class Locator {
   Time lease_awaited_since_ = never;
   Time last_search_;
   std::string problem_;
+  std::map<Link, Error> denials_;
 };
 
 }  // namespace baton::client

@@ -56,8 +56,8 @@ Reader::Result Reader::next(std::string_view& message) {
   const std::string_view bytes(buffer_.data() + start_, end_ - start_);
   if (stage_ == Stage::greeting) {
     if (bytes.size() < greeting_bytes) return Result::incomplete;
-    if (bytes[0] != '\xff' || bytes[version_at] < 3 || !bytes.substr(mechanism_at).starts_with(mechanism))
-      return Result::broken;
+    if (bytes[0] != '\xff' || bytes[version_at] < 3) return Result::broken;
+    if (!bytes.substr(mechanism_at).starts_with(mechanism)) return Result::wants_keys;
     start_ += greeting_bytes;
     stage_ = Stage::ready;
     return next(message);

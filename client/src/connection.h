@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "common/address.h"
+#include "common/keys.h"
 
 namespace baton::detail {
 
@@ -20,6 +21,8 @@ struct Poller {
   }
 };
 
+enum class KeyTrouble : std::uint8_t { none, missing, unknown, suspected };
+
 // A DEALER to one numeric address. It never blocks, and connects again by itself.
 class Connection {
  public:
@@ -32,7 +35,16 @@ class Connection {
 
   // Call it when the poller reports its bit.
   virtual void receive(const Receiver& receiver) = 0;
+
+  // What the last handshake showed.
+  [[nodiscard]] virtual KeyTrouble key_trouble() const = 0;
 };
+
+// May return null.
+using Connector = std::function<std::unique_ptr<Connection>(const Address&, Poller)>;
+
+// Leaves the cryptography to libzmq.
+Connector curve_connector(Credentials credentials);
 
 // Speaks ZeroMQ's wire protocol on the caller's thread. Through libzmq each message would wake an I/O
 // thread on its way out and again on its way in, which is half of what a lock costs.

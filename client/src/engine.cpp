@@ -28,8 +28,10 @@ unsigned fork_generation() {
   return forks.load(std::memory_order_relaxed);
 }
 
-Engine::Engine(const std::vector<Address>& brokers, std::unique_ptr<Core> core)
-    : owned_core_(std::move(core)), links_(brokers, keeper_bell_), alarm_(keeper_bell_, links_.fd()) {
+Engine::Engine(const std::vector<Address>& brokers, Connector connector, std::unique_ptr<Core> core)
+    : owned_core_(std::move(core)),
+      links_(brokers, std::move(connector), keeper_bell_),
+      alarm_(keeper_bell_, links_.fd()) {
   const SignalsBlocked blocked;
   keeper_ = std::thread([this] { keep(); });
 }

@@ -29,7 +29,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
  public:
   using Start = std::function<client::Id(client::Core&)>;
 
-  Engine(const std::vector<Address>& brokers, std::unique_ptr<client::Core> core);
+  Engine(const std::vector<Address>& brokers, Connector connector, std::unique_ptr<client::Core> core);
 
   // In a forked child the threads are gone and the mutex may be locked for ever: touch nothing else.
   [[nodiscard]] bool is_inherited() const { return generation_ != fork_generation(); }

@@ -43,6 +43,18 @@ std::string default_label() {
   return fmt::format("{}@{}:{}", user, host.data(), getpid());
 }
 
+std::optional<Credentials> credentials_of(const ClientOptions& options) {
+  constexpr std::size_t most_keys = 64;
+  if (options.key.empty() && options.broker_keys.empty()) return std::nullopt;
+  if (options.key.empty() || options.broker_keys.empty() || options.broker_keys.size() > most_keys) {
+    refuse_if(fmt::format(
+        "give both this client's key (--key) and 1 to {} brokers' public keys (--broker-key)", most_keys));
+  }
+  Credentials credentials{read_key_pair(options.key)};
+  for (const std::string& key : options.broker_keys) credentials.trusted.push_back(read_public_key(key));
+  return credentials;
+}
+
 }  // namespace
 
 EngineSlot::EngineSlot(ClientOptions options) : options_(std::move(options)) {
@@ -66,6 +78,7 @@ EngineSlot::EngineSlot(ClientOptions options) : options_(std::move(options)) {
   refuse_if(problem_with_session(options_.session_timeout.get(), options_.label));
   try {
     for (const std::string& broker : options_.brokers) brokers_.push_back(Address::parse(broker));
+    credentials_ = credentials_of(options_);
   } catch (const std::invalid_argument& error) {
     refuse_if(error.what());
   }
@@ -110,7 +123,9 @@ void EngineSlot::start_engine() {
     core = std::make_unique<client::MajorityCore>(std::move(config), group_sizes_, BootClock::now());
   }
   try {
-    engine_ = std::make_shared<Engine>(brokers_, std::move(core));
+    engine_ = std::make_shared<Engine>(
+        brokers_, credentials_ ? curve_connector(*credentials_) : Connector(make_plain_connection),
+        std::move(core));
   } catch (const std::exception& error) {
     throw Error(
         ErrorCode::limit_exceeded,

@@ -29,6 +29,7 @@ class EngineSlot {
   ClientOptions options_;
   std::vector<Address> brokers_;
   std::vector<std::size_t> group_sizes_;  // Empty but in majority mode.
+  std::optional<Credentials> credentials_;
   std::shared_ptr<Engine> engine_;
   std::atomic<unsigned> generation_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "common/codec.h"
+#include "common/text.h"
 
 namespace baton::detail {
 namespace {
@@ -13,11 +14,12 @@ std::uint64_t bit_of(client::Link link) { return std::uint64_t{1} << link; }
 
 }  // namespace
 
-Links::Links(const std::vector<Address>& brokers, const std::shared_ptr<Doorbell>& looked_up)
-    : epoll_(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll") {
+Links::Links(const std::vector<Address>& brokers, Connector connector,
+             const std::shared_ptr<Doorbell>& looked_up)
+    : connector_(std::move(connector)), epoll_(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll") {
   Poller{epoll_.get(), interrupt_bit}.control(EPOLL_CTL_ADD, interrupt_.fd());
   for (const Address& broker : brokers) {
-    links_.push_back({Dialer(broker, looked_up)});
+    links_.push_back({escaped(broker.text()), Dialer(broker, looked_up)});
     connect(links_.size() - 1);
   }
 }
@@ -50,7 +52,7 @@ void Links::send(client::Core& core) {
 
 void Links::receive(std::uint64_t links, client::Core& core) {
   for (client::Link link = 0; links >> link != 0; ++link) {
-    if ((links & bit_of(link)) == 0) continue;
+    if ((links & bit_of(link)) == 0 || !links_[link].connection) continue;
     links_[link].connection->receive([this, &core, link](std::string_view message) {
       links_[link].dialer.heard();
       core.advance(BootClock::now());
@@ -60,7 +62,32 @@ void Links::receive(std::uint64_t links, client::Core& core) {
         core.garbled(link, client::error_for(error.code(), error.what()));
       }
     });
+    report_key_trouble(link, core);
   }
+}
+
+void Links::report_key_trouble(client::Link link, client::Core& core) {
+  const std::string& name = links_[link].name;
+  switch (links_[link].connection->key_trouble()) {
+    case KeyTrouble::none:
+      return;
+    case KeyTrouble::missing:
+      return core.garbled(link,
+                          {ErrorCode::not_permitted, name + " demands keys: give --key and --broker-key"});
+    case KeyTrouble::unknown:
+      return core.garbled(
+          link, {ErrorCode::not_permitted,
+                 name + " refuses this key: its config must give it the role reader, user or admin"});
+    case KeyTrouble::suspected:
+      return core.note_problem(link, name +
+                                         " hangs up in the handshake. Keys are the likely cause: it has "
+                                         "none, or not the one in --broker-key");
+  }
+}
+
+void Links::close() {
+  links_.clear();
+  connector_ = nullptr;
 }
 
 void Links::finish_lookups(client::Core& core) {
@@ -73,7 +100,7 @@ void Links::finish_lookups(client::Core& core) {
 
 void Links::connect(client::Link link) {
   if (const std::optional<Address>& numeric = links_[link].dialer.current())
-    links_[link].connection = make_plain_connection(*numeric, {epoll_.get(), bit_of(link)});
+    links_[link].connection = connector_(*numeric, {epoll_.get(), bit_of(link)});
 }
 
 }  // namespace baton::detail

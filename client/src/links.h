@@ -14,7 +14,7 @@ namespace baton::detail {
 class Links {
  public:
   // Rings `looked_up` when a host name has an answer, which finish_lookups() then uses.
-  Links(const std::vector<Address>& brokers, const std::shared_ptr<Doorbell>& looked_up);
+  Links(const std::vector<Address>& brokers, Connector connector, const std::shared_ptr<Doorbell>& looked_up);
 
   // Readable when wait() would not block.
   [[nodiscard]] int fd() const { return epoll_.get(); }
@@ -29,16 +29,19 @@ class Links {
   void receive(std::uint64_t links, client::Core& core);
 
   void finish_lookups(client::Core& core);
-  void close() { links_.clear(); }
+  void close();
 
  private:
   struct Link {
+    std::string name;
     Dialer dialer;
     std::unique_ptr<Connection> connection;  // Null until the address is known.
   };
 
   void connect(client::Link link);
+  void report_key_trouble(client::Link link, client::Core& core);
 
+  Connector connector_;
   FileDescriptor epoll_;
   Doorbell interrupt_;
   bool interrupted_ = false;

@@ -61,10 +61,15 @@ class PlainConnection final : public Connection {
   void receive(const Receiver& receiver) override {
     if (is_pausing_) {
       if (std::uint64_t expiries = 0; ::read(fd_.get(), &expiries, sizeof expiries) > 0) dial();
+      wants_keys_ = false;
       return;
     }
     if (awaits_room_) write();
     if (!read(receiver)) pause();
+  }
+
+  [[nodiscard]] KeyTrouble key_trouble() const override {
+    return wants_keys_ ? KeyTrouble::missing : KeyTrouble::none;
   }
 
  private:
@@ -73,7 +78,7 @@ class PlainConnection final : public Connection {
     const int on = 1;
     setsockopt(fd_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     if (connect(fd_.get(), &address_.any, address_.size) != 0 && errno != EINPROGRESS) return pause();
-    unsent_ = zmtp::opening();
+    unsent_ = zmtp::opening().substr(0, zmtp::opener_bytes);
     write();
   }
 
@@ -110,11 +115,18 @@ class PlainConnection final : public Connection {
     const ssize_t count = recv(fd_.get(), room.data(), room.size(), 0);
     if (count <= 0) return count < 0 && errno == EAGAIN;
     reader_.filled(count);
-    for (std::string_view message;; pause_ms_ = first_pause_ms) {
-      const zmtp::Reader::Result result = reader_.next(message);
-      if (result != zmtp::Reader::Result::message) return result == zmtp::Reader::Result::incomplete;
+    const bool was_greeted = reader_.is_greeted();
+    zmtp::Reader::Result result{};
+    for (std::string_view message; (result = reader_.next(message)) == zmtp::Reader::Result::message;) {
+      pause_ms_ = first_pause_ms;
       receiver(message);
     }
+    wants_keys_ = result == zmtp::Reader::Result::wants_keys;
+    if (!was_greeted && reader_.is_greeted()) {
+      unsent_ += zmtp::opening().substr(zmtp::opener_bytes);
+      write();
+    }
+    return result == zmtp::Reader::Result::incomplete;
   }
 
   const SocketAddress address_;
@@ -122,6 +134,7 @@ class PlainConnection final : public Connection {
   FileDescriptor fd_;  // The socket, or between attempts, a timer.
   zmtp::Reader reader_;
   std::string unsent_;
+  bool wants_keys_ = false;
   bool is_pausing_ = false;
   bool awaits_room_ = false;
   long pause_ms_ = first_pause_ms;

@@ -21,7 +21,7 @@ bool accepts_stream(std::string_view input) {
     unread += count;
     std::string_view message;
     for (Reader::Result result{}; (result = reader.next(message)) != Reader::Result::incomplete;) {
-      if (result == Reader::Result::broken) return false;
+      if (result != Reader::Result::message) return false;
       BATON_INVARIANT(reader.is_open() && std::string(message).size() + 2 <= unread);
       unread -= message.size() + 2;
     }

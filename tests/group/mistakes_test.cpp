@@ -100,7 +100,7 @@ TEST_CASE("a peer that speaks another version of the protocol is named") {
   group[0].start();
   CHECK(eventually([&] {
     try_send(publisher, "\x92\x63\x90");  // [99, []]
-    return group[0].times_logged("cannot understand " + group[1].address()) > 0;
+    return group[0].times_logged("cannot talk to " + group[1].address()) > 0;
   }));
   CHECK_THAT(group[0].notes(), Contains("version 99") && Contains("upgrade"));
   CHECK(group[0].status().role == Role::standby);

@@ -45,9 +45,9 @@ class Daemon {
   };
 
   explicit Daemon(Habits habits);
+  Process& process();
 
  private:
-  Process& process();
   int end_with(int signal);
 
   Habits habits_;

@@ -101,6 +101,7 @@ class FakeClient {
 
   std::function<void()> after_turn = [] {};
 
+  broker::Access access;  // What brokers let its key do.
   Duration latency = 100us;
   FakeClock clock;
   bool frozen = false;

@@ -125,9 +125,9 @@ void World::inject(FakeClient& client, const wire::ClientFrame& frame, client::L
       if (!node.replica || route.empty()) return;
       if (route == half_open)
         return client.routes_[node.index] == half_open ? connect(client, node.index) : void();
-      node.unread.emplace_back([&node, route = std::move(route), bytes = std::move(bytes)] {
+      node.unread.emplace_back([&node, &client, route = std::move(route), bytes = std::move(bytes)] {
         wire::ClientFrame decoded = decode_client_frame(bytes);
-        node.replica->receive(route, decoded);
+        node.replica->receive(route, decoded, client.access);
       });
     });
   }

@@ -85,7 +85,8 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
     const ErrorCode code = outcome.error->code();
     vote.state = code == ErrorCode::busy ? Vote::State::busy : Vote::State::failed;
     vote.since = context_.now + (code == ErrorCode::busy ? 0ms : ask_again_after);
-    if (code == ErrorCode::invalid_argument && waiting()) fail(*outcome.error);
+    const bool is_denied = code == ErrorCode::not_permitted && voters_.is_denied();
+    if ((code == ErrorCode::invalid_argument || is_denied) && waiting()) fail(*outcome.error);
     return;
   }
   const Duration left = voters_[index].remaining(vote.id);

@@ -84,9 +84,16 @@ bool Voters::collect(Voter& voter) {
     const auto handler = voter.handlers.extract(outcome.call);
     if (handler.empty()) continue;
     voter.problem = outcome.error && outcome.error->code() != ErrorCode::busy ? outcome.error->what() : "";
+    voter.denies = outcome.error && outcome.error->code() == ErrorCode::not_permitted;
     handler.mapped()(outcome);
   }
   return true;
+}
+
+bool Voters::is_denied() const {
+  const std::size_t denials =
+      std::count_if(voters_.begin(), voters_.end(), [](const Voter& voter) { return voter.denies; });
+  return size() - denials < quorum();
 }
 
 Error Voters::no_majority(std::string_view why) const {
@@ -94,11 +101,12 @@ Error Voters::no_majority(std::string_view why) const {
   for (const Voter& voter : voters_) {
     if (!voter.core.is_reachable()) {
       text += fmt::format("; {} does not answer", escaped(context_.config.brokers[voter.first_link]));
+      if (!voter.core.problem().empty()) text += " (" + voter.core.problem() + ")";
     } else if (!voter.problem.empty()) {
       text += fmt::format("; {}: {}", escaped(context_.config.brokers[voter.first_link]), voter.problem);
     }
   }
-  return {ErrorCode::no_majority, text};
+  return {is_denied() ? ErrorCode::not_permitted : ErrorCode::no_majority, text};
 }
 
 }  // namespace baton::client

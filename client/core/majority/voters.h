@@ -42,6 +42,8 @@ class Voters {
   // Runs the handlers for all that the cores have put out, and passes their frames on.
   void collect();
 
+  // Whether so many have refused this client that the rest are too few.
+  [[nodiscard]] bool is_denied() const;
   [[nodiscard]] Error no_majority(std::string_view why = {}) const;
 
  private:
@@ -50,6 +52,7 @@ class Voters {
     GroupCore core;
     Link first_link;
     std::string problem;  // Its last error.
+    bool denies = false;
     std::unordered_map<Id, Handler> handlers;
     std::unordered_map<Id, std::function<void()>> losses;
   };

@@ -18,6 +18,7 @@ enum class ErrorCode {
   protocol = 10,         // The client and the broker do not understand each other.
   deadlock = 11,         // The wait would never end, and was chosen to break the cycle that what() names.
   no_majority = 12,      // In majority mode, too few brokers answered.
+  not_permitted = 13,    // The broker does not know the key, or the key may not do that.
 };
 
 // Every failure of the library. what() names the cause, and is safe to print on a terminal.

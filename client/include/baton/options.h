@@ -50,6 +50,11 @@ struct ClientOptions {
   // Frees this client's holds as soon as its connection closes. This gives up mutual exclusion: a live
   // holder whose connection breaks still sees held() for a while after another has been granted.
   bool release_on_disconnect = false;
+
+  // For brokers that have keys: this client's .key file, and the .pub files that they may have. Each can
+  // also be the key's own text. See docs/security.md.
+  std::string key = {};
+  std::vector<std::string> broker_keys = {};
 };
 
 enum class Mode { exclusive, shared };
