@@ -142,6 +142,23 @@ TEST_CASE("a deposed primary extends no lease, ends no TTL and answers no check"
   CHECK_FALSE(left_behind.holds(other));
 }
 
+TEST_CASE("a deposed primary does not give away the lock of a session that has moved on") {
+  World world({2, false});
+  FakeBroker& old = world.primary();
+  FakeClient& holder = world.add_client(5s);
+  FakeClient& left_behind = world.add_client(30s);
+  const Id held = holder.hold("a");
+  const Id waiting = left_behind.ask("a");
+  world.run_for(50ms);
+  old.cut_from_peers = old.cut_from_arbiter = true;
+  left_behind.cut_from = world.standby().index;
+  holder.cut_from = old.index;
+  world.run_for(15s);
+  REQUIRE(old.report().primary);
+  CHECK(holder.holds(held));
+  CHECK_FALSE(left_behind.granted(waiting));
+}
+
 TEST_CASE("a slow list does not revive a hold whose TTL the new primary has ended") {
   World world({2, true});
   FakeClient& slow = world.add_client(30s);
