@@ -54,6 +54,8 @@ endif()
 add_executable(batond
   main.cpp
   server/client_port.cpp
+  server/client_queues.cpp
+  server/descriptors.cpp
   server/doorkeeper.cpp
   server/keyring.cpp
   server/listen.cpp

@@ -1,10 +1,10 @@
 #include <malloc.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 
 #include <algorithm>
 #include <csignal>
 
+#include "broker/server/descriptors.h"
 #include "broker/server/log.h"
 #include "broker/server/server.h"
 #include "common/posix.h"
@@ -23,15 +23,6 @@ baton::FileDescriptor catch_stop_signals() {
   sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return {signalfd(-1, &signals, SFD_CLOEXEC), "signalfd"};
-}
-
-// libzmq spins once it is out of descriptors, so sessions are refused a little before that.
-std::size_t connections_allowed() {
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-  return files.rlim_cur - std::min<rlim_t>(64, files.rlim_cur / 2);
 }
 
 int run(const baton::broker::Settings& settings, int stop_signals) try {
@@ -53,7 +44,7 @@ int main(int argc, char** argv) {
     auto parsed = read_settings(argc, argv);
     if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;
     auto& settings = std::get<Settings>(parsed);
-    settings.limits.sessions = std::min(settings.limits.sessions, connections_allowed());
+    settings.limits.sessions = std::min(settings.limits.sessions, make_room_for_sessions());
     const baton::FileDescriptor stop_signals = catch_stop_signals();
     const Logging logging(settings.log);
     return run(settings, stop_signals.get());

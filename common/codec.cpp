@@ -10,7 +10,8 @@ std::string encode(const wire::ClientFrame& frame) { return packing::pack(wire::
 std::string encode(const wire::BrokerFrame& frame) { return packing::pack(wire::version, frame); }
 
 wire::ClientFrame decode_client_frame(std::string_view bytes) {
-  return packing::unpack<wire::ClientFrame, Unknown::refuse>(wire::version, bytes);
+  return packing::unpack<wire::ClientFrame, Unknown::refuse>(wire::version, bytes,
+                                                             limits::list_items_per_frame);
 }
 
 wire::BrokerFrame decode_broker_frame(std::string_view bytes) {

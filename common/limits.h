@@ -11,13 +11,14 @@ namespace baton::limits {
 inline constexpr std::size_t name_bytes = 1024;
 inline constexpr std::size_t value_bytes = 1024;
 inline constexpr std::size_t names_at_once = 128;
-inline constexpr std::size_t watches_per_session = 10'000;
 inline constexpr std::size_t holders_watched = 64;  // The newest.
 inline constexpr std::size_t label_bytes = 256;
-inline constexpr std::size_t frame_bytes = std::size_t{1} << 20;  // From a client.
+inline constexpr std::size_t frame_bytes = std::size_t{1} << 20;         // From a client, by default.
+inline constexpr std::size_t full_frame_bytes = std::size_t{768} << 10;  // No valid frame needs more.
 inline constexpr std::size_t frame_depth = 10;
 inline constexpr std::size_t items_per_frame = 256;
 inline constexpr std::size_t items_in_flight = 4096;
+inline constexpr std::size_t list_items_per_frame = 2 * items_in_flight;  // In all of a client's lists.
 inline constexpr std::size_t claims_per_session = 2'000'000;
 
 inline constexpr Duration shortest_session_timeout = std::chrono::milliseconds(100);

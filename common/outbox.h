@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "common/limits.h"
@@ -32,6 +33,12 @@ class Outbox {
     into.assign(at(from), at(sent_));
     resend_at_ = std::min(resend_at_, now + resend_interval);
     return acknowledged_ + from + 1;
+  }
+
+  // Those that are still kept, up to that number.
+  [[nodiscard]] std::span<const Item> up_to(std::uint64_t number) const {
+    return std::span(items_).subspan(
+        first_, std::min<std::uint64_t>(number - std::min(number, acknowledged_), size()));
   }
 
   void acknowledge(std::uint64_t number, Time now) {

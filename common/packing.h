@@ -137,7 +137,8 @@ enum class Unknown { refuse, skip };
 template <Unknown unknown>
 class Reader : public Scanner {
  public:
-  using Scanner::Scanner;
+  // A two-byte item of a list may take two hundred bytes once it is read.
+  Reader(std::string_view bytes, std::size_t most_items) : Scanner(bytes), items_left_(most_items) {}
 
   void get(bool& to) { to = boolean(); }
 
@@ -175,6 +176,8 @@ class Reader : public Scanner {
   template <class T>
   void get(std::vector<T>& to) {
     std::size_t count = array();
+    if (count > items_left_) malformed("its lists have too many items: send several frames");
+    items_left_ -= count;
     to.reserve(std::min(count, limits::items_per_frame));
     for (; count > 0; --count) append_to(to);
   }
@@ -241,6 +244,8 @@ class Reader : public Scanner {
                to.fields());
     for (; count > 0; --count) skip();
   }
+
+  std::size_t items_left_;
 };
 
 // Encodes [version, value].
@@ -254,8 +259,8 @@ std::string pack(unsigned version, const T& value) {
 }
 
 template <class T, Unknown unknown>
-T unpack(unsigned version, std::string_view bytes) try {
-  Reader<unknown> reader(bytes);
+T unpack(unsigned version, std::string_view bytes, std::size_t most_items = SIZE_MAX) try {
+  Reader<unknown> reader(bytes, most_items);
   const std::size_t parts = reader.array();
   unsigned found = version;
   if (parts != 0) reader.get(found);

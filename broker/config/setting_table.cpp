@@ -29,6 +29,11 @@ void set_log_level(Settings& to, const Given& given) {
   to.log.level = static_cast<Severity>(choose(word, "level", {"debug", "info", "warning"}));
 }
 
+template <std::size_t Limits::*limit, std::size_t most = 1'000'000'000>
+void set_count(Settings& to, const Given& given) {
+  to.limits.*limit = count_of(given, most);
+}
+
 }  // namespace
 
 const std::vector<Setting>& all_settings() {
@@ -83,6 +88,25 @@ const std::vector<Setting>& all_settings() {
        [](Settings& to, const Given& given) {
          to.limits.session_timeout = duration_of(given, limits::shortest_session_timeout, 24h);
        }},
+      {"max_ttl", "D", "The longest TTL or minimum hold (default 8760h)",
+       [](Settings& to, const Given& given) {
+         to.limits.ttl = duration_of(given, limits::shortest_ttl, limits::longest_ttl);
+       }},
+      {"max_sessions", "N", "Sessions in all (default 65536)", set_count<&Limits::sessions>},
+      {"max_sessions_per_connection", "N", "Sessions on one connection (default 64)",
+       set_count<&Limits::sessions_per_connection, 1024>},
+      {"max_holds_and_waits", "N", "Holds and waits in all (default 8000000)", set_count<&Limits::claims>},
+      {"max_holds_and_waits_per_session", "N", "Holds and waits of one session (default 2000000)",
+       set_count<&Limits::claims_per_session, limits::claims_per_session>},
+      {"max_watches", "N", "Watches in all (default 1000000)", set_count<&Limits::watches>},
+      {"max_watches_per_session", "N", "Watches of one session (default 10000)",
+       set_count<&Limits::watches_per_session>},
+      {"max_message_bytes", "SIZE", "The largest frame from a client (default 1MiB)",
+       [](Settings& to, const Given& given) {
+         to.limits.frame_bytes = bytes_of(given, limits::full_frame_bytes, 16 << 20);
+       }},
+      {"max_queued_bytes", "SIZE", "What may wait for a client that does not read (default 8MiB)",
+       [](Settings& to, const Given& given) { to.limits.queued_bytes = bytes_of(given, 1 << 20, 1 << 30); }},
   };
   return table;
 }

@@ -146,6 +146,8 @@ void Claims::renew(Session& session, wire::Id call, Claim* hold, Duration ttl) {
   if (std::string problem = problem_with_ttl(ttl); !problem.empty()) {
     return answer(Commit::plain, invalid, std::move(problem));
   }
+  if (std::string passed = limit_passed_by(ttl); !passed.empty())
+    return answer(Commit::plain, limit, std::move(passed));
   if (hold->stored() && !context_.journal.store_failure().empty()) {
     return answer(Commit::plain, storage, context_.journal.store_failure());
   }
@@ -170,6 +172,7 @@ void Claims::release(Session& session, wire::Id call, Claim* claim, bool unused)
 }
 
 bool Claims::end_some(Session& session) {
+  listed_names_ -= std::exchange(session.listed_names, 0);
   while (!session.watches.empty()) watches_.remove(session, session.watches.begin()->first);
   for (std::size_t count = 0; count < holds_ended_per_turn && !session.claims.empty(); ++count) {
     cut_short(session.claims.any(), Commit::plain);

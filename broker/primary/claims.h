@@ -33,6 +33,7 @@ class Claims {
 
   void inherit(const ClaimRecord& record);
   void apply(Session& session, const wire::ListHold& listed);
+  void list(Session& session, wire::ListWait&& listed);
   void attach(Session& session);
 
   // While recovering, some client may hold what the table lacks, so nothing is granted and no TTL ends.
@@ -61,6 +62,8 @@ class Claims {
 
   [[nodiscard]] bool can_grant() const { return !recovering_ && tokens_.available(); }
   [[nodiscard]] Refusal refusal_of(const Session& session, const wire::Acquire& request) const;
+  [[nodiscard]] std::string limit_passed_by(std::size_t in_session, std::size_t in_all) const;
+  [[nodiscard]] std::string limit_passed_by(Duration ttl) const;
   bool admit(Session& session, const wire::Acquire& request);
   [[nodiscard]] Time next_arrival() const;
   void request(Session& session, const wire::Acquire& request, Time arrival);
@@ -105,6 +108,7 @@ class Claims {
   std::map<Secret, Claim*> by_handle_;
   std::map<std::pair<Time, std::uint64_t>, Claim*> by_end_;
   std::vector<std::pair<wire::SessionId, wire::Id>> unanswered_tries_;
+  std::size_t listed_names_ = 0;  // Of all sessions.
   std::uint64_t last_key_ = 0;
   Time last_arrival_;
   Time search_deadlocks_at_ = never;

@@ -80,7 +80,21 @@ void Claims::apply(Session& session, const wire::ListHold& listed) {
   journal(*hold);
 }
 
+// Listed waits are kept until the Attach, which may never come, so they are bounded here too.
+void Claims::list(Session& session, wire::ListWait&& listed) {
+  const std::size_t names = 1 + listed.also.size();
+  wire::Denied denied{listed.id, wire::Code::invalid, problem_with_terms(listed.terms, listed.also)};
+  if (denied.text.empty())
+    denied = {listed.id, wire::Code::limit,
+              limit_passed_by(session.listed_names + names, listed_names_ + names)};
+  if (!denied.text.empty()) return sessions_.send(session, Commit::plain, std::move(denied));
+  session.listed_names += names;
+  listed_names_ += names;
+  session.listed_waits.push_back(std::move(listed));
+}
+
 void Claims::attach(Session& session) {
+  listed_names_ -= std::exchange(session.listed_names, 0);
   set_standing(session, Standing::waiting);
   for (const wire::ListWait& listed : std::exchange(session.listed_waits, {})) reclaim(session, listed);
   if (!session.inherited) return;

@@ -54,17 +54,36 @@ Claims::Refusal Claims::refusal_of(const Session& session, const wire::Acquire& 
       return {invalid, limit_mismatch(entry->name, user->kind.limit, terms.limit)};
     }
   }
-  if (session.claims.size() >= limits::claims_per_session) {
-    return {limit,
-            fmt::format("a session may have {} holds and waits: release some", limits::claims_per_session)};
-  }
-  if (table_.holds() + table_.waits() >= context_.limits.claims) {
-    return {limit, fmt::format("the broker has its limit of {} holds and waits", context_.limits.claims)};
-  }
+  const std::size_t names = 1 + request.also.size();
+  if (std::string passed =
+          limit_passed_by(session.claims.size() + names, table_.holds() + table_.waits() + names);
+      !passed.empty())
+    return {limit, std::move(passed)};
+  if (std::string passed = limit_passed_by(std::max(terms.ttl, terms.min_hold)); !passed.empty())
+    return {limit, std::move(passed)};
   if ((terms.handle || terms.min_hold != Duration{}) && !context_.journal.store_failure().empty()) {
     return {storage, context_.journal.store_failure()};
   }
   return {};
+}
+
+std::string Claims::limit_passed_by(std::size_t in_session, std::size_t in_all) const {
+  const Limits& most = context_.limits;
+  if (in_session > most.claims_per_session) {
+    return fmt::format(
+        "a session may have {} holds and waits: release some, or raise --max-holds-and-waits-per-session",
+        most.claims_per_session);
+  }
+  if (in_all <= most.claims) return {};
+  return fmt::format("the broker may have {} holds and waits: release some, or raise --max-holds-and-waits",
+                     most.claims);
+}
+
+std::string Claims::limit_passed_by(Duration ttl) const {
+  if (ttl <= context_.limits.ttl) return {};
+  return fmt::format(
+      "a TTL or minimum hold of {} is above this broker's cap of {}: lower it, or raise --max-ttl",
+      format_duration(ttl), format_duration(context_.limits.ttl));
 }
 
 bool Claims::admit(Session& session, const wire::Acquire& request) {

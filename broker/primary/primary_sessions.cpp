@@ -10,9 +10,6 @@ namespace {
 
 using wire::Code;
 
-// A client that leaves this many events unacknowledged has no more of its requests applied.
-constexpr std::size_t event_backlog_limit = 65'536;
-
 }  // namespace
 
 void Primary::refuse(const Route& route, Code code, std::string text, wire::Id call,
@@ -49,8 +46,14 @@ Session* Primary::open_session(const Route& route, const wire::Open& open, const
   } else if (sessions_.all().size() >= context_.limits.sessions) {
     code = Code::limit;
     problem = fmt::format(
-        "the broker has its limit of {} sessions: share clients, or raise its limit on open files",
+        "the broker has its limit of {} sessions: share clients, or raise --max-sessions and its limit on "
+        "open files",
         context_.limits.sessions);
+  } else if (sessions_.on_route(route).size() >= context_.limits.sessions_per_connection) {
+    code = Code::limit;
+    problem =
+        fmt::format("a connection may have {} sessions: end some, or raise --max-sessions-per-connection",
+                    context_.limits.sessions_per_connection);
   }
   if (!problem.empty()) {
     refuse(route, code, std::move(problem), open.call);
@@ -75,7 +78,7 @@ void Primary::receive(const Route& route, wire::Requests& frame, const Access& a
   if (session->expiring) return;
   note_frame(*session, route, frame.stamp);
   if (access.role == Role::none) return revoke(*session);
-  session->events.acknowledge(frame.ack, context_.now);
+  sessions_.acknowledge(*session, frame.ack);
   claims_.acknowledged(*session);
   apply_new_requests(*session, frame, access);
   if (frame.heartbeat) heartbeat(*session, frame.stamp);
@@ -103,7 +106,7 @@ void Primary::apply_new_requests(Session& session, wire::Requests& frame, const 
   std::uint64_t number = frame.first;
   for (wire::Request& request : frame.items) {
     if (number++ != session.received + 1) continue;
-    if (session.events.size() >= event_backlog_limit) return;
+    if (sessions_.is_backed_up(session)) return;
     if (lists_forbidden_hold(session, request, access)) return;
     if (!apply(session, request, access)) {
       return refuse(session.route, Code::malformed,
@@ -119,9 +122,9 @@ bool Primary::apply(Session& session, wire::Request& request, const Access& acce
   const bool is_list = std::holds_alternative<wire::ListHold>(request) ||
                        std::holds_alternative<wire::ListWait>(request) ||
                        std::holds_alternative<wire::Attach>(request);
-  if (is_list == session.attached || session.listed_waits.size() > limits::claims_per_session) return false;
+  if (is_list == session.attached) return false;
   if (!access.name.empty() && !permit(session, request, access)) return true;
-  std::visit(Overloaded{[&](wire::ListWait& wait) { session.listed_waits.push_back(std::move(wait)); },
+  std::visit(Overloaded{[&](wire::ListWait& wait) { claims_.list(session, std::move(wait)); },
                         [&](wire::Attach&) { attach(session); },
                         [&](wire::Evict& eviction) { evict(session, eviction); },
                         [&](auto& other) { claims_.apply(session, other); }},

@@ -22,6 +22,7 @@ struct Session {
   bool attached = false;   // Its list has applied in this epoch.
   bool expiring = false;   // Over. Its holds go once that has committed.
   std::vector<wire::ListWait> listed_waits;
+  std::size_t listed_names = 0;  // Of those.
   std::map<wire::Id, std::string> watches;
   std::set<wire::Id> skipped_watches;
 
@@ -31,6 +32,8 @@ struct Session {
   Time heard;
 
   Outbox<wire::Event> events;
+  std::size_t event_bytes = 0;  // Of those, and of the ones that wait for a commit.
+  bool backlog_reported = false;
   std::uint64_t received = 0;  // Requests applied.
   std::uint64_t reported = 0;  // And acknowledged.
   wire::Stamp lease{};         // A committed heartbeat that is still to be acknowledged.

@@ -7,6 +7,20 @@
 #include "common/text.h"
 
 namespace baton::broker {
+namespace {
+
+std::size_t memory_of(const wire::Event& event) {
+  std::size_t bytes = sizeof event;
+  if (const auto* denied = std::get_if<wire::Denied>(&event)) return bytes + denied->text.size();
+  if (const auto* done = std::get_if<wire::Done>(&event)) return bytes + done->text.size();
+  if (const auto* watched = std::get_if<wire::Holders>(&event)) {
+    for (const wire::ClaimRow& row : watched->holders)
+      bytes += sizeof row + row.label.size() + row.value.size();
+  }
+  return bytes;
+}
+
+}  // namespace
 
 std::string name_of(const Session& session) {
   const std::string& key = session.record.key;
@@ -59,6 +73,7 @@ void Sessions::set_route(Session& session, const Route& route) {
 }
 
 void Sessions::send(Session& session, Commit commit, wire::Event&& event) {
+  session.event_bytes += memory_of(event);
   if (context_.journal.is_instant(commit)) {
     session.events.push(std::move(event));
     return touch(session);
@@ -69,6 +84,20 @@ void Sessions::send(Session& session, Commit commit, wire::Event&& event) {
       touch(*receiver);
     }
   });
+}
+
+void Sessions::acknowledge(Session& session, std::uint64_t number) {
+  for (const wire::Event& event : session.events.up_to(number)) session.event_bytes -= memory_of(event);
+  session.events.acknowledge(number, context_.now);
+  if (session.event_bytes == 0) session.backlog_reported = false;
+}
+
+void Sessions::report_backlog(Session& session) {
+  if (std::exchange(session.backlog_reported, true)) return;
+  context_.output.say_of_client(
+      Severity::warning,
+      fmt::format("{} has --max-queued-bytes {} of events unacknowledged, so its requests wait",
+                  name_of(session), context_.limits.queued_bytes));
 }
 
 void Sessions::touch(Session& session) {

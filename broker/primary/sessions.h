@@ -37,6 +37,14 @@ class Sessions {
 
   // Sends `event` once what has been journalled so far has committed.
   void send(Session& session, Commit commit, wire::Event&& event);
+  void acknowledge(Session& session, std::uint64_t number);
+
+  // Whether so many of its events are unacknowledged that its requests must wait.
+  bool is_backed_up(Session& session) {
+    if (session.event_bytes < context_.limits.queued_bytes) return false;
+    report_backlog(session);
+    return true;
+  }
 
   // Call after changing a session's timers, or anything that its client must hear.
   void touch(Session& session);
@@ -49,6 +57,7 @@ class Sessions {
   void flush();
 
  private:
+  void report_backlog(Session& session);
   void write_frames(Session& session);
   void set_timer(Session& session);
 

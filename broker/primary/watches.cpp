@@ -10,11 +10,17 @@ namespace baton::broker {
 void Watches::add(Session& session, const wire::Watch& request) {
   remove(session, request.id);
   wire::Denied denied{request.id, wire::Code::invalid, problem_with_name(request.name)};
-  if (session.watches.size() >= limits::watches_per_session) {
+  if (session.watches.size() >= context_.limits.watches_per_session) {
     denied = {request.id, wire::Code::limit,
-              fmt::format("a session may have {} watches: end some", limits::watches_per_session)};
+              fmt::format("a session may have {} watches: end some, or raise --max-watches-per-session",
+                          context_.limits.watches_per_session)};
+  } else if (count_ >= context_.limits.watches) {
+    denied = {request.id, wire::Code::limit,
+              fmt::format("the broker may have {} watches: end some, or raise --max-watches",
+                          context_.limits.watches)};
   }
   if (!denied.text.empty()) return sessions_.send(session, Commit::plain, std::move(denied));
+  ++count_;
   session.watches[request.id] = request.name;
   by_name_[request.name].emplace(session.id(), request.id);
   due_.emplace(session.id(), request.id);
@@ -23,6 +29,7 @@ void Watches::add(Session& session, const wire::Watch& request) {
 void Watches::remove(Session& session, wire::Id id) {
   const auto watch = session.watches.extract(id);
   if (watch.empty()) return;
+  --count_;
   std::set<Watcher>& watchers = by_name_.at(watch.mapped());
   watchers.erase({session.id(), id});
   if (watchers.empty()) by_name_.erase(watch.mapped());
@@ -30,8 +37,14 @@ void Watches::remove(Session& session, wire::Id id) {
   session.skipped_watches.erase(id);
 }
 
+// Half the room is left for the answers to its requests.
+bool Watches::is_behind(const Session& session) const {
+  return session.events.size() >= limits::items_in_flight ||
+         session.event_bytes >= context_.limits.queued_bytes / 2;
+}
+
 void Watches::acknowledged(Session& session) {
-  if (session.skipped_watches.empty() || session.events.size() >= limits::items_in_flight) return;
+  if (session.skipped_watches.empty() || is_behind(session)) return;
   for (const wire::Id id : std::exchange(session.skipped_watches, {})) due_.emplace(session.id(), id);
 }
 
@@ -43,7 +56,7 @@ void Watches::mark(const std::string& name) {
 void Watches::send_due() {
   for (const auto& [session_id, id] : std::exchange(due_, {})) {
     Session& session = *sessions_.find(session_id);
-    if (session.events.size() >= limits::items_in_flight) {
+    if (is_behind(session)) {
       session.skipped_watches.insert(id);
       continue;
     }

@@ -33,6 +33,7 @@ class Watches {
  private:
   using Watcher = std::pair<wire::SessionId, wire::Id>;
 
+  [[nodiscard]] bool is_behind(const Session& session) const;
   void mark(const std::string& name);
   void send_due();
 
@@ -41,6 +42,7 @@ class Watches {
   const LockTable& table_;
   std::unordered_map<std::string, std::set<Watcher>> by_name_;
   std::set<Watcher> due_;
+  std::size_t count_ = 0;
 };
 
 }  // namespace baton::broker

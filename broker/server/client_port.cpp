@@ -1,9 +1,10 @@
 #include "broker/server/client_port.h"
 
 #include <cstring>
+#include <optional>
 
+#include "broker/server/descriptors.h"
 #include "broker/server/listen.h"
-#include "common/limits.h"
 
 namespace baton::broker {
 namespace {
@@ -11,41 +12,60 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t frames_per_batch = 128;
-constexpr int frames_queued_per_client = 256;
+constexpr std::size_t bytes_per_batch = std::size_t{1} << 20;
+constexpr int frames_queued_to_client = 256;
+constexpr int frames_queued_from_client = 32;
 constexpr Duration probe_interval = 5ms;
 constexpr Duration probe_period = 100ms;
 constexpr const char* monitor_endpoint = "inproc://client-disconnects";
 
-// libzmq hangs up on a larger frame without saying why, so there is room to refuse a big one in words.
-constexpr std::int64_t largest_frame_read = 8 * limits::frame_bytes;
+// The descriptor that the monitor's next event is about.
+std::optional<int> next_event_of(zmq::socket_t& monitor) {
+  zmq::message_t event;
+  zmq::message_t endpoint;
+  if (!try_receive(monitor, event) || !try_receive(monitor, endpoint)) return std::nullopt;
+  std::int32_t descriptor = 0;
+  std::memcpy(&descriptor, event.data<char>() + sizeof(std::uint16_t), sizeof descriptor);
+  return descriptor;
+}
 
 }  // namespace
 
 ClientPort::ClientPort(zmq::context_t& context, const Settings& settings)
     : router_(make_socket(context, zmq::socket_type::router)),
-      monitor_(make_socket(context, zmq::socket_type::pair)) {
+      monitor_(make_socket(context, zmq::socket_type::pair)),
+      queues_(settings.limits.queued_bytes) {
   router_.set(zmq::sockopt::router_mandatory, true);
   router_.set(zmq::sockopt::probe_router, true);  // The greeting: an empty frame to each new connection.
-  router_.set(zmq::sockopt::maxmsgsize, largest_frame_read);
-  router_.set(zmq::sockopt::sndhwm, frames_queued_per_client);
-  router_.set(zmq::sockopt::rcvhwm, frames_queued_per_client);
+  // libzmq hangs up on a larger frame without saying why, so there is room to refuse a big one in words.
+  router_.set(zmq::sockopt::maxmsgsize, static_cast<std::int64_t>(2 * settings.limits.frame_bytes));
+  router_.set(zmq::sockopt::sndhwm, frames_queued_to_client);
+  router_.set(zmq::sockopt::rcvhwm, frames_queued_from_client);
   router_.set(zmq::sockopt::tcp_keepalive, 1);  // Or a host that vanishes keeps its descriptor for ever.
   router_.set(zmq::sockopt::tcp_keepalive_idle, 120);
-  listen_on(router_, settings.listen, settings);
   // A full monitor would freeze libzmq's I/O thread.
   monitor_.set(zmq::sockopt::rcvhwm, 0);
   monitor_.connect(monitor_endpoint);
-  if (zmq_socket_monitor(router_.handle(), monitor_endpoint, ZMQ_EVENT_DISCONNECTED) != 0)
+  if (zmq_socket_monitor(router_.handle(), monitor_endpoint, ZMQ_EVENT_LISTENING | ZMQ_EVENT_DISCONNECTED) !=
+      0)
     throw zmq::error_t();
+  listen_on(router_, settings.listen, settings);
+  zmq::pollitem_t listening{monitor_.handle(), 0, ZMQ_POLLIN, 0};
+  despite_signals([&] { return zmq::poll(&listening, 1); });
+  keep_descriptors_from(next_event_of(monitor_).value_or(-1));
 }
 
 // So would closing its reader first.
 ClientPort::~ClientPort() { zmq_socket_monitor(router_.handle(), nullptr, 0); }
 
 void ClientPort::receive(std::vector<Incoming>& batch) {
-  for (zmq::message_t part; batch.size() < frames_per_batch && try_receive(router_, part);) {
+  queues_.begin_turn();
+  std::size_t bytes = 0;
+  for (zmq::message_t part;
+       batch.size() < frames_per_batch && bytes < bytes_per_batch && try_receive(router_, part);) {
     Incoming& incoming = batch.emplace_back(Incoming{part.to_string()});
     try_receive(router_, incoming.body);
+    bytes += incoming.body.size();
     incoming.has_extra_parts = incoming.body.more();
     for (bool more = incoming.has_extra_parts; more && try_receive(router_, part);) more = part.more();
     if (descriptors_.contains(incoming.route)) continue;
@@ -55,9 +75,13 @@ void ClientPort::receive(std::vector<Incoming>& batch) {
   }
 }
 
-void ClientPort::send(const Route& route, std::string_view bytes) {
+void ClientPort::send(const Route& route, std::string bytes) {
+  const bool is_large = bytes.size() >= ClientQueues::least_counted;
+  if (is_large && queues_.is_full(route)) return;
   try {
-    if (try_send(router_, route, zmq::send_flags::sndmore)) try_send(router_, bytes);
+    if (!try_send(router_, route, zmq::send_flags::sndmore)) return;
+    zmq::message_t body = is_large ? queues_.counted(route, std::move(bytes)) : zmq::message_t(bytes);
+    despite_signals([&] { return router_.send(body, zmq::send_flags::dontwait); });
   } catch (const zmq::error_t& error) {
     if (error.num() != EHOSTUNREACH) throw;
     disconnected_.push_back(route);
@@ -72,11 +96,7 @@ void ClientPort::greet_all() {
 // The monitor names only a descriptor, and a new connection may already have that one again. So it is
 // just a hint, and a route counts as closed when a greeting to it finds no peer.
 void ClientPort::look_for_disconnects(Time now) {
-  for (zmq::message_t event, endpoint; try_receive(monitor_, event) && try_receive(monitor_, endpoint);) {
-    std::int32_t descriptor = 0;
-    std::memcpy(&descriptor, event.data<char>() + sizeof(std::uint16_t), sizeof descriptor);
-    suspects_[descriptor] = now + probe_period;
-  }
+  while (const auto descriptor = next_event_of(monitor_)) suspects_[*descriptor] = now + probe_period;
   if (deadline() > now) return;
   next_probe_ = now + probe_interval;
   std::vector<Route> routes;
@@ -96,6 +116,7 @@ void ClientPort::add_poll_items(std::vector<zmq::pollitem_t>& items) {
 }
 
 void ClientPort::forget(const Route& route) {
+  queues_.forget(route);
   const auto found = descriptors_.find(route);
   if (found == descriptors_.end()) return;
   routes_by_descriptor_.erase({found->second, route});

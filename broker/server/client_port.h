@@ -28,7 +28,10 @@ class ClientPort {
   void receive(std::vector<Incoming>& batch);
 
   // A frame for a client that is not reading is dropped. The protocol repeats whatever matters.
-  void send(const Route& route, std::string_view bytes);
+  void send(const Route& route, std::string bytes);
+  bool has_room_for_listing(const Route& route) {
+    return !queues_.is_full(route) && !queues_.has_had_turn(route);
+  }
   void greet_all();
 
   void look_for_disconnects(Time now);
@@ -42,6 +45,7 @@ class ClientPort {
 
   zmq::socket_t router_;
   zmq::socket_t monitor_;
+  ClientQueues queues_;
   std::unordered_map<Route, int> descriptors_;
   std::set<std::pair<int, Route>> routes_by_descriptor_;
   std::map<int, Time> suspects_;  // Closed descriptors, and until when their routes are probed.

@@ -143,15 +143,18 @@ class Server {
         throw DecodeError(wire::Code::malformed,
                           "a message must be one frame: use a DEALER, with no delimiter");
       }
-      if (incoming.body.size() > limits::frame_bytes) {
+      if (incoming.body.size() > settings_.limits.frame_bytes) {
         throw DecodeError(wire::Code::limit,
-                          fmt::format("a message of {} bytes is too large: the limit is {}",
-                                      incoming.body.size(), limits::frame_bytes));
+                          fmt::format("a message of {} bytes is too large: --max-message-bytes is {}",
+                                      incoming.body.size(), settings_.limits.frame_bytes));
       }
       wire::ClientFrame frame = decode_client_frame(incoming.body.to_string_view());
       const auto* batch = std::get_if<wire::Requests>(&frame);
       has_had_work_ = has_had_work_ || (batch != nullptr && !batch->items.empty());
+      const bool is_list = std::holds_alternative<wire::List>(frame);
+      if (is_list && !clients_.has_room_for_listing(incoming.route)) return;  // The client asks again.
       replica_.receive(incoming.route, frame, keyring_.access_of(incoming.body));
+      if (is_list) send_frames(replica_.output());  // So that it counts against the next.
     } catch (const DecodeError& error) {
       replica_.output().send(incoming.route, wire::Refused{error.code(), error.what()});
       if (now < next_complaint_) return;
@@ -160,9 +163,13 @@ class Server {
     }
   }
 
-  void carry_out(ReplicaOutput& output) {
+  void send_frames(Output& output) {
     for (const auto& [route, frame] : output.frames) clients_.send(route, encode(frame));
     output.frames.clear();
+  }
+
+  void carry_out(ReplicaOutput& output) {
+    send_frames(output);
     if (peers_) peers_->send(output);
     if (std::exchange(output.greet_all, false)) clients_.greet_all();
     for (const auto& [severity, line, cause] : output.log) log(severity, line, cause);

@@ -1,43 +1,14 @@
 #include <sys/socket.h>
 
 #include <random>
-#include <zmq.hpp>
 
 #include "common/codec.h"
 #include "common/limits.h"
+#include "tests/process/raw_client.h"
 #include "tests/support/fixtures.h"
 
 namespace baton::test {
 namespace {
-
-// A client that sends whatever it is given.
-class RawClient {
- public:
-  explicit RawClient(const Broker& broker) {
-    socket_.set(zmq::sockopt::linger, 0);
-    socket_.set(zmq::sockopt::rcvtimeo, static_cast<int>(patience.count()));
-    socket_.connect("tcp://" + broker.address());
-  }
-
-  void send(const std::string& bytes, zmq::send_flags flags = zmq::send_flags::none) {
-    (void)socket_.send(zmq::buffer(bytes), flags);
-  }
-
-  // Skips frames of other kinds, and the broker's empty greetings.
-  template <class Frame>
-  Frame receive() {
-    for (zmq::message_t message; socket_.recv(message);) {
-      if (message.empty()) continue;
-      const wire::BrokerFrame frame = decode_broker_frame(message.to_string_view());
-      if (const Frame* wanted = std::get_if<Frame>(&frame)) return *wanted;
-    }
-    throw std::runtime_error("the broker did not answer");
-  }
-
- private:
-  zmq::context_t context_;
-  zmq::socket_t socket_{context_, zmq::socket_type::dealer};
-};
 
 // A broker with a well-behaved holder, who must not notice what others send.
 struct Bystander {

@@ -1,0 +1,56 @@
+#include "broker/server/client_queues.h"
+
+#include <fmt/core.h>
+
+#include "broker/server/log.h"
+
+namespace baton::broker {
+namespace {
+
+constexpr std::size_t bytes_sent_per_turn = std::size_t{256} << 10;
+
+struct CountedFrame {
+  std::string bytes;
+  std::shared_ptr<std::atomic<std::size_t>> total;
+};
+
+// On libzmq's thread.
+void free_counted_frame(void* /*data*/, void* owner) {
+  const std::unique_ptr<CountedFrame> frame(static_cast<CountedFrame*>(owner));
+  *frame->total -= frame->bytes.capacity();
+}
+
+}  // namespace
+
+bool ClientQueues::is_full(const Route& route) {
+  const auto found = queues_.find(route);
+  if (found == queues_.end()) return false;
+  Queue& queue = found->second;
+  if (*queue.bytes == 0) queue.reported = false;
+  if (*queue.bytes < most_bytes_) return false;
+  if (!std::exchange(queue.reported, true)) {
+    log(Severity::warning,
+        fmt::format(
+            "a client is not reading: it gets no large replies while --max-queued-bytes {} wait for it",
+            most_bytes_),
+        Cause::client);
+  }
+  return true;
+}
+
+bool ClientQueues::has_had_turn(const Route& route) const {
+  const auto found = queues_.find(route);
+  return found != queues_.end() && found->second.turn == turn_ &&
+         found->second.bytes_in_turn >= bytes_sent_per_turn;
+}
+
+zmq::message_t ClientQueues::counted(const Route& route, std::string bytes) {
+  Queue& queue = queues_[route];
+  if (std::exchange(queue.turn, turn_) != turn_) queue.bytes_in_turn = 0;
+  queue.bytes_in_turn += bytes.size();
+  *queue.bytes += bytes.capacity();
+  auto* frame = new CountedFrame{std::move(bytes), queue.bytes};
+  return {frame->bytes.data(), frame->bytes.size(), free_counted_frame, frame};
+}
+
+}  // namespace baton::broker
