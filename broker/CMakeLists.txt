@@ -24,7 +24,9 @@ add_library(baton_broker_core STATIC
   replica/succession.cpp
   table/deadlock.cpp
   table/entry.cpp
-  table/lock_table.cpp)
+  table/lock_table.cpp
+  tally/contention.cpp
+  tally/tally.cpp)
 target_link_libraries(baton_broker_core PUBLIC baton_common)
 
 add_library(baton_store STATIC store/ledger_store.cpp store/store.cpp store/store_writer.cpp)
@@ -51,12 +53,15 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   target_compile_options(baton_config PRIVATE -O1)
 endif()
 
+add_subdirectory(http)
+
 add_executable(batond
   main.cpp
   server/client_port.cpp
   server/client_queues.cpp
   server/descriptors.cpp
   server/doorkeeper.cpp
+  server/http_start.cpp
   server/keyring.cpp
   server/listen.cpp
   server/log.cpp
@@ -64,6 +69,6 @@ add_executable(batond
   server/server.cpp
   server/settings.cpp
   server/witness.cpp)
-target_link_libraries(batond PRIVATE baton_config baton_store baton_sockets spdlog::spdlog CLI11::CLI11)
+target_link_libraries(batond PRIVATE baton_config baton_http baton_store baton_sockets spdlog::spdlog CLI11::CLI11)
 
 baton_optimise_lightly(arbiter/etcd_client.cpp server/settings.cpp)

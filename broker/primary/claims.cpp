@@ -87,6 +87,7 @@ void Claims::advance() {
       sessions_.send(*session, Commit::plain, wire::Lost{hold.id});
     context_.output.say_of_client(
         Severity::debug, fmt::format("time is up for token {} on {}", hold.token, quoted(hold.entry->name)));
+    note_ttl_expiry(hold);
     // A deposed primary must not give away the lock of a holder that renewed with its successor.
     cut_short(hold, Commit::mirrored);
   }
@@ -94,6 +95,7 @@ void Claims::advance() {
   while (can_grant()) {
     if (Claim* next = table_.grant_next()) {
       if (next->owner != 0 && next->since + reply_delay <= context_.now) suspect_deadlock();
+      context_.tally.granted_from_queue(*next, context_.now);
       grant(*sessions_.find(next->session), *next);
     } else if (!unanswered_tries_.empty()) {
       answer_tries();
@@ -102,6 +104,14 @@ void Claims::advance() {
     }
   }
   watches_.publish();
+}
+
+// A hold with neither session nor handle was only staying for its minimum.
+void Claims::note_ttl_expiry(const Claim& hold) {
+  if (hold.session == 0 && !hold.details->handle) return;
+  const std::string& label =
+      hold.session != 0 ? sessions_.at(hold.session).record.label : hold.details->label;
+  context_.tally.note(Incident::ttl_expired, context_.now, label, hold.entry->name);
 }
 
 Time Claims::deadline() const { return recovering_ ? never : std::min(first_end(), search_deadlocks_at_); }
@@ -255,6 +265,7 @@ void Claims::end(Claim& claim, Commit commit) {
 }
 
 void Claims::retire(Claim& claim, Commit commit) {
+  context_.tally.ended(claim, context_.now);
   if (claim.notified && !claim.holding()) wake_all(*claim.entry);
   commit = commit_for(claim, commit);
   if (claim.stored() || context_.journal.is_mirrored()) {

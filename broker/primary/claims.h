@@ -85,6 +85,7 @@ class Claims {
   void grant(Session& session, Claim& claim);
   void start_hold(Session& session, Claim& claim);
   void tell_granted(Session& session, wire::Id id, const Claim& hold);
+  void note_ttl_expiry(const Claim& hold);
   void cut_short(Claim& claim, Commit commit);
   [[nodiscard]] Time first_end() const { return by_end_.empty() ? never : by_end_.begin()->first.first; }
   void renew(Session& session, wire::Id call, Claim* hold, Duration ttl);

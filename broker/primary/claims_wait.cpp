@@ -99,9 +99,13 @@ void Claims::request(Session& session, const wire::Acquire& request, Time arriva
   Claim& claim = create(session, request.id, request.terms);
   const std::string& name = request.terms.name;
   const bool decidable = can_grant() && session.standing == Standing::waiting && request.also.empty();
-  if (decidable && table_.try_hold(claim, name)) return grant(session, claim);
+  if (decidable && table_.try_hold(claim, name)) {
+    context_.tally.granted_at_once();
+    return grant(session, claim);
+  }
   if (request.once && (decidable || is_surely_full(table_.find(name), claim.kind))) {
     destroy(claim);
+    context_.tally.refused_as_busy();
     return sessions_.send(session, Commit::plain, wire::Denied{request.id, wire::Code::busy});
   }
   for (std::size_t index = 0; index <= request.also.size(); ++index) {
@@ -175,6 +179,7 @@ void Claims::answer_tries() {
     Session* session = sessions_.find(session_id);
     Claim* claim = session == nullptr ? nullptr : find(*session, id);
     if (claim == nullptr || claim->holding() || !claim->once) continue;
+    context_.tally.refused_as_busy();
     sessions_.send(*session, Commit::plain, wire::Denied{withdraw(*claim), wire::Code::busy});
   }
 }
@@ -206,6 +211,8 @@ void Claims::break_deadlocks() {
   for (auto& [session_id, id, text] : victims) {
     context_.output.say_of_client(Severity::warning, text);
     Session& session = *sessions_.find(session_id);
+    context_.tally.note(Incident::deadlock, context_.now, session.record.label,
+                        find(session, id)->entry->name, text);
     text += ". Release what you hold, and take locks in one order, or all at once";
     sessions_.send(session, Commit::plain,
                    wire::Denied{withdraw(*find(session, id)), wire::Code::deadlock, std::move(text)});

@@ -2,6 +2,7 @@
 
 #include "broker/journal/journal.h"
 #include "broker/primary/output.h"
+#include "broker/tally/tally.h"
 #include "common/limits.h"
 
 namespace baton::broker {
@@ -24,6 +25,7 @@ struct Limits {
 struct Context {
   Journal& journal;
   Output& output;
+  Tally& tally;
   Limits limits;
   GroupRecord group;
   Time now;  // Group time, as of the event in hand.

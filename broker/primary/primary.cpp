@@ -19,9 +19,9 @@ GroupRecord opening_record(const Inheritance& from, const Journal& journal, Time
 
 }  // namespace
 
-Primary::Primary(Journal& journal, Output& output, const Limits& limits, const Inheritance& from, Time now,
-                 WallClock wall_clock)
-    : context_{journal, output, limits, opening_record(from, journal, now), now},
+Primary::Primary(Journal& journal, Output& output, Tally& tally, const Limits& limits,
+                 const Inheritance& from, Time now, WallClock wall_clock)
+    : context_{journal, output, tally, limits, opening_record(from, journal, now), now},
       sessions_(context_),
       tokens_(context_, std::move(wall_clock)),
       claims_(context_, sessions_, tokens_) {

@@ -18,8 +18,8 @@ struct Inheritance {
 // primary_oversight.cpp checks, listings and evictions, and primary_access.cpp what each key may do.
 class Primary {
  public:
-  Primary(Journal& journal, Output& output, const Limits& limits, const Inheritance& from, Time now,
-          WallClock wall_clock);
+  Primary(Journal& journal, Output& output, Tally& tally, const Limits& limits, const Inheritance& from,
+          Time now, WallClock wall_clock);
 
   // Call it before each batch of events: it ends what has run out, and acts on what has committed.
   void advance(Time now);
@@ -42,6 +42,9 @@ class Primary {
   [[nodiscard]] bool serving() const { return serving_; }
   [[nodiscard]] wire::Epoch epoch() const { return context_.group.epoch; }
   [[nodiscard]] Time now() const { return context_.now; }
+  [[nodiscard]] bool recovering() const { return claims_.recovering(); }
+  [[nodiscard]] const LockTable& table() const { return claims_.table(); }
+  [[nodiscard]] const Sessions& sessions() const { return sessions_; }
   void describe(wire::Report& report) const;
 
   // Appends the records at `cursor`, which starts at 0, and returns the next one, or 0 at the end.

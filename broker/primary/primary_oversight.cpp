@@ -47,6 +47,8 @@ void Primary::evict(Session& caller, const wire::Evict& request) {
   for (Claim* hold : entry != nullptr ? holders_of(*entry) : std::vector<Claim*>{}) {
     if (hold->ending) continue;
     ++done.count;
+    context_.tally.note(Incident::eviction, context_.now, row_of(*hold, sessions_, context_.now).label,
+                        request.name, "by " + escaped(caller.record.label));
     Session* holder = sessions_.find(hold->session);
     if (holder == nullptr) {
       claims_.stop_renewals(*hold);

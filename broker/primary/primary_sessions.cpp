@@ -188,6 +188,12 @@ void Primary::expire(Session& session, std::string_view why) {
   context_.output.say_of_client(
       session.claims.empty() ? Severity::debug : Severity::info,
       fmt::format("{} ended with {} holds: {}", name_of(session), session.claims.size(), why));
+  if (!session.claims.empty() && !session.record.evicted) {
+    const std::size_t others = session.claims.size() - 1;
+    context_.tally.note(Incident::session_expired, context_.now, session.record.label,
+                        session.claims.any().entry->name,
+                        others == 0 ? std::string(why) : fmt::format("{}; it held {} more", why, others));
+  }
   context_.journal.after(Commit::mirrored, [this, &session] { end(session); });
 }
 

@@ -52,6 +52,7 @@ struct Member {
   Time now;  // On this machine's clock.
   StoreQueue store;
   ReplicaOutput output;
+  Tally tally;
 
   [[nodiscard]] const GroupRecord& group() const { return store.ledger().group; }
   [[nodiscard]] bool has_arbiter() const { return config.arbitration != peer::Arbitration::none; }

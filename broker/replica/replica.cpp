@@ -14,7 +14,7 @@ constexpr Duration longest_turn = 4 * timing::beat;
 
 Replica::AsPrimary::AsPrimary(Replica& replica, const Inheritance& from)
     : journal(replica.member_.store, replica.member_.config.sync),
-      primary(journal, replica.member_.output, replica.member_.config.limits, from,
+      primary(journal, replica.member_.output, replica.member_.tally, replica.member_.config.limits, from,
               replica.member_.now + replica.clock_offset_, replica.member_.config.wall_clock),
       standbys(replica.member_, replica.peers_, replica.roster_, journal, primary) {}
 
@@ -146,6 +146,9 @@ void Replica::take_over(const Takeover& takeover) {
   if (takeover.blind) group.quiet_until = after_every_lease;
   if (group.epoch.number == 0) group.young_until = after_every_lease;
   if (std::exchange(rebooted_, false) && !mirrored) group.timeline = takeover.epoch.number;
+  if (group.primary != 0 && group.primary != member_.id) {
+    member_.tally.note(Incident::failover, group_time(), {}, {}, takeover.why);
+  }
   group.epoch = takeover.epoch;
   group.primary = member_.config.peers.empty() ? 0 : member_.id;
   member_.output.say(Severity::info,

@@ -43,6 +43,11 @@ class Replica {
   std::optional<StoreBatch> take_batch();
 
   [[nodiscard]] wire::Report report() const;
+  [[nodiscard]] std::string_view why_unready() const;  // Nothing, if it can grant or take over.
+  [[nodiscard]] std::vector<PeerView> peer_views() const;
+  [[nodiscard]] const Primary* primary() const { return is_serving() ? &as_primary_->primary : nullptr; }
+  [[nodiscard]] const Tally& tally() const { return member_.tally; }
+  [[nodiscard]] Time group_time() const { return member_.now + clock_offset_; }
 
  private:
   struct AsPrimary {

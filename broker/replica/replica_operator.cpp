@@ -67,6 +67,26 @@ wire::Report Replica::report() const {
   return report;
 }
 
+std::string_view Replica::why_unready() const {
+  if (stop_by_ != never) return "stopping";
+  if (!member_.store.failure().empty() || is_disk_stuck()) return "its disk is failing";
+  if (!as_primary_) return report().in_sync ? "" : "a standby that is not in sync";
+  return is_serving() && !as_primary_->primary.recovering() ? "" : "recovering";
+}
+
+std::vector<PeerView> Replica::peer_views() const {
+  std::vector<PeerView> views;
+  for (const Peer* peer : peers_.others()) {
+    const bool is_live = peers_.is_live(*peer);
+    views.push_back({.address = peers_.name_of(*peer),
+                     .reachable = is_live,
+                     .primary = is_live && peer->beat.primary,
+                     .in_sync = roster_.known().has_standby(peer->id) && !roster_.is_record_lost(),
+                     .lag = as_primary_ ? as_primary_->standbys.lag_of(peer->id) : std::nullopt});
+  }
+  return views;
+}
+
 std::vector<std::string> Replica::notes() const {
   std::vector<std::string> notes;
   const auto note = [&notes](std::string text) {

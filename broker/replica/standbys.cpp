@@ -176,6 +176,14 @@ BrokerId Standbys::successor(std::uint64_t stored) const {
   return 0;
 }
 
+std::optional<Lag> Standbys::lag_of(BrokerId id) const {
+  const auto found = standbys_.find(id);
+  if (found == standbys_.end() || !found->second.whole) return std::nullopt;
+  const Standby& standby = found->second;
+  if (standby.progress.applied >= journal_.position()) return Lag{};
+  return Lag{journal_.position() - standby.progress.applied, member_.now - standby.to_apply.second};
+}
+
 void Standbys::describe(std::vector<std::string>& notes) const {
   for (const auto& [id, standby] : standbys_) {
     if (!may_be_named(id) || fault_of(id, standby).empty()) continue;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "broker/primary/primary.h"
+#include "broker/replica/peer_view.h"
 #include "broker/replica/peers.h"
 #include "broker/replica/roster_keeper.h"
 
@@ -32,6 +33,7 @@ class Standbys {
 
   // An in-sync standby that is fit to take over and has stored that much, or 0.
   [[nodiscard]] BrokerId successor(std::uint64_t stored) const;
+  [[nodiscard]] std::optional<Lag> lag_of(BrokerId id) const;
   void describe(std::vector<std::string>& notes) const;
 
  private:

@@ -4,6 +4,7 @@
 
 #include "broker/arbiter/arbiter_thread.h"
 #include "broker/server/client_port.h"
+#include "broker/server/http_start.h"
 #include "broker/server/log.h"
 #include "broker/server/peer_links.h"
 #include "broker/server/signals.h"
@@ -46,6 +47,7 @@ class Server {
     if (!settings.peers.empty()) peers_.emplace(settings, keyring_);
     if (auto arbiter = make_arbiter(settings.arbiter, [this] { return keyring_.credentials(); }))
       arbiter_.emplace(std::move(arbiter), news_);
+    http_ = start_http(settings, news_);
     log(Severity::info, fmt::format("batond {} listening on {}, with data in {}", BATON_VERSION,
                                     escaped(settings.listen.text()), escaped(settings.data.string())));
   }
@@ -68,13 +70,17 @@ class Server {
         spin_until = now;
       }
       if (now < spin_until && now < chores_at) continue;
-      wait(now < spin_until ? now : std::min(replica_.deadline(), clients_.deadline()));
+      wait(now < spin_until ? now : deadline());
       chores_at = now + chore_interval;
       chores_due = true;
     }
   }
 
  private:
+  [[nodiscard]] Time deadline() const {
+    return std::min({replica_.deadline(), clients_.deadline(), http_ ? http_->lookout().deadline() : never});
+  }
+
   bool is_crowded() {
     frames_per_turn_ += (static_cast<double>(requests_.size()) - frames_per_turn_) / 16;
     return frames_per_turn_ >= crowd;
@@ -103,6 +109,7 @@ class Server {
   }
 
   void step(Time now, bool with_chores) {
+    if (http_) http_->lookout().begin_turn(replica_, now);
     replica_.advance(now);
     for (const PeerLinks::Incoming& incoming : from_peers_) handle(incoming);
     for (ClientPort::Incoming& incoming : requests_) handle(incoming, now);
@@ -113,6 +120,7 @@ class Server {
       replica_.flush();
       carry_out(replica_.output());
     } while (report_disconnects());
+    if (http_ && with_chores) http_->lookout().answer(replica_, now);
   }
 
   void do_chores(Time now) {
@@ -192,9 +200,10 @@ class Server {
   ClientPort clients_;
   std::optional<PeerLinks> peers_;
   Replica replica_;
-  Doorbell news_;  // From the store or the arbiter.
+  Doorbell news_;  // From the store, the arbiter or the HTTP thread.
   StoreWriter writer_;
   std::optional<ArbiterThread> arbiter_;
+  std::unique_ptr<http::Service> http_;
   int stop_signals_;
   Spinner spinner_;
 

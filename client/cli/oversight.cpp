@@ -1,6 +1,9 @@
 // The subcommands that look at other clients' locks, and take none.
 #include <baton/client.h>
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "client/cli/commands.h"
 #include "client/cli/json.h"
@@ -31,6 +34,30 @@ Table tabulate(const std::vector<LockInfo>& locks) {
   return rows;
 }
 
+// A pipe gets the same columns on every line. A person gets each name once, each wait's place in its queue,
+// and no column that says nothing.
+Table tidied_for_reading(Table rows) {
+  std::string name;
+  std::size_t place = 0;
+  for (auto row = rows.begin() + 1; row != rows.end(); ++row) {
+    std::string& state = (*row)[1];
+    if (row->front() == name) {
+      row->front().clear();
+    } else {
+      name = row->front();
+      place = 0;
+    }
+    if (state == "waiting" || state == "disconnected") state = fmt::format("{}. {}", ++place, state);
+  }
+  for (const char* heading : {"LIMIT", "TTL", "VALUE"}) {
+    const auto column = std::find(rows[0].begin(), rows[0].end(), heading) - rows[0].begin();
+    if (std::any_of(rows.begin() + 1, rows.end(), [column](const auto& row) { return row[column] != "-"; }))
+      continue;
+    for (auto& row : rows) row.erase(row.begin() + column);
+  }
+  return rows;
+}
+
 }  // namespace
 
 int check(const Arguments& arguments) {
@@ -44,7 +71,7 @@ int list(const Arguments& arguments) {
   if (arguments.json) {
     print(list_json(locks));
   } else if (!locks.empty()) {
-    print_table(tabulate(locks));
+    print_table(isatty(STDOUT_FILENO) != 0 ? tidied_for_reading(tabulate(locks)) : tabulate(locks));
   } else {
     tell(arguments.name.empty() ? "no lock is held"
                                 : "no lock that is held starts with " + quoted(arguments.name));

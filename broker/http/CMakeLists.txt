@@ -1,0 +1,27 @@
+set(page_files page/index.html page/style.css page/dashboard.js page/chart.js page/locks.js page/text.js
+  page/icon.svg)
+set(embedded_files "")
+foreach(path IN LISTS page_files)
+  file(READ ${path} text)
+  cmake_path(GET path FILENAME name)
+  string(APPEND embedded_files "{\"/${name}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+configure_file(page_files.cpp.in page_files.cpp @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
+
+add_library(baton_http STATIC
+  api.cpp
+  connections.cpp
+  gate.cpp
+  history.cpp
+  lock_scan.cpp
+  lookout.cpp
+  metrics.cpp
+  routes.cpp
+  service.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
+target_link_libraries(baton_http PUBLIC baton_broker_core
+  PRIVATE PkgConfig::httplib PkgConfig::sodium OpenSSL::SSL nlohmann_json::nlohmann_json)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# None of it is on a lock's path, and its libraries are slow to optimise.
+target_compile_options(baton_http PRIVATE $<$<CONFIG:Release>:-O1>)

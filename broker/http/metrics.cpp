@@ -1,0 +1,105 @@
+#include "broker/http/metrics.h"
+
+#include <fmt/core.h>
+
+namespace baton::broker::http {
+namespace {
+
+double seconds_in(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+std::string label(std::string_view name, std::string_view value) {
+  std::string text = fmt::format("{{{}=\"", name);
+  for (const char letter : value) {
+    if (letter == '\\' || letter == '"') text += '\\';
+    text += letter;
+  }
+  return text + "\"}";
+}
+
+struct Exposition {
+  std::string text;
+  std::string_view family;
+
+  void begin(std::string_view name, std::string_view type, std::string_view help) {
+    family = name;
+    text += fmt::format("# HELP baton_{0} {1}\n# TYPE baton_{0} {2}\n", name, help, type);
+  }
+  void sample(std::string_view suffix, double value) {
+    text += fmt::format("baton_{}{} {}\n", family, suffix, value);
+  }
+  void gauge(std::string_view name, double value, std::string_view help) {
+    begin(name, "gauge", help);
+    sample("", value);
+  }
+  void counter(std::string_view name, double value, std::string_view help) {
+    begin(name, "counter", help);
+    sample("", value);
+  }
+  void histogram(std::string_view name, const Histogram& times, std::string_view help) {
+    begin(name, "histogram", help);
+    std::uint64_t so_far = 0;
+    for (std::size_t bucket = 0; bucket < Histogram::bounds.size(); ++bucket) {
+      so_far += times.counts.at(bucket);
+      sample("_bucket" + label("le", fmt::format("{}", seconds_in(Histogram::bounds.at(bucket)))), so_far);
+    }
+    sample("_bucket" + label("le", "+Inf"), times.count());
+    sample("_sum", times.microseconds / 1e6);
+    sample("_count", times.count());
+  }
+};
+
+void write_locking(Exposition& out, const Vitals& vitals) {
+  const Counts& counts = vitals.counts;
+  out.gauge("sessions", vitals.report.sessions, "Open sessions.");
+  out.gauge("holds", vitals.report.holds, "Holds now.");
+  out.gauge("waits", vitals.report.waits, "Waits now, with those that sleep on a condition.");
+  out.gauge("longest_wait_seconds", seconds_in(vitals.longest_wait),
+            "The age of the oldest wait in a queue.");
+  out.counter("grants_total", counts.waits.count(), "Grants.");
+  out.counter("queued_grants_total", counts.queued_grants, "Grants that came through a queue.");
+  out.counter("busy_tries_total", counts.busy_tries, "Tries and polls that found the lock busy.");
+  out.counter("abandoned_waits_total", counts.abandoned_waits, "Waits that ended with no grant.");
+  out.histogram("wait_seconds", counts.waits, "The time from each request to its grant.");
+  out.histogram("hold_seconds", counts.holds, "The time from each grant to the end of its hold.");
+  out.begin("expiries_total", "counter", "Sessions that expired with holds, and holds whose TTL ran out.");
+  out.sample(label("kind", "session"), counts.incidents[Incident::session_expired]);
+  out.sample(label("kind", "ttl"), counts.incidents[Incident::ttl_expired]);
+  out.counter("deadlocks_total", counts.incidents[Incident::deadlock], "Waits ended to break a deadlock.");
+  out.counter("evictions_total", counts.incidents[Incident::eviction], "Holders that were evicted.");
+}
+
+void write_group(Exposition& out, const Vitals& vitals) {
+  out.gauge("primary", vitals.report.primary, "1 if this broker is primary.");
+  out.gauge("in_sync", vitals.report.in_sync, "1 if this broker is a standby that may take over.");
+  out.gauge("recovering", vitals.recovering, "1 while grants wait for the last epoch's sessions.");
+  out.gauge("ready", vitals.unready.empty(), "1 if /readyz answers 200.");
+  out.gauge("notes", vitals.report.notes.size(),
+            "Things that are wrong or unusual, which baton status lists.");
+  out.gauge("epoch", vitals.report.epoch.number, "The latest epoch that this broker has had a part in.");
+  out.counter("failovers_total", vitals.counts.incidents[Incident::failover],
+              "Times that this broker took over from another.");
+  if (vitals.peers.empty()) return;
+  out.begin("peer_up", "gauge", "1 if this broker hears that member.");
+  for (const PeerView& peer : vitals.peers) out.sample(label("peer", peer.address), peer.reachable);
+  out.begin("mirror_lag_changes", "gauge", "Changes that a standby has yet to acknowledge.");
+  for (const PeerView& peer : vitals.peers) {
+    if (peer.lag) out.sample(label("peer", peer.address), peer.lag->changes);
+  }
+  out.begin("mirror_lag_seconds", "gauge", "How far a standby's mirror is behind.");
+  for (const PeerView& peer : vitals.peers) {
+    if (peer.lag) out.sample(label("peer", peer.address), seconds_in(peer.lag->time));
+  }
+}
+
+}  // namespace
+
+std::string metrics_text(const Vitals& vitals) {
+  Exposition out;
+  out.begin("build_info", "gauge", "The version of batond.");
+  out.sample(label("version", vitals.report.version), 1);
+  write_locking(out, vitals);
+  write_group(out, vitals);
+  return std::move(out.text);
+}
+
+}  // namespace baton::broker::http

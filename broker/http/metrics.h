@@ -1,0 +1,10 @@
+#pragma once
+
+#include "broker/http/views.h"
+
+namespace baton::broker::http {
+
+// In Prometheus's text format. No client's text is in it.
+std::string metrics_text(const Vitals& vitals);
+
+}  // namespace baton::broker::http

@@ -1,0 +1,51 @@
+// Copies of the broker's state, which its loop makes for the HTTP thread. None has a secret or a handle.
+#pragma once
+
+#include "broker/replica/peer_view.h"
+#include "broker/tally/tally.h"
+
+namespace baton::broker::http {
+
+struct Second {
+  std::uint64_t grants = 0;
+  std::uint64_t queued_grants = 0;
+  std::uint64_t waits = 0;  // At its end.
+};
+
+struct Vitals {
+  Time now;  // Group time.
+  wire::Report report;
+  std::string_view unready;  // Why, or nothing. It names no lock and no client.
+  bool recovering = false;
+  Duration longest_wait{};
+  std::vector<PeerView> peers;
+  Counts counts;
+  std::vector<ContendedName> contended;
+  std::vector<Incident> incidents;
+  std::vector<Second> history;  // Oldest first.
+};
+
+struct ClaimView {
+  wire::ClaimRow row;
+  std::size_t place = 0;  // Among the name's holds, or its waits, from 1.
+  bool matches = false;   // The filter found its label.
+  bool evicted = false;
+  Duration lease_left{};  // Of a holder that is disconnected, silent or evicted.
+  std::string waits_for;  // Another name that its owner needs.
+};
+
+struct LockView {
+  std::string name;
+  std::size_t holder_count = 0;
+  std::size_t waiter_count = 0;
+  std::size_t sleeper_count = 0;
+  std::vector<ClaimView> holders;  // Only some of each.
+  std::vector<ClaimView> waiters;
+};
+
+struct LockList {
+  std::size_t matched = 0;
+  std::vector<LockView> locks;  // Only the first: by longest wait, then by longest hold.
+};
+
+}  // namespace baton::broker::http

@@ -1,0 +1,33 @@
+#include "broker/server/http_start.h"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "broker/server/log.h"
+#include "common/text.h"
+
+namespace baton::broker {
+
+std::unique_ptr<http::Service> start_http(const Settings& settings, const Doorbell& wake_loop) {
+  if (!settings.http) return nullptr;
+  const std::string address = escaped(settings.http->text());
+  // Keys limit who sees which names, so showing them all to every local user has to be a choice.
+  const bool shows_names = !settings.key || settings.http_given || !settings.http_password.empty();
+  http::Site site{settings.listen.text(), settings.http_password, settings.http_hosts, shows_names};
+  site.hosts.push_back(settings.http->host);
+  try {
+    auto service = std::make_unique<http::Service>(settings.http->resolve().front(), site, wake_loop);
+    log(Severity::info, fmt::format("{} at http://{}/{}", shows_names ? "dashboard and metrics" : "metrics",
+                                    address, shows_names ? "" : "metrics"));
+    return service;
+  } catch (const std::system_error& error) {
+    const std::string problem = fmt::format(
+        "cannot serve HTTP on {}: {}. Give --http another address, or off", address, error.code().message());
+    if (settings.http_given) throw std::runtime_error(problem);
+    log(Severity::warning, problem);
+    return nullptr;
+  }
+}
+
+}  // namespace baton::broker

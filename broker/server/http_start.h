@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "broker/http/service.h"
+#include "broker/server/settings.h"
+
+namespace baton::broker {
+
+// Null if HTTP is off, or its default address is not free. Throws if an address that was given is not.
+std::unique_ptr<http::Service> start_http(const Settings& settings, const Doorbell& wake_loop);
+
+}  // namespace baton::broker

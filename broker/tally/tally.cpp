@@ -1,0 +1,49 @@
+#include "broker/tally/tally.h"
+
+namespace baton::broker {
+namespace {
+
+constexpr std::size_t incidents_kept_of_a_kind = 10;
+constexpr std::size_t incident_detail_bytes = 1000;
+
+}  // namespace
+
+void Tally::granted_from_queue(const Claim& wait, Time now) {
+  ++counts_.queued_grants;
+  counts_.waits.add(now - wait.since);
+  const Claim* part = &wait;
+  do {
+    waited(*part, now);
+    part = part->sibling;
+  } while (part != &wait);
+}
+
+void Tally::abandoned(const Claim& wait, Time now) {
+  if (wait.once || wait.standing == Standing::sleeping || wait.entry == nullptr) return;
+  if (wait.sibling == &wait) ++counts_.abandoned_waits;  // Siblings end one by one, and count as one.
+  waited(wait, now);
+}
+
+void Tally::waited(const Claim& wait, Time now) {
+  // A wait for several free names passes through their queues in no time.
+  if (now > wait.since) contention_.add(wait.entry->name, wait.entry->name_hash, now - wait.since, now);
+}
+
+void Tally::note(Incident::Kind kind, Time now, std::string_view label, std::string_view name,
+                 std::string_view detail) {
+  ++counts_.incidents.at(kind);
+  std::deque<Incident>& kept = incidents_.at(kind);
+  if (kept.size() == incidents_kept_of_a_kind) kept.pop_back();
+  kept.push_front({kind, now, std::string(label), std::string(name),
+                   std::string(detail.substr(0, incident_detail_bytes))});
+  if (detail.size() > incident_detail_bytes) kept.front().detail += "…";
+}
+
+std::vector<Incident> Tally::incidents() const {
+  std::vector<Incident> all;
+  for (const std::deque<Incident>& kept : incidents_) all.insert(all.end(), kept.begin(), kept.end());
+  std::stable_sort(all.begin(), all.end(), [](const Incident& a, const Incident& b) { return a.at > b.at; });
+  return all;
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <string_view>
+
+#include "broker/table/entry.h"
+#include "broker/tally/contention.h"
+#include "broker/tally/histogram.h"
+
+namespace baton::broker {
+
+// Something that an operator may have to explain. Its text is its senders' bytes, unless it says otherwise.
+struct Incident {
+  enum Kind : std::uint8_t { session_expired, ttl_expired, deadlock, eviction, failover, kind_count };
+
+  Kind kind = session_expired;
+  Time at;
+  std::string label;
+  std::string name;
+  std::string detail;  // Already escaped.
+};
+
+struct Counts {
+  Histogram waits;  // Of every grant, so that a grant at once is a wait of no time.
+  Histogram holds;
+  std::uint64_t queued_grants = 0;
+  std::uint64_t abandoned_waits = 0;
+  std::uint64_t busy_tries = 0;
+  std::array<std::uint64_t, Incident::kind_count> incidents{};
+};
+
+// What has happened since this process started, for metrics and the dashboard. Its size is bounded, and no
+// decision depends on it. Its times are group time.
+class Tally {
+ public:
+  void granted_at_once() { ++counts_.waits.counts.front(); }
+  void refused_as_busy() { ++counts_.busy_tries; }
+  void granted_from_queue(const Claim& wait, Time now);
+  void ended(const Claim& claim, Time now) {
+    claim.holding() ? counts_.holds.add(now - claim.since) : abandoned(claim, now);
+  }
+  void note(Incident::Kind kind, Time now, std::string_view label, std::string_view name,
+            std::string_view detail = {});
+
+  [[nodiscard]] const Counts& counts() const { return counts_; }
+  [[nodiscard]] const Contention& contention() const { return contention_; }
+  [[nodiscard]] std::vector<Incident> incidents() const;  // Newest first.
+
+ private:
+  void abandoned(const Claim& wait, Time now);
+  void waited(const Claim& wait, Time now);
+
+  Counts counts_;
+  Contention contention_;
+  // By kind, so that a storm of one does not push out the others.
+  std::array<std::deque<Incident>, Incident::kind_count> incidents_;
+};
+
+}  // namespace baton::broker

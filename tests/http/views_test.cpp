@@ -1,0 +1,71 @@
+#include "tests/http/web.h"
+
+namespace baton::test {
+
+TEST_CASE_METHOD(Served, "the dashboard's data has hostile names as text, and no handle") {
+  Client client = broker.client({.label = "\r\xc2\x9b"});
+  const std::string name = "a\n\"\\\xff\xc3\xa9";
+  const DetachedHold hold = client.acquire_detached(name, {.ttl = long_lease, .value = "\x1b"});
+  CHECK(code_of([&] { (void)client.acquire(name, {.timeout = 20ms}); }) == ErrorCode::timeout);
+
+  const std::string shown = R"("name":"a\\x0a\"\\\\\\xff)"
+                            "\xc3\xa9\"";
+  CHECK_THAT(web.get("/api/locks").body,
+             Contains(shown) && Contains(R"("label":"\\x0d\\xc2\\x9b")") && Contains(R"("value":"\\x1b")"));
+  CHECK_THAT(web.get("/api/locks?filter=A%5Cx0a%22%5C%5C%5Cxff").body, Contains(shown));
+  CHECK(eventually([&] { return occurrences(web.get("/api/vitals").body, shown) == 1; }));
+  for (const char* path : {"/api/locks", "/api/vitals", "/metrics"}) {
+    CHECK_THAT(web.get(path).body, !Contains(hold.handle.substr(hold.handle.size() - 16)));
+  }
+}
+
+TEST_CASE_METHOD(Served, "among many locks and waiters, the list is short and the filter finds one job") {
+  Client crowd = broker.client({.session_timeout = long_lease, .label = "crowd"});
+  std::vector<Pending> claims;
+  for (int index = 0; index < 3000; ++index) claims.emplace_back(crowd, "quiet/" + std::to_string(index));
+  for (int index = 0; index < 50; ++index) claims.emplace_back(crowd, "hot");
+  broker.await_waiters("hot", 49);
+  Client mine = broker.client({.label = "My-Job"});
+  const Pending last(mine, "hot");
+  broker.await_waiters("hot", 50);
+
+  const std::string all = web.get("/api/locks").body;
+  CHECK_THAT(all, Contains(R"("matched":3001)") && Contains(R"("waiter_count":50)") && !Contains("My-Job"));
+  CHECK(occurrences(all, R"("name":)") == 100);
+  CHECK(occurrences(all, R"("label":)") == 105);
+  CHECK(all.find(R"("name":)") == all.find(R"("name":"hot")"));
+  CHECK_THAT(web.get("/api/locks?filter=my-job").body,
+             Contains(R"("matched":1})") && Contains(R"("matches":true,"place":50)"));
+  CHECK_THAT(web.get("/api/locks?filter=quiet/299").body, Contains(R"("matched":11})"));
+}
+
+TEST_CASE_METHOD(Served, "the dashboard says what a holder waits for, and records the deadlock") {
+  Client alice = broker.client({.label = "alice"});
+  Client bob = broker.client({.label = "bob"});
+  const AcquireOptions as_one = {.owner = "one"};
+  const Lock first = alice.acquire("first", as_one);
+  const Lock second = bob.acquire("second", as_one);
+  const Pending chain(alice, "second", as_one);
+  broker.await_waiters("second", 1);
+  CHECK_THAT(web.get("/api/locks?filter=first").body, Contains(R"("waits_for":"second")"));
+
+  CHECK(code_of([&] { (void)bob.acquire("first", as_one); }) == ErrorCode::deadlock);
+  CHECK_THAT(web.get("/api/vitals").body, Contains(R"("kind":"deadlock","label":"bob","name":"first")"));
+  CHECK(web.metric("deadlocks_total") == 1);
+}
+
+TEST_CASE_METHOD(Served, "on a terminal, baton list numbers the queue and leaves out empty columns") {
+  Client client = broker.client({.label = "me\x1b"});
+  const Lock lock = client.acquire("job");
+  const Pending first(client, "job");
+  const Pending second(client, "job");
+  broker.await_waiters("job", 2);
+  const std::string command = "'" + program("baton") + "' list --broker " + broker.address();
+  Process terminal({"script", "--quiet", "--command", command, "/dev/null"}, {.keep_input_open = true});
+  CHECK(terminal.wait() == 0);
+  CHECK_THAT(terminal.out(), Catch::Matchers::Matches(R"(NAME +STATE +MODE +FOR +TOKEN +LABEL\s+)"
+                                                      R"(job +holding .* me\\x1b\r\n +1\. waiting .*\r\n)"
+                                                      R"( +2\. waiting .*\r\n)"));
+}
+
+}  // namespace baton::test
