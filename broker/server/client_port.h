@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "broker/server/client_queues.h"
 #include "broker/server/settings.h"
 #include "common/sockets.h"
 
