@@ -1,9 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(baton VERSION 0.1.0 DESCRIPTION "A distributed lock coordinator" LANGUAGES CXX)
 
-option(BATON_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
-option(BATON_BUILD_BENCH "Build baton-bench" ${PROJECT_IS_TOP_LEVEL})
-option(BATON_BUILD_SIM "Build baton-sim" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+option(BATON_BUILD_PROGRAMS "Build batond and baton as well as the client library" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(BATON_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL}
+  BATON_BUILD_PROGRAMS OFF)
+cmake_dependent_option(BATON_BUILD_BENCH "Build baton-bench" ${PROJECT_IS_TOP_LEVEL} BATON_BUILD_PROGRAMS OFF)
+cmake_dependent_option(BATON_BUILD_SIM "Build baton-sim" ${PROJECT_IS_TOP_LEVEL} BATON_BUILD_PROGRAMS OFF)
 option(BATON_WERROR "Treat warnings as errors" OFF)
 set(BATON_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
@@ -11,8 +14,13 @@ include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(common)
-add_subdirectory(broker)
 add_subdirectory(client)
+if(NOT BATON_BUILD_PROGRAMS)
+  return()
+endif()
+
+add_subdirectory(broker)
+add_subdirectory(client/cli)
 if(BATON_SANITIZE STREQUAL "address,undefined")
   # The tests spend enough time in these to repay optimising them. Elsewhere the build would cost more.
   foreach(library baton_common baton_broker_core baton_client_core)

@@ -19,7 +19,7 @@ add_library(baton_client_core STATIC
 target_include_directories(baton_client_core PUBLIC include)
 target_link_libraries(baton_client_core PUBLIC baton_common)
 
-add_library(baton_client STATIC
+add_library(baton_client_static STATIC
   src/arguments.cpp
   src/client.cpp
   src/curve_connection.cpp
@@ -33,8 +33,10 @@ add_library(baton_client STATIC
   src/wakeups.cpp
   src/watch.cpp
   src/worker.cpp)
-add_library(baton::client ALIAS baton_client)
-target_include_directories(baton_client PUBLIC include)
-target_compile_features(baton_client PUBLIC cxx_std_20)
-target_link_libraries(baton_client PRIVATE baton_client_core baton_sockets)
-add_subdirectory(cli)
+target_include_directories(baton_client_static PUBLIC include)
+target_compile_features(baton_client_static PUBLIC cxx_std_20)
+target_link_libraries(baton_client_static PRIVATE baton_client_core baton_sockets)
+baton_make_shareable(baton_client_core baton_client_static)
+
+# Within a build, ours or a parent project's, baton::client is static. Once installed, it is shared.
+add_library(baton::client ALIAS baton_client_static)

@@ -5,3 +5,5 @@ target_link_libraries(baton_common PRIVATE PkgConfig::sodium)
 
 add_library(baton_sockets STATIC keyed_socket.cpp)
 target_link_libraries(baton_sockets PUBLIC baton_common cppzmq)
+
+baton_make_shareable(baton_common baton_sockets)

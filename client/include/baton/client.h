@@ -1,5 +1,6 @@
 #pragma once
 
+#include <baton/export.h>
 #include <baton/info.h>
 #include <baton/lock.h>
 #include <baton/options.h>
@@ -26,7 +27,7 @@ class EngineSlot;
 // acquires a name it already holds re-enters it: the token stays, the TTL restarts, and the hold lasts
 // until every such Lock is released. Threads that share a Client exclude each other. If owners come to wait
 // for each other in a circle, one of them gets ErrorCode::deadlock within a second, except in majority mode.
-class Client {
+class BATON_API Client {
  public:
   // Checks the options and returns at once. The session opens with the first call that needs it.
   explicit Client(ClientOptions options = {});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <baton/export.h>
+
 #include <stdexcept>
 #include <string>
 
@@ -22,7 +24,7 @@ enum class ErrorCode {
 };
 
 // Every failure of the library. what() names the cause, and is safe to print on a terminal.
-class Error : public std::runtime_error {
+class BATON_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
 

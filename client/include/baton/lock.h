@@ -1,6 +1,7 @@
 #pragma once
 
 #include <baton/error.h>
+#include <baton/export.h>
 #include <baton/options.h>
 
 #include <atomic>
@@ -22,7 +23,7 @@ class Engine;
 // One hold on one name, released by the destructor. Any thread may use or release it, and all but
 // moving and destroying may be done from several at once. In a forked child it holds nothing, and
 // dropping it leaves the parent's hold alone.
-class [[nodiscard]] Lock {
+class [[nodiscard]] BATON_API Lock {
  public:
   Lock() = default;
   Lock(Lock&& other) noexcept;
@@ -80,9 +81,10 @@ class [[nodiscard]] Lock {
 
  private:
   friend class detail::Engine;
-  Lock(std::shared_ptr<detail::Engine> engine, std::uint64_t id, std::string name, std::uint64_t token);
-  [[nodiscard]] detail::Engine& holding_engine() const;
-  void notify(std::string_view condition, bool all);
+  BATON_HIDDEN Lock(std::shared_ptr<detail::Engine> engine, std::uint64_t id, std::string name,
+                    std::uint64_t token);
+  [[nodiscard]] BATON_HIDDEN detail::Engine& holding_engine() const;
+  BATON_HIDDEN void notify(std::string_view condition, bool all);
 
   std::shared_ptr<detail::Engine> engine_;
   std::atomic<std::uint64_t> id_ = 0;

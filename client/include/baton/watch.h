@@ -1,5 +1,6 @@
 #pragma once
 
+#include <baton/export.h>
 #include <baton/info.h>
 #include <baton/options.h>
 
@@ -16,7 +17,7 @@ class Engine;
 // The changes of holder of one name, pushed by the broker and kept in order until they are read. It carries
 // on through restarts and failovers; of what happened while it was out of touch, it shows only the result.
 // One thread at a time may read it. In a forked child it throws ErrorCode::closed.
-class Watch {
+class BATON_API Watch {
  public:
   Watch(Watch&& other) noexcept = default;
   Watch& operator=(Watch&& other) noexcept;
