@@ -41,8 +41,8 @@ class Scratch:
                    "-DBATON_WERROR=OFF")
 
     def run(self, *command: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(("timeout", str(TIME_LIMIT), *command), cwd=self.folder, text=True, errors="replace", stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT, check=False)
+        return subprocess.run(("timeout", str(TIME_LIMIT), *command), cwd=self.folder, text=True,
+                              errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
 
     def build(self, *command: str) -> None:
         result = self.run(*command)

@@ -75,6 +75,23 @@ TEST_CASE("a grant that async replication never carried survives the primary") {
   CHECK(rival.await(waiting).number > holder.token(held));
 }
 
+TEST_CASE("a renewal that async replication never carried survives the primary") {
+  World world({2, false});
+  FakeClient& holder = world.add_client();
+  FakeClient& rival = world.add_client();
+  const Id held = holder.hold({{"a", 5s}});
+  const Id waiting = rival.ask("a");
+  world.run_for(100ms);
+  world.standby().cut_from_peers = true;
+  REQUIRE_FALSE(holder.error_of(holder.core().renew(held, 30s)));
+  world.crash(world.primary());
+  world.run_for(25s);
+  CHECK(holder.holds(held));
+  CHECK_FALSE(rival.granted(waiting));
+  world.run_for(6s);
+  CHECK(rival.granted(waiting));
+}
+
 TEST_CASE("only a sync grant waits for the standby, and only an async failover for a dead client") {
   const bool sync = GENERATE(true, false);
   World world({2, sync});
