@@ -103,7 +103,7 @@ const std::vector<Setting>& all_settings() {
        set_count<&Limits::watches_per_session>},
       {"max_message_bytes", "SIZE", "The largest frame from a client (default 1MiB)",
        [](Settings& to, const Given& given) {
-         to.limits.frame_bytes = bytes_of(given, limits::full_frame_bytes, 16 << 20);
+         to.limits.frame_bytes = bytes_of(given, limits::frame_bytes, 16 << 20);
        }},
       {"max_queued_bytes", "SIZE", "What may wait for a client that does not read (default 8MiB)",
        [](Settings& to, const Given& given) { to.limits.queued_bytes = bytes_of(given, 1 << 20, 1 << 30); }},

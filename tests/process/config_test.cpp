@@ -51,7 +51,7 @@ TEST_CASE_METHOD(ConfigFolder, "a mistake in the config names the file, the line
       {"# note\nlog_level = 'inof'", 2, "The nearest is info"},
       {"max_session_timeout = '25h'", 1, "from 100ms to 24h"},
       {"max_session_timeout = 5s", 1, "straight quotes"},
-      {"max_message_bytes = '64KiB'", 1, "from 768KiB"},
+      {"max_message_bytes = '64KiB'", 1, "from 1MiB"},
       {"max_queued_bytes = '8 MB'", 1, "The nearest is MiB"},
       {"max_sessions = -1", 1, "whole number from 1"},
       {"listen = 7411", 1, "127.0.0.1:7411"},

@@ -63,7 +63,7 @@ TEST_CASE("the fullest frame of the library fits the lowest limit on a message")
   frame.items.assign(limits::items_per_frame - 1, wire::Sleep{UINT64_MAX, terms, UINT64_MAX, name});
   frame.items.emplace_back(
       wire::ListWait{UINT64_MAX, terms, true, age, UINT64_MAX, {limits::names_at_once - 1, name}});
-  CHECK(encode(frame).size() <= limits::full_frame_bytes);
+  CHECK(encode(frame).size() <= limits::frame_bytes);
   CHECK_NOTHROW(decode_client_frame(encode(frame)));
 }
 
