@@ -30,6 +30,7 @@ add_library(baton_client_static STATIC
   src/links.cpp
   src/lock.cpp
   src/plain_connection.cpp
+  src/testing.cpp
   src/wakeups.cpp
   src/watch.cpp
   src/worker.cpp)
