@@ -7,6 +7,7 @@ cmake_dependent_option(BATON_BUILD_TESTS "Build the tests and examples" ${PROJEC
   BATON_BUILD_PROGRAMS OFF)
 cmake_dependent_option(BATON_BUILD_BENCH "Build baton-bench" ${PROJECT_IS_TOP_LEVEL} BATON_BUILD_PROGRAMS OFF)
 cmake_dependent_option(BATON_BUILD_SIM "Build baton-sim" ${PROJECT_IS_TOP_LEVEL} BATON_BUILD_PROGRAMS OFF)
+option(BATON_BUILD_PYTHON "Build the Python extension module, as setup.py does" OFF)
 option(BATON_WERROR "Treat warnings as errors" OFF)
 set(BATON_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
@@ -15,6 +16,9 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(common)
 add_subdirectory(client)
+if(BATON_BUILD_PYTHON)
+  add_subdirectory(client/python)
+endif()
 if(NOT BATON_BUILD_PROGRAMS)
   return()
 endif()

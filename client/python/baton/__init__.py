@@ -1,0 +1,25 @@
+"""The client of Baton, a distributed lock coordinator.
+
+    client = baton.Client("10.0.0.1:7411")
+    with client.lock("orders/42", timeout=2) as lock:  # Or `async with`.
+        write(row, fence=lock.token)
+"""
+
+from . import _native
+from ._client import Client
+from ._errors import (
+    Closed, Deadlock, Error, InvalidArgument, LimitExceeded, LockLost, NoMajority, NotHeld, NotPermitted,
+    ProtocolError, StorageError, Timeout, Unavailable,
+)
+from ._hold import Hold
+from ._info import BrokerStatus, DetachedHold, HolderInfo, LockInfo, WaiterInfo
+from ._lock import Lock, MultiLock
+from ._watch import Watch
+
+__version__ = _native.version
+
+__all__ = [
+    "BrokerStatus", "Client", "Closed", "Deadlock", "DetachedHold", "Error", "Hold", "HolderInfo",
+    "InvalidArgument", "LimitExceeded", "Lock", "LockInfo", "LockLost", "MultiLock", "NoMajority", "NotHeld",
+    "NotPermitted", "ProtocolError", "StorageError", "Timeout", "Unavailable", "WaiterInfo", "Watch",
+]

@@ -1,0 +1,93 @@
+"""Turns what callers give into what the C++ client takes. The limits are checked there."""
+
+import math
+import threading
+from dataclasses import dataclass
+from datetime import timedelta
+
+from . import _native
+from ._errors import InvalidArgument
+
+Text = str | bytes
+Duration = float | timedelta
+
+
+def encoded(text: Text, what: str) -> bytes:
+    if isinstance(text, bytes):
+        return text
+    if not isinstance(text, str):
+        raise TypeError(f"{what} must be str or bytes, not {type(text).__name__}")
+    try:
+        return text.encode(errors="surrogateescape")
+    except UnicodeEncodeError as error:
+        raise InvalidArgument(f"{what} cannot be written as UTF-8: {error.reason}") from None
+
+
+def decoded(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def seconds(duration: Duration, what: str) -> float:
+    if isinstance(duration, timedelta):
+        return duration.total_seconds()
+    if not isinstance(duration, (int, float)):
+        raise TypeError(f"{what} must be seconds or a timedelta, not {type(duration).__name__}")
+    if math.isnan(duration):
+        raise InvalidArgument(f"{what} must be a number, not NaN")
+    return float(duration)
+
+
+def optional_seconds(duration: Duration | None, what: str) -> float | None:
+    return None if duration is None else seconds(duration, what)
+
+
+def unsigned(number: int, bits: int, what: str) -> int:
+    if not isinstance(number, int):
+        raise TypeError(f"{what} must be an int, not {type(number).__name__}")
+    if not 0 <= number < 1 << bits:
+        raise InvalidArgument(f"{what} must not be negative or reach 2**{bits}, and is {number}")
+    return number
+
+
+def longest_wait(blocking: bool, timeout: Duration | None) -> float | None:
+    """By threading.Lock's rules. None is for ever."""
+    limit = -1 if timeout is None else seconds(timeout, "timeout")
+    if limit == -1:
+        return None if blocking else 0
+    if not blocking:
+        raise InvalidArgument("a non-blocking call cannot have a timeout")
+    if limit < 0:
+        raise InvalidArgument("timeout must not be negative, except for -1, which waits for ever")
+    if limit > threading.TIMEOUT_MAX:
+        raise OverflowError("timeout is too large: -1 waits for ever")
+    return limit
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What an acquire asks for, whoever makes it and however long they wait."""
+
+    shared: bool
+    limit: int | None
+    poll: float | None
+    jitter: float
+    ttl: float | None
+    min_hold: float | None
+    value: bytes
+
+    def native(self, timeout: float | None, owner: bytes) -> _native.Terms:
+        return _native.Terms(
+            self.shared, self.limit, timeout, self.poll, self.jitter, self.ttl, self.min_hold, self.value,
+            owner,
+        )
+
+
+def terms_of(
+    shared: bool, limit: int | None, poll: Duration | None, jitter: float, ttl: Duration | None,
+    min_hold: Duration | None, value: Text,
+) -> Terms:
+    return Terms(
+        bool(shared), None if limit is None else unsigned(limit, 32, "limit"), optional_seconds(poll, "poll"),
+        float(jitter), optional_seconds(ttl, "ttl"), optional_seconds(min_hold, "min_hold"),
+        encoded(value, "value"),
+    )

@@ -1,0 +1,227 @@
+"""The Client."""
+
+import builtins
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from . import _native
+from ._arguments import (
+    Duration, Terms, Text, encoded, longest_wait, optional_seconds, seconds, terms_of, unsigned,
+)
+from ._calls import BlockingCall, Call, LoopCall, Start, block, complete, request, see_through
+from ._errors import Error, InvalidArgument
+from ._info import BrokerStatus, DetachedHold, LockInfo, lock_of, status_of
+from ._lock import Lock, MultiLock
+from ._watch import Watch
+
+Key = str | os.PathLike[str]
+
+
+def _addresses(given: str | Iterable[str]) -> list[bytes]:
+    if isinstance(given, str):
+        given = [part.strip() for part in given.split(",")]
+    if isinstance(given, bytes) or not isinstance(given, Iterable):
+        raise TypeError(f"an address must be a str such as 'host:7411', not {type(given).__name__}")
+    return [encoded(address, "an address") for address in given]
+
+
+def _ask(start: Start) -> Any:
+    return block(complete(BlockingCall(), start))
+
+
+class Client:
+    """One session with one group of brokers, for any number of threads, tasks and event loops.
+
+    It connects on first use, and reconnects by itself. Its heartbeats need no GIL. A forked or unpickled
+    copy has a session of its own, and no holds. Durations are seconds or timedeltas.
+    """
+
+    def __init__(
+        self,
+        brokers: str | Iterable[str] | None = None,
+        *,
+        majority: Iterable[str] | None = None,
+        session_timeout: Duration = 5,
+        connect_timeout: Duration = 5,
+        label: Text = "",
+        release_on_disconnect: bool = False,
+        key: Key = "",
+        broker_keys: Key | Iterable[Key] = (),
+    ) -> None:
+        if majority is not None and brokers is not None:
+            raise InvalidArgument("give either brokers or majority, not both")
+        if isinstance(majority, (str, bytes)):
+            raise TypeError("majority must be a list, with an entry for each independent broker or group")
+        if brokers is None:
+            brokers = "127.0.0.1:7411" if majority is None else ()
+        if isinstance(broker_keys, (str, os.PathLike)):
+            broker_keys = [broker_keys]
+        self.__setstate__((
+            _addresses(brokers), _addresses(majority or ()), seconds(session_timeout, "session_timeout"),
+            seconds(connect_timeout, "connect_timeout"), encoded(label, "label"), bool(release_on_disconnect),
+            os.fsencode(key), [os.fsencode(broker_key) for broker_key in broker_keys],
+        ))
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._options
+
+    def __setstate__(self, options: tuple[Any, ...]) -> None:
+        self._options = options
+        self._session = _native.Session(*options)
+
+    def __repr__(self) -> str:
+        brokers, majority, *_ = self._options
+        return f"<baton.Client {os.fsdecode(b' '.join(brokers or majority))!r}>"
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> "Client":
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close_async()
+
+    def close(self) -> None:
+        """Ends the session. Waits raise Closed, and holds are lost and pass on at once. Safe to repeat."""
+        _ask(self._session.close)
+
+    async def close_async(self) -> None:
+        await complete(LoopCall(), self._session.close)
+
+    def connect(self) -> int:
+        """Opens the session now, and returns the number that listings show for it, or 0 in majority mode."""
+        return int(_ask(self._session.connect))
+
+    def lock(
+        self,
+        name: Text,
+        *,
+        blocking: bool = True,
+        timeout: Duration | None = -1,
+        shared: bool = False,
+        limit: int | None = None,
+        ttl: Duration | None = None,
+        min_hold: Duration | None = None,
+        poll: Duration | None = None,
+        jitter: float = 0.2,
+        value: Text = "",
+        owner: Text | None = None,
+    ) -> Lock:
+        """Makes a lock object, for `with`, `async with`, acquire() or decorating. It takes nothing yet.
+
+        blocking, timeout  As for threading.Lock.acquire. `with` raises Timeout where that returns False.
+        shared             Holds it together with other readers.
+        limit              Takes one of this many permits.
+        ttl                The hold ends this long after its grant or renewal, even if the holder is alive.
+        min_hold           The lock stays taken this long after the grant, even if it is released.
+        poll, jitter       Tries at this interval, give or take that fraction, and never joins the queue.
+        value              Shown to watchers while it is held.
+        owner              Who may re-enter and release it. By default, the thread or task that acquired it.
+        """
+        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value)
+        return Lock(self, (name,), terms, longest_wait(blocking, timeout), owner)
+
+    def lock_all(
+        self,
+        names: Iterable[Text],
+        *,
+        blocking: bool = True,
+        timeout: Duration | None = -1,
+        shared: bool = False,
+        limit: int | None = None,
+        ttl: Duration | None = None,
+        min_hold: Duration | None = None,
+        poll: Duration | None = None,
+        jitter: float = 0.2,
+        value: Text = "",
+        owner: Text | None = None,
+    ) -> MultiLock:
+        """Like lock(), for up to 128 names at once. Two of these cannot deadlock, whatever their order."""
+        if isinstance(names, (str, bytes)):
+            raise TypeError("lock_all takes a list of names. For one name, use lock")
+        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value)
+        return MultiLock(self, tuple(names), terms, longest_wait(blocking, timeout), owner)
+
+    def acquire_detached(
+        self, name: Text, *, ttl: Duration, blocking: bool = True, timeout: Duration | None = -1,
+        shared: bool = False, limit: int | None = None, min_hold: Duration | None = None,
+        poll: Duration | None = None, jitter: float = 0.2, value: Text = "",
+    ) -> DetachedHold:
+        """Takes a hold that outlives this process, until its TTL or a release by its handle."""
+        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value)
+        return block(self._acquire_detached(BlockingCall, name, terms, longest_wait(blocking, timeout)))
+
+    async def acquire_detached_async(
+        self, name: Text, *, ttl: Duration, blocking: bool = True, timeout: Duration | None = -1,
+        shared: bool = False, limit: int | None = None, min_hold: Duration | None = None,
+        poll: Duration | None = None, jitter: float = 0.2, value: Text = "",
+    ) -> DetachedHold:
+        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value)
+        return await self._acquire_detached(LoopCall, name, terms, longest_wait(blocking, timeout))
+
+    def renew_detached(self, handle: str, ttl: Duration | None = None) -> None:
+        """Raises LockLost if the hold has ended."""
+        limit = optional_seconds(ttl, "ttl")
+        _ask(lambda job: self._session.renew_detached(job, encoded(handle, "handle"), limit))
+
+    def release_detached(self, handle: str) -> None:
+        """Raises LockLost if the hold had ended."""
+        _ask(lambda job: self._session.release_detached(job, encoded(handle, "handle")))
+
+    def watch(self, name: Text) -> Watch:
+        """Follows who holds `name`, as for finding a leader. It starts when it is first read."""
+        return Watch(self._session, encoded(name, "name"))
+
+    def check(self, name: Text, token: int) -> bool:
+        """Asks the broker whether `token` holds `name` now."""
+        number = unsigned(token, 64, "token")
+        return bool(_ask(lambda job: self._session.check(job, encoded(name, "name"), number)))
+
+    def inspect(self, name: Text) -> LockInfo:
+        """Who holds `name`, and who waits for it."""
+        return lock_of(_ask(lambda job: self._session.inspect(job, encoded(name, "name"))))
+
+    def list(self, prefix: Text = "") -> builtins.list[LockInfo]:
+        """The locks that are held or waited for, sorted by name."""
+        return [lock_of(row) for row in _ask(lambda job: self._session.list(job, encoded(prefix, "prefix")))]
+
+    def status(self) -> builtins.list[BrokerStatus]:
+        """One entry for each broker, in the order given."""
+        return [status_of(row) for row in _ask(self._session.status)]
+
+    def evict(self, name: Text) -> int:
+        """Evicts the sessions that hold `name`, and returns how many holders there were."""
+        return int(_ask(lambda job: self._session.evict(job, encoded(name, "name"))))
+
+    def switchover(self) -> BrokerStatus:
+        """Makes an in-sync standby primary, and returns it. Holds and waits carry on."""
+        return status_of(_ask(self._session.switchover))
+
+    def force_promote(self) -> BrokerStatus:
+        """Forces a primary on a group that cannot get one. It can give up exclusion and rising tokens."""
+        return status_of(_ask(self._session.force_promote))
+
+    async def _acquire_detached(
+        self, kind: type[Call], name: Text, terms: Terms, timeout: float | None
+    ) -> DetachedHold:
+        session, key, native_terms = self._session, encoded(name, "name"), terms.native(timeout, b"")
+        call = kind()
+        try:
+            await see_through(call, lambda job: session.acquire_detached(job, key, native_terms))
+        except BaseException:
+            # If it was granted all the same, nobody will know its handle.
+            with suppress(Error):
+                if call.job.done():
+                    handle = call.job.take()[0].encode()
+                    await request(kind(), session, lambda job: session.release_detached(job, handle))
+            raise
+        else:
+            return DetachedHold(*call.job.take())
+        finally:
+            call.job.abandon()

@@ -1,0 +1,208 @@
+"""One hold on one name, and what can be done with it."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any
+
+from . import _native
+from ._arguments import Duration, Text, encoded, optional_seconds
+from ._calls import BlockingCall, Call, LoopCall, block, request, see_through
+from ._errors import Error, InvalidArgument, LockLost
+
+
+class HoldMethods(ABC):
+    """Shared by a Hold and by a Lock, which applies them to its caller's hold.
+
+    Those for asyncio find the hold when they are called, so another task may await them, as wait_for's does.
+    """
+
+    @abstractmethod
+    def _hold(self) -> "Hold":
+        ...
+
+    @property
+    def token(self) -> int:
+        """The fencing token: greater than that of every earlier conflicting hold on this name."""
+        hold = self._hold()
+        return hold._grant.token() or hold._last_token
+
+    @property
+    def remaining(self) -> float:
+        """Seconds for which nobody else can get the lock, even if no broker answers again."""
+        return self._hold()._grant.remaining()
+
+    @property
+    def lost(self) -> bool:
+        """Whether the hold has ended other than by a release."""
+        hold = self._hold()
+        return hold._was_lost or hold._grant.lost()
+
+    def renew(self, ttl: Duration | None = None) -> None:
+        """Makes the hold end `ttl` from now, or without one, its last TTL from now."""
+        block(self._hold()._renew(BlockingCall, ttl))
+
+    def renew_async(self, ttl: Duration | None = None) -> Coroutine[Any, Any, None]:
+        return self._hold()._renew(LoopCall, ttl)
+
+    def try_upgrade(self) -> bool:
+        """Makes a shared hold exclusive, with a new token, if it is the only one. It never waits."""
+        return block(self._hold()._try_upgrade(BlockingCall))
+
+    def try_upgrade_async(self) -> Coroutine[Any, Any, bool]:
+        return self._hold()._try_upgrade(LoopCall)
+
+    def downgrade(self) -> None:
+        """Lets readers in, and keeps the token."""
+        block(self._hold()._downgrade(BlockingCall))
+
+    def downgrade_async(self) -> Coroutine[Any, Any, None]:
+        return self._hold()._downgrade(LoopCall)
+
+    def wait(self, condition: Text, timeout: Duration | None = None) -> bool:
+        """Releases, sleeps until notified, and acquires again with a new token. It may wake unnotified.
+
+        A timeout, which returns False, and a cancellation take the lock again first. Ctrl-C gives it up.
+        """
+        return block(self._hold()._wait(BlockingCall, condition, timeout))
+
+    def wait_async(self, condition: Text, timeout: Duration | None = None) -> Coroutine[Any, Any, bool]:
+        return self._hold()._wait(LoopCall, condition, timeout)
+
+    def notify_one(self, condition: Text) -> None:
+        """Wakes the longest sleeper. It does not wait for the broker."""
+        self._hold()._grant.notify(encoded(condition, "condition"), False)
+
+    def notify_all(self, condition: Text) -> None:
+        self._hold()._grant.notify(encoded(condition, "condition"), True)
+
+    def wait_lost(self, timeout: Duration | None = None) -> bool:
+        """Returns True once the hold is lost, or False on its release or after the timeout."""
+        return block(self._hold()._wait_lost(BlockingCall, timeout))
+
+    def wait_lost_async(self, timeout: Duration | None = None) -> Coroutine[Any, Any, bool]:
+        return self._hold()._wait_lost(LoopCall, timeout)
+
+    def on_lost(self, callback: Callable[[], object]) -> None:
+        """Calls `callback` on a daemon thread of its own if the hold is lost."""
+        hold = self._hold()
+        threading.Thread(target=lambda: hold.wait_lost() and callback(), name="on_lost", daemon=True).start()
+
+
+class Hold(HoldMethods):
+    """What `with` gives for one acquire. Any thread or task may use it."""
+
+    def __init__(self, session: _native.Session, name: Text, grant: _native.Grant) -> None:
+        self.name = name
+        self._session = session
+        self._grant = grant
+        self._last_token = grant.token()
+        self._ended = False
+        self._was_lost = False
+        self._loss_jobs: set[_native.Job] = set()
+        self._on_end: Callable[[], None] | None = None
+
+    def __repr__(self) -> str:
+        state = "held" if self.held else "lost" if self.lost else "not held"
+        return f"<baton.Hold {self.name!r}, token {self.token}, {state}>"
+
+    @property
+    def held(self) -> bool:
+        """Compares the lease with the clock, and asks no broker."""
+        return self.remaining > 0
+
+    def release(self) -> None:
+        """Gives the hold up, and raises LockLost if it had been lost. Further calls do nothing."""
+        block(release(BlockingCall, [self]))
+
+    async def release_async(self) -> None:
+        await release(LoopCall, [self])
+
+    def _hold(self) -> "Hold":
+        return self
+
+    def _drop(self) -> None:
+        """Releases without waiting for the broker, unless that has been done."""
+        self._last_token, self._was_lost = self.token, self.lost
+        self._grant.drop()
+        for job in list(self._loss_jobs):
+            job.cancel()
+
+    def _end(self) -> None:
+        self._ended = True
+        on_end, self._on_end = self._on_end, None
+        self._drop()
+        if on_end is not None:
+            on_end()
+
+    async def _renew(self, kind: type[Call], ttl: Duration | None) -> None:
+        limit = optional_seconds(ttl, "ttl")
+        await request(kind(), self._session, lambda job: self._grant.renew(job, limit))
+
+    async def _try_upgrade(self, kind: type[Call]) -> bool:
+        return bool(await request(kind(), self._session, self._grant.try_upgrade))
+
+    async def _downgrade(self, kind: type[Call]) -> None:
+        await request(kind(), self._session, self._grant.downgrade)
+
+    async def _wait(self, kind: type[Call], condition: Text, timeout: Duration | None) -> bool:
+        name, limit = encoded(condition, "condition"), optional_seconds(timeout, "timeout")
+        call = kind()
+        try:
+            await see_through(
+                call, lambda job: self._grant.wait(job, name, limit),
+                unless=(GeneratorExit, KeyboardInterrupt, SystemExit),
+            )
+            notified: bool = call.job.take()
+            if self._ended:
+                raise LockLost(f"{self.name!r} was released while it waited on a condition")
+            return notified
+        except InvalidArgument:
+            raise  # Refused, with the hold untouched.
+        except BaseException as error:
+            if isinstance(error, Error) or not call.job.done() or not self.held:
+                self._was_lost = not self._ended
+                self._drop()
+            raise
+        finally:
+            call.job.abandon()
+
+    async def _wait_lost(self, kind: type[Call], timeout: Duration | None) -> bool:
+        limit = optional_seconds(timeout, "timeout")
+        call = kind()
+        try:
+            if not self.lost:
+                self._grant.wait_lost(call.job)
+                self._loss_jobs.add(call.job)
+                if self._grant.token() != 0:  # Or it was released before it could be told to wake this.
+                    await call.finish(limit)
+            return self.lost
+        finally:
+            self._loss_jobs.discard(call.job)
+            call.job.abandon()
+
+
+def drop(holds: Sequence[Hold]) -> None:
+    for hold in holds:
+        hold._end()
+
+
+async def release(kind: type[Call], holds: Sequence[Hold]) -> None:
+    """However this ends, the holds are given up."""
+    holds = [hold for hold in holds if not hold._ended]
+    if not holds:
+        return
+    try:
+        # Those that a wait gave up. The library is the judge of the rest.
+        lost = [hold for hold in holds if hold._was_lost]
+        for hold in holds:
+            hold._last_token = hold.token
+        grants = [hold._grant for hold in holds]
+        for index in await request(kind(), holds[0]._session, lambda job: _native.release(job, grants)):
+            holds[index]._was_lost = True
+            lost.append(holds[index])
+    finally:
+        drop(holds)
+    if lost:
+        names = ", ".join(repr(hold.name) for hold in lost)
+        raise LockLost(f"the hold on {names} was lost before its release: another may have held it meanwhile")
