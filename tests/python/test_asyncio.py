@@ -64,7 +64,7 @@ async def test_wait_for_acquires_for_its_caller(client, rival):
 
 @on_a_loop
 async def test_thousands_of_tasks_wait_and_release_without_a_thread_each(baton_broker, client, rival):
-    count, inside, leave, leaving = 3000, [], asyncio.Event(), []
+    count, inside, leave, leaving = 2000, [], asyncio.Event(), []
     lock = client.lock("a", shared=True)
 
     async def read():

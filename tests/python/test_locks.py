@@ -124,6 +124,11 @@ def test_a_given_owner_spans_threads(client, rival):
     assert is_free(rival, "a")
 
 
+def test_an_empty_owner_is_none(client):
+    lock = client.lock("a", owner="", blocking=False)
+    assert lock.acquire() and not in_thread(lock.acquire).result()
+
+
 def test_a_generator_resumed_elsewhere_releases_its_own_hold(client):
     lock = client.lock("a", limit=2)
 

@@ -83,7 +83,8 @@ class BaseLock(ABC, Generic[Held]):
         self._terms = terms
         self._timeout = timeout
         self._given_owner = owner
-        self._owner = None if owner is None else b"=" + encoded(owner, "owner")
+        owner_name = b"" if owner is None else encoded(owner, "owner")
+        self._owner = b"=" + owner_name if owner_name else None
         self._entries: dict[Hashable, list[Entry]] = {}  # By owner, the innermost last.
         self._blocks: dict[Hashable, list[Entry]] = {}  # Those of a `with`, by site.
 
