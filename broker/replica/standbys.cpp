@@ -34,6 +34,8 @@ void Standbys::receive(const Peer& from, const peer::Fetch& fetch) {
     standby.whole = standby.keeps_up = false;
     update_journal();
   }
+  // Or the piece would let it acknowledge a change that the journal counts on to be still unknown to it.
+  publish();
   peer::Piece piece{fetch.epoch, fetch.join, fetch.cursor, 0, journal_.position(), primary_.now()};
   piece.next = primary_.snapshot(fetch.cursor, piece.items);
   member_.send(from.index, std::move(piece));

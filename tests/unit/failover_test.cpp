@@ -52,6 +52,46 @@ TEST_CASE("holders keep their locks and waiters their order through ten changes 
   }
 }
 
+TEST_CASE("the acknowledgement of a snapshot does not vouch for later heartbeats") {
+  World world({2});
+  FakeBroker& old = world.primary();
+  FakeBroker& standby = world.standby();
+  FakeClient& holder = world.add_client(20s);
+  FakeClient& rival = world.add_client(20s);
+  const Id held = holder.hold("a");
+  const Id spare = holder.hold("b");
+  const Id waiting = rival.ask("a");
+  broker::peer::Ack last;
+  old.on_peer_frame = [&last](const broker::peer::Frame& frame) {
+    if (is<broker::peer::Ack>(frame)) last = std::get<broker::peer::Ack>(frame.message);
+    return true;
+  };
+  world.run_for(100ms);
+  bool has_beaten = false;
+  standby.on_peer_frame = [&has_beaten](const broker::peer::Frame& frame) {
+    has_beaten = has_beaten || is<broker::peer::Beat>(frame);
+    return true;
+  };
+  world.run_until([&] { return has_beaten; });
+
+  // Nothing waits for this change, so before the next beat the standby can meet it only in the snapshot.
+  holder.release(spare);
+  world.run_for(20ms);
+  const std::uint64_t join = last.join;
+  broker::peer::Frame order{old.disk.broker, broker::peer::StartOver{last.epoch, join}};
+  standby.replica->receive(std::nullopt, order);
+  world.run_until([&] { return last.join != join && last.whole; });
+  old.frozen = old.cut_from_peers = old.cut_from_arbiter = true;
+  holder.cut_from = standby.index;
+  world.run_for(5s);  // A heartbeat now lies behind that acknowledgement.
+  REQUIRE(standby.report().primary);
+
+  old.frozen = false;
+  rival.await(waiting);
+  CHECK(rival.holds(waiting));
+  CHECK_FALSE(holder.holds(held));
+}
+
 TEST_CASE("a grant that async replication never carried survives the primary") {
   World world({2, false});
   FakeClient& stale = world.add_client();
