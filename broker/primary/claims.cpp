@@ -231,6 +231,12 @@ Claim* Claims::find(const Secret& handle) {
   return found == by_handle_.end() ? nullptr : found->second;
 }
 
+std::optional<std::string_view> Claims::name_held_by(const Secret& handle) const {
+  const auto found = by_handle_.find(handle);
+  if (found == by_handle_.end()) return std::nullopt;
+  return found->second->entry->name;
+}
+
 void Claims::set_end(Claim& hold, Time ends) {
   by_end_.erase({hold.detailed().ends, hold.key});
   hold.details->ends = ends;

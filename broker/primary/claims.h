@@ -47,6 +47,7 @@ class Claims {
   // Ends a slice of its holds, and returns whether that was all. A million at once would look like a crash.
   bool end_some(Session& session);
   void stop_renewals(Claim& detached);
+  [[nodiscard]] std::optional<std::string_view> name_held_by(const Secret& handle) const;
 
   // Ends the holds whose time is up, and grants all that can be granted.
   void advance();

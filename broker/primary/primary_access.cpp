@@ -26,6 +26,11 @@ bool Primary::permit(Session& session, wire::Request& request, const Access& acc
     objection = access.objection_to(needed, lock);
     return !objection.empty();
   };
+  // Binds it to the key, which may have had other prefixes when it got the hold.
+  const auto objects_to_handle = [&](Secret& handle) {
+    handle = bound_to(access.name, handle);
+    return objects(Role::user, claims_.name_held_by(handle));
+  };
   const auto deny = [&](wire::Id id) {
     sessions_.send(session, Commit::plain, wire::Denied{id, wire::Code::not_permitted, objection});
   };
@@ -38,11 +43,9 @@ bool Primary::permit(Session& session, wire::Request& request, const Access& acc
       if constexpr (requires { asked.also; }) {
         for (const std::string& name : asked.also) refused = refused || objects(Role::user, name);
       }
-      if (refused) return deny(asked.id);
-      if (asked.terms.handle) asked.terms.handle = bound_to(access.name, asked.terms.handle);
+      if (refused || (asked.terms.handle && objects_to_handle(asked.terms.handle))) deny(asked.id);
     } else if constexpr (requires { asked.handle; }) {
-      if (objects(Role::user, {})) return fail(asked.call);
-      asked.handle = bound_to(access.name, asked.handle);
+      if (objects_to_handle(asked.handle)) fail(asked.call);
     } else if constexpr (std::is_same_v<Kind, wire::Watch>) {
       if (objects(Role::reader, asked.name)) deny(asked.id);
     } else if constexpr (std::is_same_v<Kind, wire::Evict>) {

@@ -26,10 +26,14 @@ void Primary::receive(const Route& route, const wire::Open& open, const Access& 
   if (session == nullptr) session = open_session(route, open, access.name);
   if (session == nullptr) return;
   if (session->expiring || session->record.evicted || session->record.key != access.name) return;
-  session->expires = context_.now + session->record.timeout;
+  // Repeats must not keep a recovery going, so a session that has yet to attach gets what is left of its
+  // time.
+  const Time renewed = context_.now + session->record.timeout;
+  if (!session->inherited || session->attached) session->expires = renewed;
+  const wire::Stamp lease = std::max(open.stamp - (renewed - session->expires), wire::Stamp(1));
   note_frame(*session, route, open.stamp);
   context_.journal.after(Commit::stored,
-                         [this, route, opened = wire::Opened{open.call, epoch(), session->id(), open.stamp}] {
+                         [this, route, opened = wire::Opened{open.call, epoch(), session->id(), lease}] {
                            context_.output.send(route, opened);
                          });
 }

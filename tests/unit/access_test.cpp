@@ -79,6 +79,82 @@ TEST_CASE("a hold that a new epoch's config forbids is not given away under its 
   pass_on_safely(world, holder, held, rival, wanted);
 }
 
+TEST_CASE("a handle does not reach a name that its key has lost") {
+  World world;
+  FakeClient& holder = keyed(world, {"narrowed", broker::Role::user});
+  const Secret lost = holder.await(holder.ask({.terms = {"a", 10s}, .detached = true})).handle;
+  const Secret kept = holder.await(holder.ask({.terms = {"b", 10s}, .detached = true})).handle;
+  holder.access.prefixes = {"b"};
+  world.primary().replica->revoke("narrowed");
+  world.run_for(5s);
+  CHECK(holder.error_of(holder.group().request(wire::RenewDetached{lost})) == ErrorCode::not_permitted);
+  CHECK_FALSE(holder.error_of(holder.group().request(wire::RenewDetached{kept})));
+
+  // A listed wait with the handle of a hold starts that hold's TTL again.
+  FakeClient& twin = keyed(world, holder.access);
+  twin.on_send = [&](const wire::ClientFrame& frame) {
+    if (!carries<wire::Attach>(frame)) return true;
+    wire::Requests forged = std::get<wire::Requests>(frame);
+    forged.items = {wire::ListWait{50, {"b/2", 10s, {}, lost}}, wire::Attach{}};
+    world.inject(twin, forged);
+    twin.frozen = true;
+    return false;
+  };
+  twin.core().connect();
+  world.run_for(6s);
+  REQUIRE(twin.frozen);
+  FakeClient& rival = keyed(world, {"other", broker::Role::user});
+  CHECK_FALSE(rival.error_of(rival.ask({.terms = {"a"}, .timeout = 0s})));
+}
+
+TEST_CASE("a reader that repeats its Open cannot keep a recovery going") {
+  World world;
+  FakeClient& reader = keyed(world, {"reader", broker::Role::reader});
+  FakeClient& user = keyed(world, {"user", broker::Role::user});
+  wire::Open open;
+  reader.on_send = [&open](const wire::ClientFrame& frame) {
+    if (const auto* sent = std::get_if<wire::Open>(&frame)) open = *sent;
+    return true;
+  };
+  reader.await(reader.core().connect());
+  reader.frozen = true;
+  world.restart_broker();
+  const Id wanted = user.ask({.terms = {"a"}});
+  for (int second = 0; second < 6; ++second) {
+    world.run_for(1s);
+    open.stamp += 1s;
+    world.inject(reader, open);
+  }
+  CHECK(user.granted(wanted));
+}
+
+TEST_CASE("a session that opens across a restart is given no more lease than the broker keeps") {
+  World world;
+  FakeClient& late = world.add_client();
+  late.on_receive = [](const auto& frame) { return !std::holds_alternative<wire::Opened>(frame); };
+  late.core().connect();
+  world.run_for(100ms);
+  late.frozen = true;
+  world.restart_broker();
+  world.run_for(3s);
+  Duration unspent{};
+  wire::Stamp sent{};
+  late.on_send = [&sent](const wire::ClientFrame& frame) {
+    if (const auto* open = std::get_if<wire::Open>(&frame)) sent = open->stamp;
+    return true;
+  };
+  late.on_receive = [&](const wire::BrokerFrame& frame) {
+    if (const auto* opened = std::get_if<wire::Opened>(&frame)) unspent = opened->lease + 5s - sent;
+    return true;
+  };
+  late.frozen = false;
+  const Id held = late.hold("a");
+  CHECK(unspent > 1s);
+  CHECK(unspent < 2100ms);
+  world.run_for(1min);
+  CHECK(late.holds(held));
+}
+
 TEST_CASE("a majority outlives a client that raises one broker's tokens as far as it can") {
   World world({.brokers = 3, .majority = true});
   world.run_for(2min);
