@@ -49,6 +49,17 @@ struct MemoryStream final : httplib::Stream {
   [[nodiscard]] socket_t socket() const override { return 0; }
 };
 
+// Ranges would let a small request cost much memory, and httplib parses them with a regular expression
+// that can overflow the stack. So it sees that header under another name.
+std::string without_ranges(std::string_view head) {
+  constexpr std::string_view header = "\nrange:";
+  const std::string lowered = lower_case(head);
+  std::string result(head);
+  for (auto at = lowered.find(header); at != std::string::npos; at = lowered.find(header, at + 1))
+    result[at + 1] = 'x';
+  return result;
+}
+
 class Routes final : httplib::Server {
  public:
   Routes(Site site, Lookout& lookout) : site_(std::move(site)), lookout_(lookout) {
@@ -68,15 +79,15 @@ class Routes final : httplib::Server {
   }
 
   std::optional<std::string> respond(std::string_view head, Time asked_at) {
+    const std::string input = without_ranges(head);
     MemoryStream stream;
-    stream.input = head;
+    stream.input = input;
     asked_at_ = asked_at;
     is_pending_ = false;
     bool closed = false;
     process_request(stream, true, closed, [](httplib::Request& request) {
-      // Compression and ranges would let a small request cost much time or memory.
+      // Compression would let a small request cost much time.
       request.headers.erase("Accept-Encoding");
-      request.ranges.clear();
     });
     return is_pending_ ? std::nullopt : std::optional(std::move(stream.output));
   }

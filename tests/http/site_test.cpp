@@ -18,6 +18,17 @@ TEST_CASE_METHOD(Served, "the HTTP port serves the page with a strict policy, an
   CHECK(web.get("/", "Cookie: " + std::string(20'000, 'x')).status == 431);
 }
 
+TEST_CASE("a long Range header is ignored by a broker with small stacks") {
+  const Broker broker({.start = false});
+  std::vector<std::string> command = broker.command();
+  // As much as a thread gets when the limit is "unlimited".
+  command.insert(command.begin(), {"/bin/sh", "-c", "ulimit -s 2048 && exec \"$@\"", "sh"});
+  const Process process(command);
+  const Web web(broker.port());
+  REQUIRE(eventually([&] { return web.get("/readyz").status == 200; }));
+  CHECK(web.get("/healthz", "rANGe: bytes=" + std::string(8000, '1') + "-").body == "ok\n");
+}
+
 TEST_CASE("the HTTP port answers only to numbers, localhost and the names that it was given") {
   const Broker broker({.args = {"--http-hosts", "Locks.Example"}});
   const Web web(broker.port());
