@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <stdexcept>
+#include <system_error>
 #include <thread>
 
 namespace baton {
@@ -24,7 +25,7 @@ void Dialer::silent() {
   patience_ = std::max(patience_ - 1, 0);
   lookup_ = std::make_shared<Lookup>();
   const SignalsBlocked blocked;
-  std::thread([lookup = lookup_, address = given_, bell = looked_up_] {
+  const auto look_up = [lookup = lookup_, address = given_, bell = looked_up_] {
     try {
       lookup->found = address.resolve();
     } catch (const std::runtime_error& error) {
@@ -32,7 +33,12 @@ void Dialer::silent() {
     }
     lookup->done = true;
     if (bell) bell->ring();
-  }).detach();
+  };
+  try {
+    std::thread(look_up).detach();
+  } catch (const std::system_error&) {
+    lookup_.reset();  // Out of threads. The next silence tries again.
+  }
 }
 
 bool Dialer::poll() {

@@ -204,7 +204,10 @@ Duration Engine::remaining(Id entry) {
 
 std::stop_token Engine::lost(Id entry) {
   const std::unique_lock lock = enter();
-  if (core_.remaining(entry) > Duration{}) return loss_signals_[entry].get_token();
+  if (core_.remaining(entry) > Duration{}) {
+    loss_reporter_.prepare();
+    return loss_signals_[entry].get_token();
+  }
   std::stop_source settled;
   if (core_.is_lost(entry)) settled.request_stop();
   return settled.get_token();

@@ -1,15 +1,29 @@
 #include "client/src/worker.h"
 
+#include <system_error>
+
 #include "common/posix.h"
 
 namespace baton::detail {
 
-void Worker::post(Job job) {
+void Worker::prepare() {
+  try {
+    start();
+  } catch (const std::system_error&) {
+    return;  // post() tries again.
+  }
+}
+
+void Worker::post(Job job) noexcept {
   {
     const std::scoped_lock lock(queue_->mutex);
     queue_->jobs.push_back(std::move(job));
   }
   queue_->changed.notify_one();
+  start();
+}
+
+void Worker::start() {
   if (thread_.joinable()) return;
   const SignalsBlocked blocked;
   thread_ = std::thread([queue = queue_] { run(*queue); });

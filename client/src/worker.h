@@ -9,12 +9,16 @@
 
 namespace baton::detail {
 
-// Runs users' callbacks in order, on a thread that starts with the first of them.
+// Runs users' callbacks in order, on a thread of its own.
 class Worker {
  public:
   using Job = std::function<void()>;
 
-  void post(Job job);
+  // Starts the thread ahead of need if it can, since there may be none to be had later.
+  void prepare();
+
+  // With still no thread to be had it ends the process, which must not go on unaware of a loss.
+  void post(Job job) noexcept;
 
   // Runs what is left. A job may call it too, and then does not wait for itself.
   void finish();
@@ -27,6 +31,7 @@ class Worker {
     bool finishing = false;
   };
 
+  void start();
   static void run(Queue& queue);
 
   std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();

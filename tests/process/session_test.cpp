@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include <atomic>
 #include <memory>
 #include <thread>
@@ -34,6 +36,46 @@ TEST_CASE("evicting a holder that cannot hear it waits for its lease", "[client]
   CHECK(operator_client.evict("a") == 1);
   const Lock next = operator_client.acquire("a", {.timeout = patience});
   CHECK_FALSE(lock.held());
+}
+
+// While it lives, every new thread fails as it would at the process's limit.
+class NoNewThreads {
+ public:
+  NoNewThreads() {
+    pthread_getattr_default_np(&attributes_);
+    pthread_attr_getstacksize(&attributes_, &usual_stack_);
+    set_stack(std::size_t{1} << 60);
+  }
+  NoNewThreads(const NoNewThreads&) = delete;
+  NoNewThreads& operator=(const NoNewThreads&) = delete;
+  ~NoNewThreads() {
+    set_stack(usual_stack_);
+    pthread_attr_destroy(&attributes_);
+  }
+
+ private:
+  void set_stack(std::size_t bytes) {
+    pthread_attr_setstacksize(&attributes_, bytes);
+    pthread_setattr_default_np(&attributes_);
+  }
+
+  pthread_attr_t attributes_{};
+  std::size_t usual_stack_ = 0;
+};
+
+TEST_CASE("a process that can start no more threads outlives a silent broker, and hears of its loss") {
+  Broker broker;
+  Proxy link(broker.port());
+  const PortBlock unused;
+  // The name is looked up again after 1.5 s of silence, which is within the lease.
+  Client client({.brokers = {link.address(), "localhost:" + std::to_string(unused.port())},
+                 .session_timeout = 2 * short_lease});
+  const Lock lock = client.acquire("a");
+  const std::stop_token lost = lock.lost();
+
+  const NoNewThreads limit;
+  link.blackhole();
+  CHECK(eventually([&] { return lost.stop_requested(); }));
 }
 
 TEST_CASE("an evicted detached hold cannot be renewed even after a restart") {
