@@ -6,10 +6,11 @@
 namespace baton {
 
 KeyedSocket::KeyedSocket(zmq::context_t& context, zmq::socket_type type, Address address,
-                         std::optional<Credentials> credentials)
+                         std::optional<Credentials> credentials, std::size_t first_key)
     : address_(std::move(address)),
       credentials_(std::move(credentials)),
-      socket_(make_socket(context, type)) {
+      socket_(make_socket(context, type)),
+      trying_(first_key) {
   if (type == zmq::socket_type::sub) socket_.set(zmq::sockopt::subscribe, "");
   if (credentials_) {
     static std::atomic<std::uint64_t> monitors = 0;

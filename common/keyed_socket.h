@@ -20,7 +20,7 @@ class KeyedSocket {
 
   // Throws zmq::error_t when out of descriptors.
   KeyedSocket(zmq::context_t& context, zmq::socket_type type, Address address,
-              std::optional<Credentials> credentials);
+              std::optional<Credentials> credentials, std::size_t first_key = 0);
   KeyedSocket(const KeyedSocket&) = delete;
   KeyedSocket& operator=(const KeyedSocket&) = delete;
   ~KeyedSocket();
@@ -31,6 +31,7 @@ class KeyedSocket {
   void review();
   zmq::socket_t& monitor() { return monitor_; }
   [[nodiscard]] Trouble trouble() const { return trouble_; }
+  [[nodiscard]] std::size_t key_in_use() const { return trying_; }
 
  private:
   void connect();
@@ -40,7 +41,7 @@ class KeyedSocket {
   std::optional<Credentials> credentials_;
   zmq::socket_t socket_;
   zmq::socket_t monitor_;
-  std::size_t trying_ = 0;
+  std::size_t trying_;
   std::size_t failures_ = 0;
   Trouble trouble_ = Trouble::none;
 };

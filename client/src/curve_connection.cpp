@@ -1,3 +1,5 @@
+#include <map>
+
 #include "client/src/connection.h"
 #include "common/keyed_socket.h"
 #include "common/posix.h"
@@ -8,9 +10,10 @@ namespace {
 class CurveConnection final : public Connection {
  public:
   CurveConnection(std::shared_ptr<zmq::context_t> context, const Address& address,
-                  const Credentials& credentials, Poller poller)
+                  const Credentials& credentials, std::size_t& key_in_use, Poller poller)
       : context_(std::move(context)),
-        dealer_(*context_, zmq::socket_type::dealer, address, credentials),
+        dealer_(*context_, zmq::socket_type::dealer, address, credentials, key_in_use),
+        key_in_use_(key_in_use),
         poller_(poller) {
     control_all(EPOLL_CTL_ADD);
     unread_.ring();  // libzmq signals only once a socket has been found empty.
@@ -30,6 +33,7 @@ class CurveConnection final : public Connection {
   void receive(const Receiver& receiver) override {
     if (std::exchange(has_rung_, false)) unread_.clear();
     dealer_.review();
+    key_in_use_ = dealer_.key_in_use();
     for (zmq::message_t message; try_receive(dealer_.socket(), message);) receiver(message.to_string_view());
   }
 
@@ -47,6 +51,7 @@ class CurveConnection final : public Connection {
 
   std::shared_ptr<zmq::context_t> context_;
   KeyedSocket dealer_;
+  std::size_t& key_in_use_;
   Poller poller_;
   Doorbell unread_;
   bool has_rung_ = true;
@@ -54,11 +59,15 @@ class CurveConnection final : public Connection {
 
 }  // namespace
 
+// A link that is made anew carries on with the key that it had reached: over a slow network, trying them all
+// takes longer than the silence that renews it.
 Connector curve_connector(Credentials credentials) {
-  return [credentials = std::move(credentials), context = std::make_shared<zmq::context_t>()](
+  return [credentials = std::move(credentials), context = std::make_shared<zmq::context_t>(),
+          keys_in_use = std::make_shared<std::map<std::uint64_t, std::size_t>>()](
              const Address& address, Poller poller) -> std::unique_ptr<Connection> {
     try {
-      return std::make_unique<CurveConnection>(context, address, credentials, poller);
+      return std::make_unique<CurveConnection>(context, address, credentials, (*keys_in_use)[poller.bit],
+                                               poller);
     } catch (const std::exception&) {
       return nullptr;  // Out of descriptors. The link stays silent, so it is tried again.
     }

@@ -8,6 +8,7 @@
 #include "common/keyed_socket.h"
 #include "tests/support/broker.h"
 #include "tests/support/catch.h"
+#include "tests/support/proxy.h"
 
 namespace baton::test {
 namespace {
@@ -81,6 +82,15 @@ TEST_CASE_METHOD(KeyedBroker, "a missing, unknown or wrong key is named, and nev
   const Broker open;
   CHECK_THAT(baton("ann", "broker", {"--connect-timeout", "1s", "--broker", open.address(), "list"}).err,
              Contains("Keys are the likely cause"));
+}
+
+TEST_CASE_METHOD(KeyedBroker, "the last of many broker keys is reached over a slow link") {
+  Proxy link(broker.port());
+  link.slow_down(10ms);  // So that trying them all outlasts the 1.5 s after which a silent link is made anew.
+  ClientOptions options{.brokers = {link.address()}, .connect_timeout = 30s, .key = keys.file("ann", ".key")};
+  options.broker_keys.assign(40, keys.file("stranger", ".pub"));
+  options.broker_keys.push_back(keys.file("broker", ".pub"));
+  CHECK(Client(options).acquire("a/1").token() != 0);
 }
 
 TEST_CASE_METHOD(KeyedBroker, "a key can use only its role and its prefixes") {

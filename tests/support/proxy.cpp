@@ -39,6 +39,7 @@ void Proxy::set(Mode mode) {
 void Proxy::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     wait_for_traffic();
+    std::this_thread::sleep_for(trip_.load());
     const std::lock_guard guard(mutex_);
     if (mode_ == Mode::blackhole) continue;
     accept_link();

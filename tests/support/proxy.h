@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <list>
 #include <mutex>
@@ -30,6 +32,9 @@ class Proxy {
 
   void restore() { set(Mode::open); }
 
+  // Whatever passes takes about this long.
+  void slow_down(std::chrono::milliseconds trip) { trip_ = trip; }
+
  private:
   enum class Mode { open, blackhole, blackhole_replies, closed };
 
@@ -54,6 +59,7 @@ class Proxy {
   Fd listener_;
   std::mutex mutex_;
   Mode mode_ = Mode::open;
+  std::atomic<std::chrono::milliseconds> trip_{};
   std::list<Link> links_;
   std::jthread thread_;
 };
