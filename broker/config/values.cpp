@@ -42,7 +42,7 @@ std::size_t bytes_of(const Given& given, std::size_t least, std::size_t most) {
           quoted(given.text) + " is not a size: write bytes, or a whole number of KiB, MiB or GiB");
   const std::size_t shift = unit.empty() ? 0 : 10 * choose(unit, "unit", {"B", "KiB", "MiB", "GiB"});
   require(count <= most >> shift && count << shift >= least,
-          fmt::format("it must be from {}KiB to {}MiB", least >> 10, most >> 20));
+          fmt::format("it must be from {}MiB to {}MiB", least >> 20, most >> 20));
   return count << shift;
 }
 
