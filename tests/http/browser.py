@@ -57,14 +57,16 @@ class Browser:
     def call(self, path: str, body: object = None, method: str | None = None) -> Any:
         data = None if body is None else json.dumps(body).encode()
         request = urllib.request.Request(self.url + path, data, method=method)
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as response:
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(request, timeout=60) as response:
             return json.load(response)["value"]
 
     def evaluate(self, expression: str) -> Any:
         return self.call("/execute/sync", {"script": f"return {expression}", "args": []})
 
     def texts(self, selector: str) -> Any:
-        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)")
+        elements = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        return self.evaluate(f"{elements}.map(e => e.textContent)")
 
     def act(self, selector: str, action: str, **body: str) -> None:
         [element] = self.call("/element", {"using": "css selector", "value": selector}).values()

@@ -79,7 +79,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/remove-rules", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="RULE", help="all by default: --list names them")
     parser.add_argument("--seeds", type=int, default=5000, help="how many the simulator gets for each (5000)")
-    parser.add_argument("--list", action="store_true", help="only check that each edit applies, and list them")
+    parser.add_argument("--list", action="store_true", help="list them, and check that each edit applies")
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in table]:
         parser.error(f"no rule is called {unknown[0]!r}: see --list")
