@@ -65,7 +65,8 @@ void describe(CLI::App& app, Arguments& arguments) {
   app.add_option("--only", arguments.only, "Run only these workloads or trials")->type_name("WORK,...");
   app.add_option("--systems", arguments.systems, "Run the workloads on only these systems")
       ->type_name("NAME,...");
-  app.add_option("--broker", arguments.broker, "Load this broker or group of yours, and start no other")
+  app.add_option("--broker", arguments.broker,
+                 "Load your own broker or group, with any BATON_KEY and BATON_BROKER_KEY")
       ->type_name("ADDR,...");
   app.add_flag("--no-skip", arguments.no_skip, "Fail if a system is not installed");
   app.add_option("--json", arguments.json, "Write the results as JSON too; with -, in place of the table")
