@@ -61,7 +61,7 @@ std::filesystem::path path_of(const Given& given) {
 }
 
 Address address_of(const Given& given, std::uint16_t usual_port) {
-  const Address address = Address::parse(given.text, usual_port);
+  Address address = Address::parse(given.text, usual_port);
   if (address.is_ipc()) return Address::parse("ipc://" + (given.folder / address.path).native());
   require(address.host.find_first_not_of("0123456789") != std::string::npos,
           fmt::format("a port needs its host, as in \"127.0.0.1:{}\"", address.host));

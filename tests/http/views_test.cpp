@@ -22,6 +22,7 @@ TEST_CASE_METHOD(Served, "the dashboard's data has hostile names as text, and no
 TEST_CASE_METHOD(Served, "among many locks and waiters, the list is short and the filter finds one job") {
   Client crowd = broker.client({.session_timeout = long_lease, .label = "crowd"});
   std::vector<Pending> claims;
+  claims.reserve(3000);
   for (int index = 0; index < 3000; ++index) claims.emplace_back(crowd, "quiet/" + std::to_string(index));
   for (int index = 0; index < 50; ++index) claims.emplace_back(crowd, "hot");
   broker.await_waiters("hot", 49);

@@ -35,6 +35,7 @@ TEST_CASE("a client's flood of lines is cut to the rate and counted, and hides n
   {
     Client client = broker.client();
     std::vector<Lock> locks;
+    locks.reserve(expiries);
     for (int i = 0; i < expiries; ++i) locks.push_back(client.acquire(std::to_string(i), {.ttl = 500ms}));
     REQUIRE(eventually([&] { return broker.status().holds == 0; }));
   }
