@@ -39,7 +39,7 @@ add_library(baton_arbiter STATIC
   arbiter/witness_client.cpp
   arbiter/witness_messages.cpp)
 target_link_libraries(baton_arbiter PUBLIC baton_broker_core
-  PRIVATE baton_sockets PkgConfig::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
+  PRIVATE baton_sockets httplib::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
 
 add_library(baton_config STATIC
   config/config_file.cpp

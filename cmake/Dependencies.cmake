@@ -18,5 +18,11 @@ if(BATON_BUILD_PROGRAMS)
   find_package(tomlplusplus REQUIRED)
   find_package(nlohmann_json REQUIRED)
   find_package(OpenSSL REQUIRED)
-  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+
+  # cpp-httplib installs a CMake package, but Debian's build of it has only a pkg-config file.
+  find_package(httplib QUIET COMPONENTS OpenSSL)
+  if(NOT TARGET httplib::httplib)
+    pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+    add_library(httplib::httplib ALIAS PkgConfig::httplib)
+  endif()
 endif()

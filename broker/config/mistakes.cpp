@@ -1,6 +1,7 @@
 #include "broker/config/mistakes.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

@@ -21,7 +21,7 @@ add_library(baton_http STATIC
   service.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
 target_link_libraries(baton_http PUBLIC baton_broker_core
-  PRIVATE PkgConfig::httplib PkgConfig::sodium OpenSSL::SSL nlohmann_json::nlohmann_json)
+  PRIVATE httplib::httplib PkgConfig::sodium OpenSSL::SSL nlohmann_json::nlohmann_json)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # None of it is on a lock's path, and its libraries are slow to optimise.
 target_compile_options(baton_http PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -33,20 +33,25 @@ struct MemoryStream final : httplib::Stream {
   std::string_view input;
   std::string output;
 
-  [[nodiscard]] bool is_readable() const override { return true; }
-  [[nodiscard]] bool is_writable() const override { return true; }
-  ssize_t read(char* into, size_t size) override {
+  // NOLINTBEGIN(modernize-use-override): which of these are virtual depends on httplib's version.
+  [[nodiscard]] bool is_readable() const { return true; }
+  [[nodiscard]] bool is_writable() const { return true; }
+  [[nodiscard]] bool wait_readable() const { return true; }
+  [[nodiscard]] bool wait_writable() const { return true; }
+  [[nodiscard]] time_t duration() const { return 0; }
+  ssize_t read(char* into, size_t size) {
     size = input.copy(into, size);
     input.remove_prefix(size);
     return static_cast<ssize_t>(size);
   }
-  ssize_t write(const char* from, size_t size) override {
+  ssize_t write(const char* from, size_t size) {
     output.append(from, size);
     return static_cast<ssize_t>(size);
   }
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  [[nodiscard]] socket_t socket() const override { return 0; }
+  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const {}
+  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const {}
+  [[nodiscard]] socket_t socket() const { return 0; }
+  // NOLINTEND(modernize-use-override)
 };
 
 // Ranges would let a small request cost much memory, and httplib parses them with a regular expression
@@ -84,8 +89,7 @@ class Routes final : httplib::Server {
     stream.input = input;
     asked_at_ = asked_at;
     is_pending_ = false;
-    bool closed = false;
-    process_request(stream, true, closed, [](httplib::Request& request) {
+    process(stream, [](httplib::Request& request) {
       // Compression would let a small request cost much time.
       request.headers.erase("Accept-Encoding");
     });
@@ -93,6 +97,16 @@ class Routes final : httplib::Server {
   }
 
  private:
+  // Newer versions of httplib also take both ends' addresses.
+  void process(MemoryStream& stream, const auto& prepare) {
+    bool closed = false;
+    if constexpr (requires { this->process_request(stream, true, closed, prepare); }) {
+      process_request(stream, true, closed, prepare);
+    } else {
+      process_request(stream, "", 0, "", 0, true, closed, prepare);
+    }
+  }
+
   static void fill(httplib::Response& response, const Reply& reply) {
     response.status = reply.status;
     response.set_content(reply.body, reply.type);

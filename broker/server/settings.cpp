@@ -1,6 +1,7 @@
 #include "broker/server/settings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sysexits.h>
 
 #include <CLI/CLI.hpp>
@@ -9,6 +10,7 @@
 #include "broker/config/key_tables.h"
 #include "broker/config/mistakes.h"
 #include "broker/config/setting_table.h"
+#include "common/help_layout.h"
 #include "common/text.h"
 
 namespace baton::broker {
@@ -128,6 +130,7 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
                settings.witness ? "batond witness" : "batond");
   app.option_defaults()->ignore_case();
   app.footer(examples);
+  keep_help_as_written(app);
   app.set_version_flag("--version", "batond " BATON_VERSION);
   add_flags(app, settings);
   try {

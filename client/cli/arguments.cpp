@@ -11,6 +11,7 @@
 #include "client/cli/help.h"
 #include "client/cli/option_kinds.h"
 #include "client/cli/output.h"
+#include "common/help_layout.h"
 #include "common/text.h"
 #include "common/time.h"
 
@@ -51,6 +52,7 @@ class Parser {
 Parser::Parser() {
   // Subcommands inherit these settings.
   app_.ignore_case()->fallthrough()->require_subcommand(0, 1)->formatter(std::make_shared<HelpFormatter>());
+  keep_help_as_written(app_);
   app_.option_defaults()->ignore_case()->take_last();
   app_.set_help_flag("-h,--help", "Print this help");
   add_global_options();

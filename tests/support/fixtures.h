@@ -11,7 +11,7 @@
 namespace baton::test {
 
 using namespace std::chrono_literals;
-using Catch::Matchers::Contains;
+using Catch::Contains;
 
 // A session timeout or TTL that a test waits out, yet that a busy machine does not miss by accident.
 inline constexpr std::chrono::milliseconds short_lease = 1s;

@@ -12,7 +12,7 @@ namespace baton {
 
 using namespace std::chrono_literals;
 using namespace std::string_literals;
-using Catch::Matchers::Contains;
+using Catch::Contains;
 
 TEST_CASE("durations are read as people type them") {
   CHECK(parse_duration("250ms") == 250ms);
