@@ -8,6 +8,11 @@ if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
+elseif(NOT ${CMAKE_PROJECT_NAME}_VERSION)
+  # project() gives our version to a parent that has none.
+  foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)
+    unset(CMAKE_PROJECT_VERSION${part} CACHE)
+  endforeach()
 endif()
 
 # Headers cost more to compile than our own code does, so a target's files are compiled in batches, and

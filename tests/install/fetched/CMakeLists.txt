@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(fetched CXX)
+
+# Every CMAKE_ variable, and what the folder gives its targets.
+function(list_settings result)
+  get_cmake_property(names VARIABLES)
+  list(FILTER names INCLUDE REGEX "^(CMAKE_|BUILD_|CPACK_)")
+  list(FILTER names EXCLUDE REGEX "^CMAKE_(CURRENT_FUNCTION|MATCH_|PARENT_LIST_FILE|HAVE_)")
+  foreach(name IN LISTS names)
+    list(APPEND settings "${name}=${${name}}")
+  endforeach()
+  foreach(name COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_OPTIONS)
+    get_directory_property(value ${name})
+    list(APPEND settings "${name}=${value}")
+  endforeach()
+  set(${result} ${settings} PARENT_SCOPE)
+endfunction()
+
+add_executable(app take_turns.cpp)
+list_settings(before)
+
+include(FetchContent)
+FetchContent_Declare(baton GIT_REPOSITORY ${baton_url} GIT_TAG ${baton_commit})
+FetchContent_MakeAvailable(baton)
+target_link_libraries(app PRIVATE baton::client)
+
+list_settings(changed)
+list(REMOVE_ITEM changed ${before})
+if(changed)
+  message(FATAL_ERROR "Baton changed its parent's settings: ${changed}")
+endif()
