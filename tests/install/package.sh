@@ -2,13 +2,15 @@
 # The package itself, its man pages and its completion.
 
 act_package() {
-  local library owner depends
+  local libraries owners owner depends
   act "The package"
   depends=" $(dpkg-query --show --showformat='${Depends}' baton | tr , ' ') "
-  for library in $(objdump -p /usr/bin/baton{,d} /usr/lib/libbaton.so | awk '$1 == "NEEDED" { print $2 }' | sort -u); do
-    owner=$(dpkg-query --search "*/$(c++ -print-multiarch)/$library" | sed 's/:.*//; q')
+  mapfile -t libraries < <(objdump -p /usr/bin/baton{,d} /usr/lib/libbaton.so |
+    awk -v "folder=*/$(c++ -print-multiarch)/" '$1 == "NEEDED" { print folder $2 }' | sort -u)
+  owners=$(dpkg-query --search "${libraries[@]}" | cut -d : -f 1)
+  for owner in $owners; do
     # It may go by a longer name that its package provides, as libspdlog1.10-fmt9 does.
-    [[ $depends == *" $owner"[\ -]* ]] || fail "it needs $library, but does not depend on $owner"
+    [[ $depends == *" $owner"[\ -]* ]] || fail "it loads a library of $owner, but does not depend on it"
   done
   say "ok: it depends on every library that it loads"
   expect "only root can change its files" \
