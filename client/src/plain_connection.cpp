@@ -101,10 +101,15 @@ class PlainConnection final : public Connection {
     is_pausing_ = awaits_room_ = false;
   }
 
-  // After an error the socket is readable, and read() ends it once the last replies are in.
+  // After an error, read() ends the connection once the last replies are in. Nothing may follow half a frame.
   void write() {
     const ssize_t count = ::send(fd_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
-    unsent_.erase(0, count >= 0 ? count : errno == EAGAIN ? 0 : unsent_.size());
+    if (count >= 0) {
+      unsent_.erase(0, count);
+    } else if (errno != EAGAIN) {
+      shutdown(fd_.get(), SHUT_WR);
+      unsent_.clear();
+    }
     if (std::exchange(awaits_room_, !unsent_.empty()) != !unsent_.empty())
       poller_.control(EPOLL_CTL_MOD, fd_.get(), awaits_room_ ? EPOLLIN | EPOLLOUT : EPOLLIN);
   }
