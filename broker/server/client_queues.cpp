@@ -12,12 +12,15 @@ constexpr std::size_t bytes_sent_per_turn = std::size_t{256} << 10;
 struct CountedFrame {
   std::string bytes;
   std::shared_ptr<std::atomic<std::size_t>> total;
+  // Written last and read first. libzmq orders the hand-over too, but ThreadSanitizer cannot see that.
+  std::atomic<std::size_t> share;
 };
 
 // On libzmq's thread.
 void free_counted_frame(void* /*data*/, void* owner) {
   const std::unique_ptr<CountedFrame> frame(static_cast<CountedFrame*>(owner));
-  *frame->total -= frame->bytes.capacity();
+  const std::size_t share = frame->share;
+  *frame->total -= share;
 }
 
 }  // namespace
@@ -48,9 +51,11 @@ zmq::message_t ClientQueues::counted(const Route& route, std::string bytes) {
   Queue& queue = queues_[route];
   if (std::exchange(queue.turn, turn_) != turn_) queue.bytes_in_turn = 0;
   queue.bytes_in_turn += bytes.size();
-  *queue.bytes += bytes.capacity();
   auto* frame = new CountedFrame{std::move(bytes), queue.bytes};
-  return {frame->bytes.data(), frame->bytes.size(), free_counted_frame, frame};
+  zmq::message_t message(frame->bytes.data(), frame->bytes.size(), free_counted_frame, frame);
+  *queue.bytes += frame->bytes.capacity();
+  frame->share = frame->bytes.capacity();
+  return message;
 }
 
 }  // namespace baton::broker
