@@ -30,6 +30,10 @@ def edited(removal: Removal) -> dict[str, str]:
     return files
 
 
+class BuildError(Exception):
+    pass
+
+
 class Scratch:
     def __init__(self, folder: Path, seeds: int) -> None:
         self.folder = folder
@@ -47,7 +51,7 @@ class Scratch:
     def build(self, *command: str) -> None:
         result = self.run(*command)
         if result.returncode != 0:
-            sys.exit(f"{result.stdout}\nthe scratch copy does not build")
+            raise BuildError(result.stdout)
 
     def simulator_says(self) -> str:
         self.build("ninja", "-C", "build", "baton_sim")
@@ -65,9 +69,10 @@ class Scratch:
     def catcher_of(self, files: dict[str, str]) -> str:
         originals = {path: (self.folder / path).read_text() for path in files}
         self.write(files)
-        catcher = self.simulator_says() or self.unit_tests_say()
-        self.write(originals)
-        return catcher
+        try:
+            return self.simulator_says() or self.unit_tests_say()
+        finally:
+            self.write(originals)
 
     def write(self, files: dict[str, str]) -> None:
         for path, text in files.items():
@@ -96,7 +101,11 @@ def main() -> int:
             sys.exit(f"it fails with no rule removed: {catcher}")
         missed = 0
         for removal, edit in zip(removals, files):
-            catcher = scratch.catcher_of(edit)
+            try:
+                catcher = scratch.catcher_of(edit)
+            except BuildError as error:
+                print(f"{error}\n{removal.name}: the edit does not build: mend removals.toml", file=sys.stderr)
+                catcher = ""
             missed += not catcher
             print(f"{removal.name:30}{catcher or 'NOT CAUGHT'}", flush=True)
     print(f"{len(removals)} rules removed: {len(removals) - missed} caught, {missed} not caught")
@@ -104,4 +113,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except BuildError as error:
+        sys.exit(f"{error}\nthe scratch copy does not build")
