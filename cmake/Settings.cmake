@@ -15,12 +15,12 @@ elseif(NOT ${CMAKE_PROJECT_NAME}_VERSION)
   endforeach()
 endif()
 
-# Headers cost more to compile than our own code does, so a target's files are compiled in batches, and
-# their file-local names must differ. A file with compile options of its own is left out of the batches.
+# Headers cost more to compile than our own code does, so a target's files are compiled as one batch, and
+# their file-local names must differ. A file with compile options of its own is left out of the batch.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Options and messages are aggregates whose omitted fields mean "the default".
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)

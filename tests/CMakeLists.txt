@@ -14,8 +14,7 @@ function(baton_add_tests name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
   # Parsing Catch2 for each file, or optimising its macros, takes far longer than running the tests.
-  # So files are compiled in batches, and their file-local names must differ.
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
   target_compile_options(${name} PRIVATE -O0)
   if(arg_LABEL STREQUAL "client" OR arg_TAG STREQUAL "client")
     add_dependencies(client_tests ${name})

@@ -3,7 +3,7 @@
 namespace baton::broker {
 namespace {
 
-constexpr Duration retry_interval = std::chrono::milliseconds(200);
+constexpr Duration write_retry_interval = std::chrono::milliseconds(200);
 
 }  // namespace
 
@@ -40,7 +40,7 @@ void StoreWriter::run(const std::stop_token& stop) {
     progress_ = std::move(progress);
     news_.ring();
     if (batches.empty()) continue;
-    submitted_.wait_for(lock, stop, retry_interval, [] { return false; });
+    submitted_.wait_for(lock, stop, write_retry_interval, [] { return false; });
     if (stop.stop_requested()) return;
   }
 }

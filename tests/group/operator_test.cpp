@@ -5,11 +5,11 @@ namespace baton::test {
 namespace {
 
 // A forced promotion waits out the cap.
-constexpr std::chrono::seconds small_cap = 2s;
-Flags with_small_cap() { return {{"--max-session-timeout", "2s"}}; }
+constexpr std::chrono::seconds low_cap = 2s;
+Flags with_low_cap() { return {{"--max-session-timeout", "2s"}}; }
 
 Client capped_client(const Group& group) {
-  return group.client({.session_timeout = small_cap, .connect_timeout = patience});
+  return group.client({.session_timeout = low_cap, .connect_timeout = patience});
 }
 
 std::string json_of(const Member& member, const std::string& role, std::uint64_t epoch, bool in_sync) {
@@ -110,7 +110,7 @@ TEST_CASE("a primary with neither standby nor arbiter stops granting, and says w
 }
 
 TEST_CASE("a standby that was out of sync takes over only by baton promote --force") {
-  Group group({.arbiter = each_arbiter(), .flags = with_small_cap()});
+  Group group({.arbiter = each_arbiter(), .flags = with_low_cap()});
   Member& old = group.primary();
   Member& stale = group.standby();
   stale.kill();
@@ -136,7 +136,7 @@ TEST_CASE("a standby that was out of sync takes over only by baton promote --for
   const Stopwatch since_promotion;
   CHECK(on_stale("promote --force").code == 0);
   CHECK(client.acquire("a").token() > token);
-  CHECK(since_promotion.elapsed() >= small_cap);
+  CHECK(since_promotion.elapsed() >= low_cap);
   CHECK(stale.times_logged("an operator forced it") == 1);
   old.start();
   CHECK(&group.standby() == &old);
@@ -155,7 +155,7 @@ TEST_CASE("baton promote --force leaves a healthy group alone") {
 }
 
 TEST_CASE("with no arbiter, both members warn, and the standby takes over when a client asks") {
-  Group group({.sync = each_mode(), .arbiter = ArbiterKind::none, .flags = with_small_cap()});
+  Group group({.sync = each_mode(), .arbiter = ArbiterKind::none, .flags = with_low_cap()});
   for (const Member& member : group.members()) {
     CHECK(member.times_logged("--arbiter none: a partition") == 1);
     CHECK_THAT(run(group.baton({"status"})).out,

@@ -1,4 +1,3 @@
 find_package(rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 baton_add_tests(unit_tests SOURCES ${sources} LIBRARIES baton_world baton_msgpack rapidcheck LABEL unit)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
