@@ -14,6 +14,9 @@ namespace {
 
 using nlohmann::json;
 
+constexpr const char* foreign_record =
+    "the group's key holds something else: choose another name, or upgrade batond";
+
 std::string to_base64(const std::string& bytes) {
   std::string text(bytes.size() / 3 * 4 + 5, '\0');
   text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
@@ -40,16 +43,22 @@ std::string value_of(const Roster& roster) {
                        .dump());
 }
 
+// The library would round a fraction, wrap a negative number, and overflow on a large one.
+std::uint64_t whole_number(const json& value) {
+  if (!value.is_number_unsigned()) throw std::runtime_error(foreign_record);
+  return value;
+}
+
 Roster roster_in(const json& range) {
   if (!range.contains("header")) throw std::runtime_error("its answer is not etcd's");
   if (!range.contains("kvs")) return {};
   const json value =
       json::parse(from_base64(range.at("kvs").at(0).value("value", "")).c_str(), nullptr, false);
-  if (!value.is_object() || value.value("format", 0) != 1) {
-    throw std::runtime_error("the group's key holds something else: choose another name, or upgrade batond");
-  }
-  return {
-      {value.at("group"), value.at("epoch")}, value.at("version"), value.at("primary"), value.at("standbys")};
+  const auto field = [&](const char* name) { return whole_number(value.value(name, json())); };
+  if (!value.is_object() || field("format") != 1) throw std::runtime_error(foreign_record);
+  Roster roster{{field("group"), field("epoch")}, field("version"), field("primary")};
+  for (const json& standby : value.at("standbys")) roster.standbys.push_back(whole_number(standby));
+  return roster;
 }
 
 // httplib reads the file only when it connects, and reports a bad one only once.

@@ -118,6 +118,34 @@ TEST_CASE("an arbiter that is frozen or down gives an error that names it") {
   CHECK_THROWS_WITH(arbiter->read(), Contains(server->address()));
 }
 
+TEST_CASE("a record in etcd is refused unless its numbers are whole") {
+  const Etcd etcd;
+  const auto arbiter = arbiter_at(etcd.url("a"));
+  const auto put = [&](const std::string& format, const std::string& epoch) {
+    const std::string record = R"({"format":)" + format + R"(,"epoch":)" + epoch +
+                               R"(,"group":1,"version":3,"primary":4,"standbys":[5]})";
+    REQUIRE(eventually([&] {
+      return run({"etcdctl", "--endpoints", etcd.address(), "put", "/baton/a", record}).code == 0;
+    }));
+  };
+  const auto is_refused = [&] {
+    try {
+      arbiter->read();
+      return false;
+    } catch (const ArbiterError& error) {
+      return Contains("holds something else").match(error.what());
+    }
+  };
+  put("1", "2");
+  CHECK(record_in(*arbiter) == Roster{{1, 2}, 3, 4, {5}});
+  put("3e95", "2");
+  CHECK(eventually(is_refused));
+  for (const char* epoch : {"2.5", "-2", "3e95"}) {
+    put("1", epoch);
+    CHECK(eventually(is_refused));
+  }
+}
+
 TEST_CASE("etcd's next endpoint is used when the first is dead or frozen") {
   const Etcd etcd;
   Proxy first(etcd.port());

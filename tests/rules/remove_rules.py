@@ -104,7 +104,7 @@ def main() -> int:
             try:
                 catcher = scratch.catcher_of(edit)
             except BuildError as error:
-                print(f"{error}\n{removal.name}: the edit does not build: mend removals.toml", file=sys.stderr)
+                print(f"{error}\n{removal.name}: it does not build: mend removals.toml", file=sys.stderr)
                 catcher = ""
             missed += not catcher
             print(f"{removal.name:30}{catcher or 'NOT CAUGHT'}", flush=True)
