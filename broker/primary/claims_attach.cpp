@@ -111,8 +111,9 @@ void Claims::reclaim(Session& session, const wire::ListWait& listed) {
     Claim* claim = find(session, listed.id + part);
     if (claim != nullptr && claim->inherited) known.push_back(claim);
   }
-  if (Claim* detached = find(listed.terms.handle); detached != nullptr && known.empty())
-    known.push_back(detached);
+  // A detached wait follows its client to a new session, but not back with a list that was slow.
+  Claim* detached = find(listed.terms.handle);
+  if (detached != nullptr && detached->session <= session.id() && known.empty()) known.push_back(detached);
   if (known.size() > listed.also.size() &&
       std::all_of(known.begin(), known.end(), std::mem_fn(&Claim::stored))) {
     // The grant was stored, and only its news was lost.

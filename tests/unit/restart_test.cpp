@@ -224,6 +224,57 @@ TEST_CASE("a detached grant made during a long outage is not orphaned") {
   CHECK_FALSE((cancelled ? holder.error_of(holder.ask("a")) : client.error_of(call)));
 }
 
+TEST_CASE("a late list from a client's old session does not take its detached wait") {
+  World world;
+  FakeClient& holder = world.add_client(30s);
+  FakeClient& client = world.add_client();
+  const Id held = holder.hold("a");
+  const Id call = client.ask({.terms = {"a", 1s}, .detached = true});
+  world.run_for(50ms);
+  std::optional<wire::Requests> old_list;
+  bool has_new_session = false;
+  client.on_send = [&](const wire::ClientFrame& frame) {
+    if (!carries<wire::Attach>(frame)) return true;
+    const auto& list = std::get<wire::Requests>(frame);
+    if (!old_list) old_list = list;
+    has_new_session = list.session != old_list->session;
+    return has_new_session;
+  };
+  world.restart_broker(3s);
+  world.run_until([&] { return has_new_session; });
+  world.run_for(50ms);
+  world.inject(client, *old_list);
+  holder.release(held);
+  CHECK_FALSE(client.error_of(call));
+}
+
+TEST_CASE("a session is served only after its list, and lists only once") {
+  World world;
+  FakeClient& holder = world.add_client();
+  FakeClient& rival = world.add_client();
+  wire::Requests forged;
+  const auto send = [&](std::uint64_t first, std::vector<wire::Request> items) {
+    forged.first = first;
+    forged.items = std::move(items);
+    world.inject(holder, forged);
+  };
+  holder.on_send = [&](const wire::ClientFrame& frame) {
+    if (!carries<wire::Attach>(frame)) return true;
+    forged = std::get<wire::Requests>(frame);
+    holder.frozen = true;
+    return false;
+  };
+  holder.core().connect();
+  world.run_until([&] { return holder.frozen; });
+
+  send(1, {wire::Acquire{1, {"early"}}});
+  send(1, {wire::Attach{}, wire::Acquire{2, {"a"}}});
+  send(3, {wire::ListHold{2, {.name = "a", .shared = true}}});
+  CHECK(rival.error_of(rival.ask({.terms = {.name = "a", .shared = true}, .timeout = 0s})) ==
+        ErrorCode::busy);
+  CHECK_FALSE(rival.error_of(try_for(rival, "early")));
+}
+
 TEST_CASE("an eviction survives a restart") {
   World world;
   FakeClient& holder = world.add_client();
