@@ -229,6 +229,7 @@ TEST_CASE("a late list from a client's old session does not take its detached wa
   FakeClient& holder = world.add_client(30s);
   FakeClient& client = world.add_client();
   const Id held = holder.hold("a");
+  client.hold("b");  // Until it lets go of this, it does not close the old session.
   const Id call = client.ask({.terms = {"a", 1s}, .detached = true});
   world.run_for(50ms);
   std::optional<wire::Requests> old_list;
