@@ -176,6 +176,28 @@ TEST_CASE("a mirror is not complete if its primary was still recovering, or the 
   CHECK(holder.holds(held));
 }
 
+TEST_CASE("the winner of a takeover hears the old primary again, and acknowledges nothing") {
+  World world({2, false});
+  FakeBroker& old = world.primary();
+  FakeBroker& winner = world.standby();
+  FakeClient& left_behind = world.add_client();
+  FakeClient& rival = world.add_client();
+  const Id held = left_behind.hold("a");
+  left_behind.cut_from = winner.index;
+  rival.cut_from = old.index;
+  old.cut_from_peers = old.cut_from_arbiter = true;
+  world.run_until([&] { return winner.report().primary; });
+
+  // Beats would tell it that it is deposed, but they have a socket of their own.
+  old.on_peer_frame = [](const auto& frame) {
+    return !std::holds_alternative<broker::peer::Beat>(frame.message);
+  };
+  old.cut_from_peers = false;
+  rival.hold("a");
+  REQUIRE(old.report().primary);
+  CHECK_FALSE(left_behind.holds(held));
+}
+
 TEST_CASE("a deposed primary extends no lease, ends no TTL and answers no check") {
   World world({2, false});
   FakeBroker& old = world.primary();
