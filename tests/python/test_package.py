@@ -45,7 +45,8 @@ def test_the_stub_names_what_the_module_has():
 
 
 def test_the_examples_in_the_docs_run(baton_broker, tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/python.md").read_text(), re.DOTALL)
+    pages = (CHECKOUT / "README.md").read_text() + (CHECKOUT / "docs/python.md").read_text()
+    blocks = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
     (tmp_path / "test_page.py").write_text("\n".join(blocks).replace("127.0.0.1:7411", baton_broker.address))
     command = [sys.executable, "-m", "pytest", "-s"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
