@@ -4,6 +4,7 @@
 
 #include <msgpack/object.hpp>
 #include <msgpack/unpack.hpp>
+#include <optional>
 
 #include "common/codec.h"
 #include "common/limits.h"
@@ -11,7 +12,12 @@
 namespace baton::packing {
 namespace {
 
-std::size_t size_of_first_value(std::string_view bytes) {
+// The library builds a tree of all that it reads, which for a megabyte would hold up other clients.
+constexpr std::size_t bytes_diagnosed = 256;
+
+constexpr std::string_view not_msgpack = "it is not msgpack made of whole arrays";
+
+std::optional<std::size_t> size_of_first_value(std::string_view bytes) {
   // Without a limit, a forged five-byte array header allocates gigabytes.
   const msgpack::unpack_limit limit(bytes.size(), 0, bytes.size(), bytes.size(), 0, limits::frame_depth);
   const auto refer_to_input = [](msgpack::type::object_type, std::size_t, void*) { return true; };
@@ -21,8 +27,8 @@ std::size_t size_of_first_value(std::string_view bytes) {
     msgpack::unpack(zone, bytes.data(), bytes.size(), used, refer_to_input, nullptr, limit);
   } catch (const msgpack::depth_size_overflow&) {
     malformed(fmt::format("it is nested deeper than {} levels", limits::frame_depth));
-  } catch (const msgpack::unpack_error& error) {
-    malformed(fmt::format("it is not msgpack made of whole arrays ({})", error.what()));
+  } catch (const msgpack::unpack_error&) {
+    return std::nullopt;
   }
   return used;
 }
@@ -34,10 +40,16 @@ void malformed(std::string_view why) {
 }
 
 void check_syntax(std::string_view bytes) {
-  if (size_of_first_value(bytes) != bytes.size()) malformed("bytes follow its end");
+  const std::optional<std::size_t> size = size_of_first_value(bytes.substr(0, bytes_diagnosed));
+  if (size && *size != bytes.size()) malformed("bytes follow its end");
+  if (!size && bytes.size() <= bytes_diagnosed) malformed(not_msgpack);
 }
 
-void Scanner::skip() { take(size_of_first_value(rest_)); }
+void Scanner::skip() {
+  const std::optional<std::size_t> size = size_of_first_value(rest_);
+  if (!size) malformed(not_msgpack);
+  take(*size);
+}
 
 Scanner::Integer Scanner::signed_integer(unsigned tag, const char* otherwise) {
   const bool is_in_tag = tag >= 0xe0;

@@ -8,7 +8,7 @@ namespace baton::packing {
 // Throws a DecodeError.
 [[noreturn]] void malformed(std::string_view why);
 
-// Throws unless `bytes` are exactly one msgpack value, within the protocol's limits.
+// Throws if their start shows that `bytes` are not exactly one msgpack value, within the protocol's limits.
 void check_syntax(std::string_view bytes);
 
 // Reads msgpack values of known types, one after another. The library's parser builds a tree first, which

@@ -38,6 +38,8 @@ TEST_CASE_METHOD(Bystander, "a malformed frame is refused with its cause") {
       {"\x92\x01\x92\x04\xa1x", "integer"},
       {"\x92\x01\x94\x04\x01\xc2\x01", "more fields"},
       {std::string(100'000, '\x91') + '\x01', "deeper"},
+      // Its end is wrong too, but a refusal does not read that far.
+      {"\x92\x01\xdc\xff\xff\x63" + std::string(0xfffd, '\x01') + '\xc1', "kind 99"},
   };
   for (const auto& [bytes, cause] : cases) {
     raw.send(bytes);
