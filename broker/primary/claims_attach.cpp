@@ -116,6 +116,9 @@ void Claims::reclaim(Session& session, const wire::ListWait& listed) {
   if (detached != nullptr && detached->session <= session.id() && known.empty()) known.push_back(detached);
   if (known.size() > listed.also.size() &&
       std::all_of(known.begin(), known.end(), std::mem_fn(&Claim::stored))) {
+    // Granting it again would restart the TTL that an eviction lets run out.
+    if (known.front()->details->evicted)
+      return sessions_.send(session, Commit::plain, wire::Denied{listed.id, wire::Code::not_held});
     // The grant was stored, and only its news was lost.
     for (Claim* hold : known) {
       hold->inherited = false;

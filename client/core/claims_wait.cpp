@@ -91,7 +91,9 @@ void Claims::receive(const wire::Queued& queued) {
 void Claims::receive(const wire::Denied& denied) {
   Claim* wait = find(denied.id, State::asked);
   if (wait == nullptr) return;
-  wait->state = State::resting;
+  // A grant that was evicted before its news came is still there, and only this client can give it back.
+  const bool is_evicted_grant = wait->wish.detached && denied.code == wire::Code::not_held;
+  if (!is_evicted_grant) wait->state = State::resting;
   if (denied.code != wire::Code::busy) return abandon(*wait, error_for(denied.code, denied.text));
   if (wait->wish.tries_once()) return abandon(*wait, busy_error(wait->wish));
   wait->poll_at = context_.now + wait->wish.next_poll(jitter_);

@@ -169,6 +169,31 @@ TEST_CASE("a stored grant whose news was lost in the crash is granted again") {
   CHECK(world.broker.disk.ledger.claims.size() == 1);
 }
 
+TEST_CASE("a detached grant that was evicted before its news came is given back, and not renewed") {
+  const bool gives_back = GENERATE(true, false);
+  World world;
+  FakeClient& client = world.add_client();
+  FakeClient& next = world.add_client();
+  client.on_receive = [](const wire::BrokerFrame& frame) { return !carries<wire::Granted>(frame); };
+  client.on_send = [&](const wire::ClientFrame& frame) {
+    return gives_back || !carries<wire::ReleaseDetached>(frame);
+  };
+  const Id call = client.ask({.terms = {"a", 4s}, .detached = true});
+  world.run_for(2s);
+  REQUIRE(next.await(next.group().request(wire::Evict{"a"})).number == 1);
+  world.crash(world.broker);
+  world.run_for(100ms);
+  client.on_receive = [](const wire::BrokerFrame&) { return true; };
+  world.start(world.broker);
+  CHECK(client.error_of(call) == ErrorCode::lost);
+
+  const Id waiting = next.ask("a");
+  world.run_for(1s);
+  CHECK(next.granted(waiting) == gives_back);
+  world.run_for(1500ms);
+  CHECK(next.granted(waiting));
+}
+
 TEST_CASE("a detached hold passes on only when its end is stored") {
   const bool released = GENERATE(false, true);
   World world;
