@@ -59,7 +59,6 @@ ClientPort::ClientPort(zmq::context_t& context, const Settings& settings)
 ClientPort::~ClientPort() { zmq_socket_monitor(router_.handle(), nullptr, 0); }
 
 void ClientPort::receive(std::vector<Incoming>& batch) {
-  queues_.begin_turn();
   std::size_t bytes = 0;
   for (zmq::message_t part;
        batch.size() < frames_per_batch && bytes < bytes_per_batch && try_receive(router_, part);) {

@@ -30,9 +30,7 @@ class ClientPort {
 
   // A frame for a client that is not reading is dropped. The protocol repeats whatever matters.
   void send(const Route& route, std::string bytes);
-  bool has_room_for_listing(const Route& route) {
-    return !queues_.is_full(route) && !queues_.has_had_turn(route);
-  }
+  bool has_room_for_listing(const Route& route) { return !queues_.is_full(route); }
   void greet_all();
 
   void look_for_disconnects(Time now);

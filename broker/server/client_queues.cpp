@@ -7,8 +7,6 @@
 namespace baton::broker {
 namespace {
 
-constexpr std::size_t bytes_sent_per_turn = std::size_t{256} << 10;
-
 struct CountedFrame {
   std::string bytes;
   std::shared_ptr<std::atomic<std::size_t>> total;
@@ -41,16 +39,8 @@ bool ClientQueues::is_full(const Route& route) {
   return true;
 }
 
-bool ClientQueues::has_had_turn(const Route& route) const {
-  const auto found = queues_.find(route);
-  return found != queues_.end() && found->second.turn == turn_ &&
-         found->second.bytes_in_turn >= bytes_sent_per_turn;
-}
-
 zmq::message_t ClientQueues::counted(const Route& route, std::string bytes) {
   Queue& queue = queues_[route];
-  if (std::exchange(queue.turn, turn_) != turn_) queue.bytes_in_turn = 0;
-  queue.bytes_in_turn += bytes.size();
   auto* frame = new CountedFrame{std::move(bytes), queue.bytes};
   zmq::message_t message(frame->bytes.data(), frame->bytes.size(), free_counted_frame, frame);
   *queue.bytes += frame->bytes.capacity();

@@ -7,6 +7,7 @@
 #include "broker/server/http_start.h"
 #include "broker/server/log.h"
 #include "broker/server/peer_links.h"
+#include "broker/server/query_shares.h"
 #include "broker/server/signals.h"
 #include "broker/store/store_writer.h"
 #include "common/codec.h"
@@ -110,6 +111,7 @@ class Server {
 
   void step(Time now, bool with_chores) {
     if (http_) http_->lookout().begin_turn(replica_, now);
+    query_shares_.begin_turn();
     replica_.advance(now);
     for (const PeerLinks::Incoming& incoming : from_peers_) handle(incoming);
     for (ClientPort::Incoming& incoming : requests_) handle(incoming, now);
@@ -159,16 +161,24 @@ class Server {
       wire::ClientFrame frame = decode_client_frame(incoming.body.to_string_view());
       const auto* batch = std::get_if<wire::Requests>(&frame);
       has_had_work_ = has_had_work_ || (batch != nullptr && !batch->items.empty());
-      const bool is_list = std::holds_alternative<wire::List>(frame);
-      if (is_list && !clients_.has_room_for_listing(incoming.route)) return;  // The client asks again.
-      replica_.receive(incoming.route, frame, keyring_.access_of(incoming.body));
-      if (is_list) send_frames(replica_.output());  // So that it counts against the next.
+      pass_on(incoming.route, frame, keyring_.access_of(incoming.body));
     } catch (const DecodeError& error) {
       replica_.output().send(incoming.route, wire::Refused{error.code(), error.what()});
       if (now < next_complaint_) return;
       next_complaint_ = now + 1s;
       log(Severity::warning, fmt::format("refused a client's message: {}", error.what()));
     }
+  }
+
+  void pass_on(const Route& route, wire::ClientFrame& frame, const Access& access) {
+    const bool is_list = std::holds_alternative<wire::List>(frame);
+    if (!is_list && !std::holds_alternative<wire::Check>(frame))
+      return replica_.receive(route, frame, access);
+    if (is_list && !clients_.has_room_for_listing(route)) return;  // The client asks again.
+    query_shares_.spend(route, [&] {
+      replica_.receive(route, frame, access);
+      if (is_list) send_frames(replica_.output());  // So that it counts against the next.
+    });
   }
 
   void send_frames(Output& output) {
@@ -206,6 +216,7 @@ class Server {
   std::unique_ptr<http::Service> http_;
   int stop_signals_;
   Spinner spinner_;
+  QueryShares query_shares_;
 
   std::vector<zmq::pollitem_t> poll_items_;
   std::vector<ClientPort::Incoming> requests_;

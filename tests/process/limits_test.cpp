@@ -148,6 +148,33 @@ TEST_CASE_METHOD(UnderMemoryCap, "a flood of holds, or of waits that are only li
   CHECK(eventually([&] { return broker.status().holds == (attached ? 5001 : 1); }));
 }
 
+TEST_CASE("a flood of queries that are slow to answer gets only its share of each turn") {
+  const Broker broker({.args = {"--max-queued-bytes", "64MiB"}});
+  RawClient raw(broker);
+  const Secret secret = random_secret();
+  raw.send(encode(wire::Open{.call = 1, .secret = secret, .stamp = 1us, .timeout = long_lease}));
+  const auto opened = raw.receive<wire::Opened>();
+  wire::Requests frame{opened.epoch, opened.session, secret, 2us, false, 0, 1, {wire::Attach{}}};
+  while (std::cmp_less(frame.first, volume(100'000))) {
+    while (frame.items.size() < limits::items_per_frame)
+      frame.items.emplace_back(
+          wire::Acquire{frame.first + frame.items.size(), {.name = "a", .shared = true}});
+    raw.send(encode(frame));
+    frame.first += std::exchange(frame.items, {}).size();
+  }
+
+  constexpr wire::Id checks = 500;
+  for (wire::Id call = 1; call <= checks; ++call) raw.send(encode(wire::Check{call, "a", 1}));
+  Client other = broker.client();
+  CHECK(other.acquire("b").held());
+  // The first to be skipped shows that a turn was cut short. The last is repeated, as a client would.
+  wire::Id answered = 0;
+  while (raw.receive<wire::Answer>().call == ++answered && answered < checks)
+    raw.send(encode(wire::Check{checks, "a", 1}));
+  CHECK(answered < checks);
+  CHECK(std::cmp_greater_equal(other.status().at(0).holds, volume(100'000)));
+}
+
 TEST_CASE_METHOD(UnderMemoryCap, "one connection cannot take all the sessions") {
   for (int count = 0; count < 64; ++count) {
     secret = random_secret();
@@ -167,7 +194,7 @@ TEST_CASE_METHOD(UnderMemoryCap, "a client that never reads its listings or its 
   SECTION("listings of 2 MB each") {
     for (wire::Id call = 1; call <= 1000; ++call) {
       raw.send(encode(wire::List{call}));
-      if (call % 5 == 0) (void)client.check("a", lock.token());  // Each turn answers only one.
+      if (call % 5 == 0) (void)client.check("a", lock.token());  // Each turn answers only a few.
     }
     CHECK(eventually([&] { return contains(broker.log(), "not reading"); }));
   }
