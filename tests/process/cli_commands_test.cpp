@@ -1,5 +1,8 @@
 // The subcommands other than `run`, and the parsing that all share.
+#include <zmq.hpp>
+
 #include "tests/process/cli.h"
+#include "tests/support/faults.h"
 
 namespace baton::test {
 namespace {
@@ -111,6 +114,36 @@ TEST_CASE_METHOD(Cli, "without a broker, baton exits 69 and not 75") {
     CHECK_THAT(outcome.err, Contains(broker.address()));
   }
   CHECK(baton({"run", "-w", "1", "--connect-timeout", "1h", "job", "--", "true"}).code == 69);
+}
+
+TEST_CASE("with the broker's disk full, baton exits 74") {
+  Faults faults;
+  const Broker broker({.env = faults.env()});
+  faults.fill_disk();
+  const Outcome outcome = run({program("baton"), "--broker", broker.address(), "acquire", "a"});
+  CHECK(outcome.code == 74);
+  CHECK_THAT(outcome.err, Contains("full"));
+  faults.mend_disk();
+}
+
+TEST_CASE("with a broker of another protocol version, baton exits 70") {
+  const PortBlock ports;
+  zmq::context_t context;
+  zmq::socket_t router(context, zmq::socket_type::router);
+  router.set(zmq::sockopt::linger, 0);
+  router.set(zmq::sockopt::probe_router, true);
+  router.bind("tcp://" + ports.address());
+  Process baton({program("baton"), "--broker", ports.address(), "--connect-timeout", "20s", "acquire", "a"});
+  await("baton to give up", [&] {
+    for (zmq::message_t part; router.recv(part, zmq::recv_flags::dontwait);) {
+      const bool is_route = part.more();
+      (void)(is_route ? router.send(part, zmq::send_flags::sndmore)
+                      : router.send(zmq::str_buffer("\x92\x63\x90")));
+    }
+    return !baton.running();
+  });
+  CHECK(baton.wait() == 70);
+  CHECK_THAT(baton.err(), Contains("version 99"));
 }
 
 TEST_CASE_METHOD(Cli, "baton's flags work on either side of the subcommand, and beat variables") {
