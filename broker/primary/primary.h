@@ -54,6 +54,7 @@ class Primary {
   void start_serving();
   void refuse(const Route& route, wire::Code code, std::string text, wire::Id call,
               wire::SessionId session = 0);
+  void put_off(const Route& route, wire::Id call);
   void answer(const Route& route, wire::Id call, bool yes);
   Session* open_session(const Route& route, const wire::Open& open, const std::string& key);
   void note_frame(Session& session, const Route& route, wire::Stamp stamp);

@@ -16,8 +16,16 @@ void Primary::receive(const Route& route, const wire::Check& check, const Access
   }
   if (std::string objection = access.objection_to(Role::reader, check.name); !objection.empty())
     return refuse(route, Code::not_permitted, std::move(objection), check.call);
-  if (claims_.recovering()) return;  // The client asks again.
+  if (claims_.recovering()) return put_off(route, check.call);
   answer(route, check.call, is_held_by(claims_.table(), check.name, check.token));
+}
+
+// The client goes on asking for as long as it hears this. So it needs a commit, as the recovery's end does.
+void Primary::put_off(const Route& route, wire::Id call) {
+  if (context_.journal.is_congested()) return;
+  context_.journal.after(Commit::mirrored, [this, route, call] {
+    refuse(route, Code::not_ready, "the broker is recovering: ask again", call);
+  });
 }
 
 void Primary::answer(const Route& route, wire::Id call, bool yes) {

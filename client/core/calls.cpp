@@ -55,6 +55,11 @@ void Calls::receive(Link link, Id call, wire::BrokerFrame reply) {
   Call& query = calls_.at(call);
   Outcome outcome{call};
   if (const auto* refused = std::get_if<wire::Refused>(&reply)) {
+    // One dead client makes a recovery last a session timeout, which the connect timeout need not cover.
+    if (refused->code == wire::Code::not_ready &&
+        std::holds_alternative<wire::Check>(std::get<wire::ClientFrame>(query.message))) {
+      return deadlines_.set(call, query.give_up_at, context_.now + context_.config.connect_timeout);
+    }
     outcome.error = error_for(refused->code, refused->text);
   } else if (const auto* answer = std::get_if<wire::Answer>(&reply)) {
     outcome.number = answer->yes ? 1 : 0;

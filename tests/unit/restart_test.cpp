@@ -31,6 +31,24 @@ TEST_CASE("nothing is granted or checked until a slow holder is back") {
   CHECK(holder.holds(held));
 }
 
+TEST_CASE("a check outlasts a recovery that is longer than the connect timeout, but not a broker's silence") {
+  const bool silenced = GENERATE(false, true);
+  World world;
+  FakeClient& gone = world.add_client(20s);
+  FakeClient& resource = world.add_client();
+  const wire::Token token = gone.token(gone.hold("a"));
+  world.kill(gone);
+  world.restart_broker();
+  const Id check = resource.core().check("a", token);
+  world.run_for(10s);
+  REQUIRE(resource.outcomes.empty());
+  resource.cut_off = silenced;
+  world.run_for(silenced ? 6s : 11s);
+  REQUIRE(resource.outcomes.size() == 1);
+  CHECK(resource.error_of(check) == (silenced ? std::optional(ErrorCode::unavailable) : std::nullopt));
+  CHECK(resource.await(check).number == 0);
+}
+
 TEST_CASE("a dead session gets one full timeout in the new epoch, and a closed one none") {
   const bool closed = GENERATE(false, true);
   World world;
