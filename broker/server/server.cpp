@@ -20,7 +20,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // Most of a round trip is threads waking up, so after a request the loop stays awake for the next.
-constexpr Duration spin_time = 100us;
+constexpr Duration plain_spin_time = 100us;
+constexpr Duration sync_spin_time = 300us;  // It must outlast a round trip to the standby.
 
 // With this many frames to a turn, they share one wake-up, and their senders have more use for the core.
 constexpr double crowd = 7;
@@ -54,6 +55,7 @@ class Server {
   }
 
   void run() {
+    const Duration spin_time = peers_ && settings_.sync ? sync_spin_time : plain_spin_time;
     Time spin_until;
     Time chores_at;
     for (bool chores_due = true;;) {
