@@ -55,9 +55,7 @@ void Broker::restart() {
 
 int Broker::end_with(int signal) {
   observer_.reset();
-  process().signal(signal);
-  process().resume();
-  const int code = process().wait();
+  const int code = process().end_with(signal);
   earlier_logs_ = log();
   process_.reset();
   return code;

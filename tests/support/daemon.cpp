@@ -75,9 +75,8 @@ Process& Daemon::process() {
 }
 
 int Daemon::end_with(int signal) {
-  process().signal(signal);
-  thaw();
-  const int code = process().wait();
+  frozen_ = false;
+  const int code = process().end_with(signal);
   earlier_logs_ = log();
   process_.reset();
   return code;

@@ -126,6 +126,14 @@ void Process::pause() {
 
 void Process::resume() { signal(SIGCONT); }
 
+// A needless SIGCONT can cancel the stop that LeakSanitizer waits for at exit, and then it waits for ever.
+int Process::end_with(int number) {
+  const bool is_paused = peek(pid_, WSTOPPED | WEXITED).si_code == CLD_STOPPED;
+  signal(number);
+  if (is_paused) resume();
+  return wait();
+}
+
 void Process::write_input(std::string_view text) {
   if (text.empty()) return;
   if (write(input_.get(), text.data(), text.size()) != std::ssize(text)) throw_errno("write to " + name_);

@@ -47,6 +47,7 @@ class Process {
   void signal(int number);
   void pause();  // Returns once it has stopped.
   void resume();
+  int end_with(int number);  // Signals it, paused or not, and waits for the exit code.
 
   void write_input(std::string_view text);
   void close_input() { input_ = Fd(); }
