@@ -25,6 +25,9 @@ inline constexpr Duration store_lag = std::chrono::seconds(3);
 inline constexpr Duration unarbitrated_trust = std::chrono::milliseconds(1900);
 inline constexpr Duration unarbitrated_drop = std::chrono::milliseconds(2000);
 
+// A client needs half a second to give up on a primary, so it must start looking well within that trust.
+inline constexpr Duration unarbitrated_alarm = std::chrono::milliseconds(250);
+
 }  // namespace timing
 
 struct GroupConfig {

@@ -28,6 +28,7 @@ std::optional<Takeover> Succession::advance(bool may_lead) {
   const bool is_led = leader() != nullptr;
   if (is_led) leaderless_since_ = member_.now;
   if (is_led) forced_at_ = never;
+  if (!member_.has_arbiter()) alert_clients();
 
   Verdict verdict;
   if (forced_at_ != never) {
@@ -45,6 +46,13 @@ std::optional<Takeover> Succession::advance(bool may_lead) {
   const bool is_free = !roster_.proposed() || (forced_at_ != never && !roster_.is_overwriting());
   if (wanted && is_free && !has_won() && roster_.read_since(wanted_since_)) propose(verdict);
   return has_won() ? proposal_ : std::nullopt;
+}
+
+// Left to itself, a quiet client may miss its primary too late for this broker to trust its copy.
+void Succession::alert_clients() {
+  const Peer* primary = peers_.find(roster_.known().primary);
+  const bool is_silent = primary != nullptr && member_.now >= primary->heard + timing::unarbitrated_alarm;
+  if (!std::exchange(has_alerted_, is_silent) && is_silent) member_.output.greet_all = true;
 }
 
 bool Succession::has_won() const {

@@ -45,6 +45,7 @@ class Succession {
   [[nodiscard]] bool has_won() const;
   [[nodiscard]] std::uint64_t highest_epoch() const;
   void propose(const Verdict& verdict);
+  void alert_clients();
 
   Member& member_;
   Peers& peers_;
@@ -53,6 +54,7 @@ class Succession {
   Time wanted_since_ = never;
   Time asked_at_;
   Time forced_at_ = never;
+  bool has_alerted_ = false;
   std::optional<Takeover> proposal_;
   std::string needs_;
 };

@@ -53,6 +53,8 @@ void GroupCore::close() {
 void GroupCore::greeted(Link link) {
   locator_.heard(link);
   locator_.ask(link);
+  // It may be a standby that no longer hears the primary.
+  if (const auto primary = locator_.primary(); primary && primary != link) locator_.ask(*primary);
   calls_.repeat_queries();
 }
 

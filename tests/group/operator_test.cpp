@@ -195,5 +195,15 @@ TEST_CASE("with no arbiter, holds and waits survive a kill, a freeze and a switc
   line.check_served_in_order();
 }
 
+TEST_CASE("with no arbiter, a frozen primary is replaced though its clients have nothing to say") {
+  Group group({.sync = each_mode(), .arbiter = ArbiterKind::none});
+  Line line(group);
+  Member& heir = group.standby();
+  group.primary().freeze();
+  heir.await_log("a client cannot reach it either");
+  REQUIRE_THAT(heir.notes(), !Contains("without being in sync"));
+  line.check_served_in_order();
+}
+
 }  // namespace
 }  // namespace baton::test

@@ -250,4 +250,40 @@ TEST_CASE("with no arbiter the standby takes over when a client asks, after the 
   CHECK(old.report().in_sync);
 }
 
+TEST_CASE("with no arbiter, quiet clients ask in time for the standby to trust its copy") {
+  World world({2, GENERATE(true, false), false});
+  FakeClient& holder = world.add_client(60s);
+  FakeClient& waiter = world.add_client(60s);
+  const Id held = holder.hold("a");
+  const Id wait = waiter.ask("a");
+  world.run_for(1s);
+  FakeBroker& heir = world.standby();
+  world.cut_power(world.primary());
+  world.run_for(1200ms);
+  CHECK(heir.report().primary);
+  CHECK(holder.holds(held));
+  holder.release(held);
+  world.run_for(100ms);
+  CHECK(waiter.granted(wait));
+}
+
+TEST_CASE("with no arbiter, a standby that is cut off alerts clients once, and stays a standby") {
+  World world({2, true, false});
+  FakeClient& client = world.add_client(60s);
+  client.hold("a");
+  world.run_for(1s);
+  int questions = 0;
+  client.on_send = [&](const wire::ClientFrame& frame) {
+    questions += std::holds_alternative<wire::Status>(frame) ? 1 : 0;
+    return true;
+  };
+  FakeBroker& standby = world.standby();
+  standby.cut_from_peers = true;
+  world.run_for(3s);  // Until it has dropped the standby, the primary confirms no heartbeat.
+  CHECK(std::exchange(questions, 0) > 0);
+  world.run_for(10s);
+  CHECK(questions == 0);
+  CHECK_FALSE(standby.report().primary);
+}
+
 }  // namespace baton::test
