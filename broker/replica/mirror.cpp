@@ -107,7 +107,8 @@ void Mirror::flush() {
   if (join_ == 0) return;
   const bool must_ask = ask_at_ <= member_.now && (awaits_piece() || applied_ < head_);
   if (must_ask) ask_at_ = member_.now + ask_again_after;
-  if (must_ask && awaits_piece()) member_.send(primary_, peer::Fetch{epoch_, join_, cursor_.value_or(0)});
+  if (must_ask && awaits_piece())
+    member_.send(primary_, peer::Fetch{epoch_, join_, cursor_.value_or(0), member_.config.process});
   if (cursor_ == 0) return;
 
   while (!unstored_.empty() && member_.store.is_stored(unstored_.front().first)) unstored_.pop_front();

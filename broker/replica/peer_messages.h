@@ -50,7 +50,8 @@ struct Fetch {
   wire::Epoch epoch;
   std::uint64_t join = 0;
   std::uint64_t cursor = 0;
-  BATON_MESSAGE(4, epoch, join, cursor)
+  std::uint64_t process = 0;  // As in its beats.
+  BATON_MESSAGE(4, epoch, join, cursor, process)
 };
 
 // Part of a snapshot, as it was at `position`.

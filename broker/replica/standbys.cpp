@@ -30,6 +30,7 @@ void Standbys::receive(const Peer& from, const peer::Fetch& fetch) {
   if (!is_known) {
     // What it had acknowledged stands: it keeps its old copy until the new one is whole.
     standby.join = fetch.join;
+    standby.process = fetch.process;
     standby.needs_after = journal_.position();
     standby.whole = standby.keeps_up = false;
     update_journal();
@@ -116,6 +117,8 @@ std::string Standbys::fault_of(BrokerId id, const Standby& standby) const {
   if (may_think_itself_in_sync) return {};
   if (!peers_.is_live(*peer))
     return peer->closed_at == never ? "it has gone silent" : "its connection closed";
+  // Or a new process would count as in sync on the word of the old one.
+  if (peer->beat.process != standby.process) return "it has restarted";
   if (member_.now - standby.heard > timing::silence) return "it has stopped acknowledging";
   if (member_.now - standby.to_apply.second > timing::silence) return "it has fallen behind";
   if (member_.now - standby.to_store.second > timing::store_lag) return "its disk has fallen behind";

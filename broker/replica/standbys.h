@@ -39,6 +39,7 @@ class Standbys {
  private:
   struct Standby {
     std::uint64_t join = 0;
+    std::uint64_t process = 0;
     std::uint64_t needs_after = 0;  // The backlog keeps what follows.
     bool whole = false;
     Progress progress;

@@ -51,6 +51,33 @@ TEST_CASE("a standby is not named until it has stored the snapshot") {
   world.await_all_in_sync();
 }
 
+TEST_CASE("a dropped standby is not named again on the word of its last process") {
+  World world({2, true});
+  FakeBroker& standby = world.standby();
+  FakeBroker& primary = world.primary();
+  world.run_for(1s);
+  GENERATE(true, false) ? world.stop(standby) : world.crash(standby);
+  world.run_until([&] { return !standby.replica && world.arbiter.record.standbys.empty(); });
+  primary.on_peer_frame = [](const broker::peer::Frame& frame) {
+    return std::holds_alternative<broker::peer::Beat>(frame.message);
+  };
+  world.start(standby);
+  world.run_for(200ms);
+  CHECK(world.arbiter.record.standbys.empty());
+  primary.on_peer_frame = [](const auto&) { return true; };
+  world.await_all_in_sync();
+}
+
+TEST_CASE("a standby that comes straight back in the other mode is dropped at once") {
+  World world({2, true});
+  FakeBroker& standby = world.standby();
+  world.crash(standby);
+  standby.config.sync = false;
+  world.start(standby);
+  world.run_for(200ms);
+  CHECK(world.arbiter.record.standbys.empty());
+}
+
 TEST_CASE("commits wait for a standby whose swap timed out, since it may yet land") {
   World world({2, true});
   FakeClient& client = world.add_client(60s);
