@@ -51,10 +51,7 @@ void GroupCore::close() {
 }
 
 void GroupCore::greeted(Link link) {
-  locator_.heard(link);
-  locator_.ask(link);
-  // It may be a standby that no longer hears the primary.
-  if (const auto primary = locator_.primary(); primary && primary != link) locator_.ask(*primary);
+  locator_.greeted(link);
   calls_.repeat_queries();
 }
 

@@ -11,6 +11,9 @@ namespace {
 // TCP takes minutes to notice that a host has rebooted or moved.
 constexpr Duration reconnect_after = std::chrono::milliseconds(1500);
 
+// Greetings can come in runs. This is well below the silence at which a standby alerts its clients.
+constexpr Duration check_interval = std::chrono::milliseconds(100);
+
 }  // namespace
 
 Locator::Locator(Context& context)
@@ -21,6 +24,15 @@ Locator::Locator(Context& context)
 void Locator::send(Link link, wire::ClientFrame frame) {
   unanswered_since_[link] = std::min(unanswered_since_[link], context_.now);
   context_.output.frames.emplace_back(link, std::move(frame));
+}
+
+void Locator::greeted(Link link) {
+  heard(link);
+  ask(link);
+  // It may be a standby that no longer hears the primary.
+  if (!primary_ || primary_ == link || context_.now < next_check_) return;
+  next_check_ = context_.now + check_interval;
+  ask(*primary_);
 }
 
 void Locator::doubt(Link link) {

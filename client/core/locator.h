@@ -19,6 +19,7 @@ class Locator {
 
   void ask(Link link) { send(link, wire::Status{}); }
   void heard(Link link) { unanswered_since_[link] = never; }
+  void greeted(Link link);
 
   // Returns whether all have now refused this client's key.
   bool note_denial(Link link, const Error& error);
@@ -51,6 +52,7 @@ class Locator {
   std::vector<Time> unanswered_since_;
   Time lease_awaited_since_ = never;
   Time last_search_;
+  Time next_check_ = context_.now;
   std::string problem_;
   std::map<Link, Error> denials_;
 };

@@ -313,4 +313,23 @@ TEST_CASE("with no arbiter, a standby that is cut off alerts clients once, and s
   CHECK_FALSE(standby.report().primary);
 }
 
+TEST_CASE("a run of greetings from a standby costs the primary one question") {
+  World world({2, true});
+  FakeClient& client = world.add_client(60s);
+  client.hold("a");
+  world.run_for(1s);
+  const client::Link standby = world.standby().index;
+  constexpr int greetings = 15;
+  int questions = 0;
+  client.on_send = [&](const wire::ClientFrame& frame) {
+    questions += std::holds_alternative<wire::Status>(frame) ? 1 : 0;
+    return true;
+  };
+  for (int count = 0; count < greetings; ++count) {
+    client.core().greeted(standby);
+    world.run_for(5ms);
+  }
+  CHECK(questions == greetings + 1);
+}
+
 }  // namespace baton::test
