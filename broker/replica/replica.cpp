@@ -20,7 +20,7 @@ Replica::AsPrimary::AsPrimary(Replica& replica, const Inheritance& from)
 
 Replica::AsStandby::AsStandby(Replica& replica)
     : mirror(replica.member_, replica.clock_offset_),
-      succession(replica.member_, replica.peers_, replica.roster_) {}
+      succession(replica.member_, replica.peers_, replica.roster_, mirror) {}
 
 Replica::Replica(GroupConfig config, Stored stored, Time now)
     : member_{std::move(config), stored.broker, now, StoreQueue(std::move(stored.ledger))},

@@ -119,8 +119,10 @@ std::string Standbys::fault_of(BrokerId id, const Standby& standby) const {
     return peer->closed_at == never ? "it has gone silent" : "its connection closed";
   // Or a new process would count as in sync on the word of the old one.
   if (peer->beat.process != standby.process) return "it has restarted";
-  if (member_.now - standby.heard > timing::silence) return "it has stopped acknowledging";
-  if (member_.now - standby.to_apply.second > timing::silence) return "it has fallen behind";
+  // One that is heard may itself hear nothing, and would then miss the news of its drop.
+  const Duration patience = member_.has_arbiter() ? timing::silence : timing::unarbitrated_drop;
+  if (member_.now - standby.heard > patience) return "it has stopped acknowledging";
+  if (member_.now - standby.to_apply.second > patience) return "it has fallen behind";
   if (member_.now - standby.to_store.second > timing::store_lag) return "its disk has fallen behind";
   return {};
 }

@@ -147,7 +147,8 @@ Succession::Verdict Succession::without_arbiter() const {
   const Peer& other = *others.front();
   const GroupRecord& group = member_.group();
   const bool led = group.was_led_by(member_.id);
-  const bool in_sync = roster_.known().has_standby(member_.id);
+  // Until it has a copy, the roster may mean its last process, which the primary drops without waiting.
+  const bool in_sync = roster_.known().has_standby(member_.id) && mirror_.is_whole();
 
   if (peers_.is_live(other)) {
     if (!peers_.mismatch(other).empty() || other.beat.primary) return {};

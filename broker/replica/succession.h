@@ -1,5 +1,6 @@
 #pragma once
 
+#include "broker/replica/mirror.h"
 #include "broker/replica/peers.h"
 #include "broker/replica/roster_keeper.h"
 
@@ -15,8 +16,8 @@ struct Takeover {
 // A standby's decisions: whom to follow, and when to take over.
 class Succession {
  public:
-  Succession(Member& member, Peers& peers, RosterKeeper& roster)
-      : member_(member), peers_(peers), roster_(roster), leaderless_since_(member.now) {}
+  Succession(Member& member, Peers& peers, RosterKeeper& roster, const Mirror& mirror)
+      : member_(member), peers_(peers), roster_(roster), mirror_(mirror), leaderless_since_(member.now) {}
 
   // The live primary of this group's newest epoch, or null.
   [[nodiscard]] const Peer* leader() const;
@@ -50,6 +51,7 @@ class Succession {
   Member& member_;
   Peers& peers_;
   RosterKeeper& roster_;
+  const Mirror& mirror_;
   Time leaderless_since_;
   Time wanted_since_ = never;
   Time asked_at_;

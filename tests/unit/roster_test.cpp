@@ -183,25 +183,6 @@ TEST_CASE("a primary with a full or stuck disk hands over, but only to a standby
   CHECK(client.holds(held));
 }
 
-TEST_CASE("with no arbiter, a standby that may have been dropped does not grant at once") {
-  const bool paused = GENERATE(true, false);
-  World world({2, true, false});
-  FakeBroker& standby = world.standby();
-  world.run_for(2s);
-  standby.frozen = paused;
-  standby.cut_from_peers = true;
-  FakeClient& holder = world.add_client();
-  const Id held = holder.hold("a");
-  holder.frozen = true;
-  world.crash(world.primary());
-  standby.frozen = standby.cut_from_peers = false;
-  FakeClient& rival = world.add_client();
-  const Id waiting = rival.ask("a");
-  world.run_for(3s);
-  CHECK(holder.holds(held));
-  CHECK_FALSE(rival.granted(waiting));
-}
-
 TEST_CASE("of two standbys one takes over, and the other follows it") {
   World world({3, GENERATE(true, false)});
   FakeClient& client = world.add_client();
@@ -255,62 +236,6 @@ TEST_CASE("a member's folder does not start as a lone primary") {
   world.run_for(10s);
   CHECK_FALSE(has_primary(world));
   CHECK(standby.notes("--peer"));
-}
-
-TEST_CASE("with no arbiter the standby takes over when a client asks, after the cap unless it was in sync") {
-  const bool in_sync = GENERATE(true, false);
-  World world({2, true, false});
-  FakeBroker& old = world.primary();
-  CHECK(old.notes("--arbiter none"));
-  world.standby().cut_from_peers = !in_sync;
-  world.run_for(10s);
-  world.crash(old);
-  world.run_for(10s);
-  CHECK_FALSE(has_primary(world));
-  const Time asked = world.now();
-  world.add_client().hold("a");
-  CHECK((world.now() - asked > 60s) == !in_sync);
-
-  for (FakeBroker& node : world.brokers) node.cut_from_peers = false;
-  world.start(old);
-  world.await_all_in_sync();
-  CHECK(old.report().in_sync);
-}
-
-TEST_CASE("with no arbiter, quiet clients ask in time for the standby to trust its copy") {
-  World world({2, GENERATE(true, false), false});
-  FakeClient& holder = world.add_client(60s);
-  FakeClient& waiter = world.add_client(60s);
-  const Id held = holder.hold("a");
-  const Id wait = waiter.ask("a");
-  world.run_for(1s);
-  FakeBroker& heir = world.standby();
-  world.cut_power(world.primary());
-  world.run_for(1200ms);
-  CHECK(heir.report().primary);
-  CHECK(holder.holds(held));
-  holder.release(held);
-  world.run_for(100ms);
-  CHECK(waiter.granted(wait));
-}
-
-TEST_CASE("with no arbiter, a standby that is cut off alerts clients once, and stays a standby") {
-  World world({2, true, false});
-  FakeClient& client = world.add_client(60s);
-  client.hold("a");
-  world.run_for(1s);
-  int questions = 0;
-  client.on_send = [&](const wire::ClientFrame& frame) {
-    questions += std::holds_alternative<wire::Status>(frame) ? 1 : 0;
-    return true;
-  };
-  FakeBroker& standby = world.standby();
-  standby.cut_from_peers = true;
-  world.run_for(3s);  // Until it has dropped the standby, the primary confirms no heartbeat.
-  CHECK(std::exchange(questions, 0) > 0);
-  world.run_for(10s);
-  CHECK(questions == 0);
-  CHECK_FALSE(standby.report().primary);
 }
 
 TEST_CASE("a run of greetings from a standby costs the primary one question") {

@@ -1,0 +1,120 @@
+// A pair with nobody to ask: when the standby takes over, and when it trusts its copy.
+#include "tests/support/catch.h"
+#include "tests/world/world.h"
+
+namespace baton::test {
+namespace {
+
+// The primary grants a lock that its standby never hears of, and dies.
+void check_lone_grant_is_respected(World& world) {
+  FakeClient& holder = world.add_client();
+  const Id held = holder.hold("a");
+  holder.frozen = true;
+  world.crash(world.primary());
+  FakeClient& rival = world.add_client();
+  const Id waiting = rival.ask("a");
+  world.run_until([&] { return rival.granted(waiting); });
+  CHECK_FALSE(holder.holds(held));
+}
+
+}  // namespace
+
+TEST_CASE("with no arbiter, a standby that may have been dropped does not grant at once") {
+  const bool paused = GENERATE(true, false);
+  World world({2, true, false});
+  FakeBroker& standby = world.standby();
+  world.run_for(2s);
+  standby.frozen = paused;
+  standby.cut_from_peers = true;
+  FakeClient& holder = world.add_client();
+  const Id held = holder.hold("a");
+  holder.frozen = true;
+  world.crash(world.primary());
+  standby.frozen = standby.cut_from_peers = false;
+  FakeClient& rival = world.add_client();
+  const Id waiting = rival.ask("a");
+  world.run_for(3s);
+  CHECK(holder.holds(held));
+  CHECK_FALSE(rival.granted(waiting));
+}
+
+TEST_CASE("with no arbiter the standby takes over when a client asks, after the cap unless it was in sync") {
+  const bool in_sync = GENERATE(true, false);
+  World world({2, true, false});
+  FakeBroker& old = world.primary();
+  CHECK(old.notes("--arbiter none"));
+  FakeBroker& heir = world.standby();
+  heir.cut_from_peers = !in_sync;
+  world.run_for(10s);
+  world.crash(old);
+  world.run_for(10s);
+  CHECK_FALSE(heir.report().primary);
+  const Time asked = world.now();
+  world.add_client().hold("a");
+  CHECK((world.now() - asked > 60s) == !in_sync);
+
+  for (FakeBroker& node : world.brokers) node.cut_from_peers = false;
+  world.start(old);
+  world.await_all_in_sync();
+  CHECK(old.report().in_sync);
+}
+
+TEST_CASE("with no arbiter, quiet clients ask in time for the standby to trust its copy") {
+  World world({2, GENERATE(true, false), false});
+  FakeClient& holder = world.add_client(60s);
+  FakeClient& waiter = world.add_client(60s);
+  const Id held = holder.hold("a");
+  const Id wait = waiter.ask("a");
+  world.run_for(1s);
+  FakeBroker& heir = world.standby();
+  world.cut_power(world.primary());
+  world.run_for(1200ms);
+  CHECK(heir.report().primary);
+  CHECK(holder.holds(held));
+  holder.release(held);
+  world.run_for(100ms);
+  CHECK(waiter.granted(wait));
+}
+
+TEST_CASE("with no arbiter, a standby that is cut off alerts clients once, and stays a standby") {
+  World world({2, true, false});
+  FakeClient& client = world.add_client(60s);
+  client.hold("a");
+  world.run_for(1s);
+  int questions = 0;
+  client.on_send = [&](const wire::ClientFrame& frame) {
+    questions += std::holds_alternative<wire::Status>(frame) ? 1 : 0;
+    return true;
+  };
+  FakeBroker& standby = world.standby();
+  standby.cut_from_peers = true;
+  world.run_for(3s);  // Until it has dropped the standby, the primary confirms no heartbeat.
+  CHECK(std::exchange(questions, 0) > 0);
+  world.run_for(10s);
+  CHECK(questions == 0);
+  CHECK_FALSE(standby.report().primary);
+}
+
+TEST_CASE("with no arbiter, a standby that goes deaf is not dropped while it trusts its copy") {
+  World world({2, true, false});
+  FakeBroker& standby = world.standby();
+  world.run_for(2s);
+  standby.on_peer_frame = [](const auto&) { return false; };
+  check_lone_grant_is_respected(world);
+}
+
+TEST_CASE("with no arbiter, a restarted standby does not trust what was said of its last process") {
+  World world({2, true, false});
+  FakeBroker& standby = world.standby();
+  FakeBroker& primary = world.primary();
+  world.run_for(2s);
+  primary.on_peer_frame = [](const auto&) { return false; };
+  world.crash(standby);
+  world.start(standby);
+  world.run_until([&] { return standby.report().in_sync; }, 200ms);
+  standby.on_peer_frame = [](const auto&) { return false; };
+  primary.on_peer_frame = [](const auto&) { return true; };
+  check_lone_grant_is_respected(world);
+}
+
+}  // namespace baton::test
