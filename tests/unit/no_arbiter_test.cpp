@@ -100,6 +100,10 @@ TEST_CASE("with no arbiter, a standby that goes deaf is not dropped while it tru
   FakeBroker& standby = world.standby();
   world.run_for(2s);
   standby.on_peer_frame = [](const auto&) { return false; };
+  const bool acknowledges = GENERATE(true, false);
+  world.primary().on_peer_frame = [acknowledges](const broker::peer::Frame& frame) {
+    return acknowledges || std::holds_alternative<broker::peer::Beat>(frame.message);
+  };
   check_lone_grant_is_respected(world);
 }
 
