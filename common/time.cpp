@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <ctime>
+#include <span>
 #include <stdexcept>
 
 #include "common/text.h"
@@ -22,23 +23,37 @@ Time BootClock::now() {
 }
 
 Duration parse_duration(std::string_view text) {
+  // Largest first, which is the order in which they may be written.
   static constexpr std::array<std::pair<std::string_view, Duration>, 5> units{
-      {{"", 1s}, {"ms", 1ms}, {"s", 1s}, {"m", 1min}, {"h", 1h}}};
+      {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}}};
   constexpr Duration longest = 24h * 365 * 100;
 
-  const std::string clean = lower_case(trim(text));
-  const char* end = clean.data() + clean.size();
-  double count = 0;
-  const auto [rest, error] = std::from_chars(clean.data(), end, count, std::chars_format::fixed);
-  for (const auto& [suffix, unit] : units) {
-    if (error != std::errc() || trim({rest, end}) != suffix || !(count >= 0)) continue;
-    if (count * unit > longest) {
-      throw std::invalid_argument(fmt::format("{} is too long: give less than 100 years", quoted(text)));
+  const std::string clean = lower_case(text);
+  std::string_view rest = trim(clean);
+  std::chrono::duration<double, std::micro> total{};
+  std::span<const std::pair<std::string_view, Duration>> allowed = units;
+  do {
+    double count = 0;
+    const char* end = rest.data() + rest.size();
+    const auto [after, error] = std::from_chars(rest.data(), end, count, std::chars_format::fixed);
+    rest = trim({after, end});
+    const std::string_view suffix = rest.substr(0, rest.find_first_not_of("dhms"));
+    const bool is_bare_number = rest.empty() && allowed.size() == units.size();
+    const auto unit = std::ranges::find(allowed, is_bare_number ? "s" : suffix,
+                                        &std::pair<std::string_view, Duration>::first);
+    if (error != std::errc() || !(count >= 0) || unit == allowed.end()) {
+      throw std::invalid_argument(
+          fmt::format("{} is not a duration: write it like 250ms, 5s, 2m, 1h30m, 1d, or as seconds like 1.5",
+                      quoted(text)));
     }
-    return Duration(std::llround((count * unit).count()));
+    total += count * unit->second;
+    allowed = {unit + 1, allowed.end()};
+    rest = trim(rest.substr(suffix.size()));
+  } while (!rest.empty());
+  if (total > longest) {
+    throw std::invalid_argument(fmt::format("{} is too long: give less than 100 years", quoted(text)));
   }
-  throw std::invalid_argument(fmt::format(
-      "{} is not a duration: write it like 250ms, 5s, 2m, 1h, or as seconds like 1.5", quoted(text)));
+  return Duration(std::llround(total.count()));
 }
 
 std::string format_duration(Duration duration) {

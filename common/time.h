@@ -22,7 +22,7 @@ struct BootClock {
 using Time = BootClock::time_point;
 inline constexpr Time never = Time::max();
 
-// Reads "250ms", "5s", "2m", "1h", or seconds such as "1.5". Throws std::invalid_argument.
+// Reads "250ms", "5s", "1h30m", "1d", or seconds such as "1.5". Throws std::invalid_argument.
 Duration parse_duration(std::string_view text);
 
 // For people: "250ms", "1.5s", "2m5s".

@@ -47,11 +47,7 @@ bool accepts_duration(std::string_view text) {
   const auto duration = parsed(text, parse_duration);
   if (!duration) return false;
   BATON_INVARIANT(*duration >= 0s && *duration <= 24h * 365 * 100);
-  // It is shown rounded down, and from a minute on perhaps in two units.
-  const std::string shown = format_duration(*duration);
-  const std::size_t cut = *duration < 1min ? shown.size() : shown.find_first_of("hm") + 1;
-  const Duration read =
-      parse_duration(shown.substr(0, cut)) + (cut < shown.size() ? parse_duration(shown.substr(cut)) : 0s);
+  const Duration read = parse_duration(format_duration(*duration));  // It is shown rounded down.
   BATON_INVARIANT(read <= *duration && read >= *duration - *duration / 10);
   return true;
 }

@@ -20,7 +20,10 @@ TEST_CASE("durations are read as people type them") {
   CHECK(parse_duration("2m") == 2min);
   CHECK(parse_duration("1.5") == 1500ms);
   CHECK(parse_duration(".5h") == 30min);
-  for (const char* bad : {"", "s", "-1", "1,5", "5 days", "nan", "1e3", "1m30s"}) {
+  CHECK(parse_duration("1d") == 24h);
+  CHECK(parse_duration("1h30m") == 90min);
+  CHECK(parse_duration("1D 2h 3m 4s 5ms") == 26h + 184005ms);
+  for (const char* bad : {"", "s", "-1", "1,5", "5 days", "nan", "1e3", "1m30", "30m1h", "1m1m", "1h-1m"}) {
     CHECK_THROWS_WITH(parse_duration(bad), Contains("like 250ms"));
   }
   CHECK_THROWS_WITH(parse_duration("99999999999999999999h"), Contains("too long"));
