@@ -14,6 +14,11 @@ namespace baton::wire {
 
 inline constexpr unsigned version = 1;
 
+// What a release understands of this version. A broker refuses what it does not know, so a client or
+// another member sends it nothing from a later revision than the one that it reports.
+enum class Revision : std::uint8_t { release_0_1 = 0, release_0_2 = 1 };
+inline constexpr Revision latest_revision = Revision::release_0_2;
+
 // Chosen by the client to name a wait and the hold it becomes, or a call that wants an answer.
 using Id = std::uint64_t;
 using SessionId = std::uint64_t;
@@ -45,6 +50,7 @@ enum class Code : std::uint8_t {
   not_ready = 12,
   deadlock = 13,
   not_permitted = 14,
+  outdated = 15,
 };
 
 // What a client asks of a lock. A zero means none.
@@ -57,7 +63,8 @@ struct Terms {
   bool shared = false;
   std::uint32_t limit = 0;  // Makes it one of this many permits.
   std::string value;
-  BATON_FIELDS(name, ttl, min_hold, handle, owner, shared, limit, value)
+  Revision revision{};  // Of the newest option in these terms. Every member must understand it.
+  BATON_FIELDS(name, ttl, min_hold, handle, owner, shared, limit, value, revision)
 };
 
 // Requests: numbered within a session and an epoch, and applied once each, in order.
@@ -186,8 +193,16 @@ struct Raise {
   BATON_MESSAGE(17, id, call, token)
 };
 
+// Since release 0.2. This session's process was started by the holder of that token, which may be waiting
+// for it to end. It lasts for the epoch, and has no answer.
+struct Nest {
+  std::string name;
+  Token token = 0;
+  BATON_MESSAGE(18, name, token)
+};
+
 using Request = std::variant<Acquire, Release, Cancel, Renew, RenewDetached, ReleaseDetached, Evict, ListHold,
-                             ListWait, Attach, Convert, Sleep, Wake, Notify, Watch, Unwatch, Raise>;
+                             ListWait, Attach, Convert, Sleep, Wake, Notify, Watch, Unwatch, Raise, Nest>;
 
 // How many of a frame's items it counts as, so that a full frame stays within its size.
 inline std::size_t weight_of(const Request& request) {
@@ -212,7 +227,8 @@ struct Granted {
 struct Queued {
   Id id = 0;
   std::uint64_t rank = 0;
-  BATON_MESSAGE(2, id, rank)
+  bool recovering = false;  // The broker grants nothing yet. Another Queued follows once it does.
+  BATON_MESSAGE(2, id, rank, recovering)
 };
 
 struct Denied {
@@ -245,7 +261,9 @@ struct ClaimRow {
   bool shared = false;
   std::uint32_t limit = 0;
   std::string value;
-  BATON_FIELDS(label, session, age, token, ttl_left, away, shared, limit, value)
+  // Of a nested session's wait: the names whose holders lead back to it, starting with its own.
+  std::vector<std::string> cycle;
+  BATON_FIELDS(label, session, age, token, ttl_left, away, shared, limit, value, cycle)
 };
 
 struct Holders {
@@ -370,7 +388,8 @@ struct Report {
   std::uint64_t holds = 0;
   std::uint64_t waits = 0;
   std::vector<std::string> notes;
-  BATON_MESSAGE(4, call, epoch, primary, in_sync, version, sessions, holds, waits, notes)
+  Revision revision{};  // The newest that this broker understands.
+  BATON_MESSAGE(4, call, epoch, primary, in_sync, version, sessions, holds, waits, notes, revision)
 };
 
 struct Answer {

@@ -130,6 +130,7 @@ bool Primary::apply(Session& session, wire::Request& request, const Access& acce
   if (!access.name.empty() && !permit(session, request, access)) return true;
   std::visit(Overloaded{[&](wire::ListWait& wait) { claims_.list(session, std::move(wait)); },
                         [&](wire::Attach&) { attach(session); },
+                        [&](wire::Nest&) {},
                         [&](wire::Evict& eviction) { evict(session, eviction); },
                         [&](auto& other) { claims_.apply(session, other); }},
              request);
