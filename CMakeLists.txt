@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(baton VERSION 0.1.0 DESCRIPTION "A distributed lock coordinator" LANGUAGES CXX)
+project(baton VERSION 0.2.0 DESCRIPTION "A distributed lock coordinator" LANGUAGES CXX)
 
 include(CMakeDependentOption)
 option(BATON_BUILD_PROGRAMS "Build batond and baton as well as the client library" ${PROJECT_IS_TOP_LEVEL})

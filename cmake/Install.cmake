@@ -2,13 +2,16 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-add_library(baton_client_shared SHARED $<TARGET_OBJECTS:baton_client_static>)
+add_library(baton_client_shared SHARED $<TARGET_OBJECTS:baton_client_static> client/compatibility/functions_0_1.cpp)
+baton_make_shareable(baton_client_shared)
+# Link-time optimisation may part a .symver directive from its function.
+set_source_files_properties(client/compatibility/functions_0_1.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
 target_include_directories(baton_client_shared INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(baton_client_shared INTERFACE cxx_std_20)
 target_link_libraries(baton_client_shared PRIVATE baton_client_core baton_sockets)
 set(version_script ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_link_options(baton_client_shared PRIVATE -Xlinker --version-script=${version_script} LINKER:-z,defs)
-# docs/install.md says when SOVERSION must rise.
+# SOVERSION never rises: docs/install.md says how old programs keep running.
 set_target_properties(baton_client_shared PROPERTIES
   OUTPUT_NAME baton EXPORT_NAME client SOVERSION 0 VERSION ${PROJECT_VERSION} LINK_DEPENDS ${version_script})
 
