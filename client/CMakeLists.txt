@@ -21,6 +21,7 @@ target_link_libraries(baton_client_core PUBLIC baton_common)
 
 add_library(baton_client_static STATIC
   src/arguments.cpp
+  src/brokers.cpp
   src/client.cpp
   src/curve_connection.cpp
   src/engine.cpp
@@ -29,6 +30,8 @@ add_library(baton_client_static STATIC
   src/keeper_alarm.cpp
   src/links.cpp
   src/lock.cpp
+  src/logger.cpp
+  src/options.cpp
   src/plain_connection.cpp
   src/testing.cpp
   src/wakeups.cpp

@@ -35,11 +35,11 @@ void Claims::list() {
   session_.send(wire::Attach{});
 }
 
-void Claims::session_lost(wire::SessionId session, const Secret& secret) {
+void Claims::session_lost(wire::SessionId session, const Secret& secret, std::string_view why) {
   std::size_t holds = 0;
   std::vector<Id> waits;
   for (Claim* claim : oldest_first()) {
-    if (claim->state == Claim::State::held) lose(*claim);
+    if (claim->state == Claim::State::held) lose(*claim, why);
     if (claim->session == session) ++holds;
     if (claim->state != Claim::State::asked) continue;
     for (std::size_t part = 0; part <= claim->wish.also.size(); ++part) waits.push_back(claim->id + part);
@@ -52,7 +52,7 @@ void Claims::advance() {
   if (give_up_at_ <= context_.now) flush();
   while (deadlines_.first() <= context_.now) {
     Claim& claim = claims_.at(deadlines_.first_id());
-    claim.waiting() ? wake(claim) : lose(claim);
+    claim.waiting() ? wake(claim) : lose(claim, "its TTL ran out");
   }
 }
 

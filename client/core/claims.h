@@ -41,7 +41,7 @@ class Claims {
   void list();
 
   // Loses every hold, and prepares the waits for a new session.
-  void session_lost(wire::SessionId session, const Secret& secret);
+  void session_lost(wire::SessionId session, const Secret& secret, std::string_view why);
 
   // Fails the waits that no broker has accepted yet, or with `accepted_too`, all of them.
   void fail_waits(const Error& error, bool accepted_too);
@@ -73,7 +73,7 @@ class Claims {
   void request_on(const Claim& hold, Id call, wire::Request request, bool report,
                   std::function<void(Claim&, Outcome&)> confirmed);
   void send_renewal(Claim& hold, Id call, Duration ttl, bool report);
-  void lose(Claim& hold);
+  void lose(Claim& hold, std::string_view why);
 
   Context& context_;
   Locator& locator_;

@@ -69,7 +69,7 @@ void Claims::request_on(const Claim& hold, Id call, wire::Request request, bool 
                    } else if (!outcome.error) {
                      confirmed(*held, outcome);
                    } else if (outcome.error->code() == ErrorCode::lost) {
-                     lose(*held);
+                     lose(*held, "the broker no longer has it");
                    }
                    if (report) context_.output.outcomes.push_back(std::move(outcome));
                  });
@@ -104,10 +104,11 @@ void Claims::release(Id entry, Id call) {
 }
 
 void Claims::receive(const wire::Lost& lost) {
-  if (Claim* hold = find(lost.id, State::held)) lose(*hold);
+  if (Claim* hold = find(lost.id, State::held)) lose(*hold, "the broker ended it");
 }
 
-void Claims::lose(Claim& hold) {
+void Claims::lose(Claim& hold, std::string_view why) {
+  context_.log_loss(hold.wish.terms.name, why);
   hold.state = State::lost;
   set_timer(hold);
   disown(hold);

@@ -1,8 +1,15 @@
 #include "client/core/context.h"
 
+#include <fmt/core.h>
+
 #include "common/text.h"
 
 namespace baton::client {
+
+void Context::log_loss(const std::string& name, std::string_view why) {
+  if (config.logs && !config.is_voter)
+    log(LogLevel::warning, fmt::format("lost the lock {}: {}", quoted(name), why));
+}
 
 Error error_for(wire::Code code, std::string_view text) {
   switch (code) {

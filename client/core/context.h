@@ -1,6 +1,7 @@
 #pragma once
 
 #include <baton/error.h>
+#include <baton/options.h>
 
 #include <functional>
 #include <optional>
@@ -24,6 +25,9 @@ struct Config {
   std::string label;
   bool release_on_disconnect = false;
   std::function<Secret()> make_secret;
+  std::optional<wire::Nest> parent;
+  bool logs = false;      // Whether anyone reads Output::log.
+  bool is_voter = false;  // Its holds are then only votes, whose loss need not be that of a lock.
 };
 
 // How a call ended. Every call has exactly one.
@@ -37,12 +41,18 @@ struct Outcome {
   std::vector<wire::BrokerFrame> replies;  // A page of a listing, or a report for each link.
 };
 
+struct LogLine {
+  LogLevel level = LogLevel::info;
+  std::string text;
+};
+
 // What the core wants done. The shell empties it.
 struct Output {
   std::vector<std::pair<Link, wire::ClientFrame>> frames;
   std::vector<Link> reconnect;
   std::vector<Outcome> outcomes;
   std::vector<Id> lost;
+  std::vector<LogLine> log;
 };
 
 // What the parts of the core share.
@@ -56,6 +66,11 @@ struct Context {
   Id next_id() { return ++last_id; }
   [[nodiscard]] wire::Stamp stamp_of(Time time) const { return time - origin; }
   [[nodiscard]] Time time_of(wire::Stamp stamp) const { return std::min(origin + stamp, now); }
+
+  void log(LogLevel level, std::string text) {
+    if (config.logs) output.log.push_back({level, std::move(text)});
+  }
+  void log_loss(const std::string& name, std::string_view why);
 
   void fail(Id call, Error error) { output.outcomes.push_back({call, std::move(error)}); }
   void succeed(Id call, std::uint64_t number = 0) { output.outcomes.push_back({call, std::nullopt, number}); }

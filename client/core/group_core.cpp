@@ -1,5 +1,7 @@
 #include "client/core/group_core.h"
 
+#include <fmt/core.h>
+
 #include "common/overloaded.h"
 
 namespace baton::client {
@@ -9,7 +11,8 @@ using wire::Code;
 // The lease is looked at before anything else, so that a late acknowledgement never revives a hold.
 void GroupCore::advance(Time now) {
   context_.now = now;
-  if (session_.is_open() && session_.lease_end() <= now) lose_session();
+  if (session_.is_open() && session_.lease_end() <= now)
+    lose_session("no heartbeat was confirmed within the session timeout");
   claims_.advance();
   calls_.advance();
   watches_.advance();
@@ -45,7 +48,8 @@ void GroupCore::close() {
   claims_.fail_waits(closed, true);
   session_.flush();
   calls_.fail_all(closed, true);
-  if (session_.is_open()) lose_session();
+  context_.config.logs = false;  // The rest is what its user asked for.
+  if (session_.is_open()) lose_session({});
   session_.forget();
   farewells_.leave_all();
 }
@@ -118,7 +122,9 @@ void GroupCore::handle(Link link, const wire::Refused& refused) {
     if (refused.code == Code::not_primary) locator_.doubt(link);
     if (refused.epoch != locator_.epoch()) locator_.ask(link);
   } else if (refused.code == Code::unknown_session || refused.code == Code::evicted) {
-    if (about_session) lose_session();
+    if (about_session)
+      lose_session(refused.code == Code::evicted ? "the session was evicted"
+                                                 : "the broker no longer has the session");
   } else if (refused.code == Code::not_permitted && session_.is_opening(refused.call)) {
     fail_everything(error_for(refused.code, refused.text));
   } else if (session_.is_opening(refused.call)) {
@@ -142,7 +148,9 @@ void GroupCore::handle(Link link, const wire::Report& report) {
   session_.resend();
   if (!session_.is_open() || session_.epoch() == report.epoch) return;
   // Another group knows nothing of our holds, and may already have granted them to others.
-  session_.epoch().group == report.epoch.group ? begin_epoch() : lose_session();
+  session_.epoch().group == report.epoch.group
+      ? begin_epoch()
+      : lose_session("the broker was replaced by one with another store");
 }
 
 void GroupCore::begin_epoch() {
@@ -153,11 +161,12 @@ void GroupCore::begin_epoch() {
   watches_.epoch_began();
 }
 
-void GroupCore::lose_session() {
+void GroupCore::lose_session(std::string_view why) {
   const wire::SessionId id = session_.id();
+  context_.log(LogLevel::warning, fmt::format("lost session {} at {}: {}", id, locator_.addresses(), why));
   const Secret secret = session_.secret();
   session_.forget();
-  claims_.session_lost(id, secret);
+  claims_.session_lost(id, secret, why);
   calls_.session_lost();
   if (!watches_.empty()) session_.want();
 }

@@ -96,7 +96,7 @@ class GroupCore final : public Core {
   void handle(Link link, const wire::Report& report);
   bool is_current(Link link, wire::Epoch epoch);
   void begin_epoch();
-  void lose_session();
+  void lose_session(std::string_view why);
   void fail_everything(const Error& error);
 
   Context context_;

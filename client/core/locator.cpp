@@ -66,6 +66,8 @@ bool Locator::consider(Link link, const wire::Report& report, bool has_session) 
   primary_ = last_primary_ = link;
   epoch_ = report.epoch;
   problem_.clear();
+  if (std::exchange(is_missed_, false))
+    context_.log(LogLevel::info, fmt::format("the broker is back, at {}", broker));
   return true;
 }
 
@@ -74,6 +76,10 @@ void Locator::advance(bool has_session, bool wants_session) {
   // A primary that answered the last search is in reach, though it may be unable to commit.
   const bool out_of_reach = !primary_ || unanswered_since_[*primary_] <= context_.now - 2 * resend_interval;
   const bool stranded = wants_session && out_of_reach && unanswered_since_.size() > 1;
+  if (wants_session && out_of_reach && last_primary_ && !std::exchange(is_missed_, true)) {
+    context_.log(LogLevel::warning, fmt::format("lost the broker at {}: looking for a primary",
+                                                escaped(context_.config.brokers[*last_primary_])));
+  }
   last_search_ = context_.now;
   for (Link link = 0; link < unanswered_since_.size(); ++link) {
     const bool would_free_holds = has_session && context_.config.release_on_disconnect && link == primary_;
@@ -94,16 +100,20 @@ Time Locator::silent_from() const {
   return since == never ? never : since + resend_interval;
 }
 
-Error Locator::unavailable(Duration waited) const {
-  if (!primary_ && !denials_.empty()) return denials_.begin()->second;
+std::string Locator::addresses() const {
   std::string brokers;
   for (const std::string& broker : context_.config.brokers) brokers += (brokers.empty() ? "" : ",") + broker;
+  return escaped(brokers);
+}
+
+Error Locator::unavailable(Duration waited) const {
+  if (!primary_ && !denials_.empty()) return denials_.begin()->second;
   std::string cure = problem_.empty() ? "Is batond running there?" : problem_;
   if (primary_ && unanswered_since_[*primary_] > context_.now - resend_interval) {
     cure = "The broker is up, but recovering, or waiting for its disk or its standby: see baton status";
   }
-  return {ErrorCode::unavailable, fmt::format("no broker at {} answered within {}. {}", escaped(brokers),
-                                              format_duration(waited), cure)};
+  return {ErrorCode::unavailable,
+          fmt::format("no broker at {} answered within {}. {}", addresses(), format_duration(waited), cure)};
 }
 
 }  // namespace baton::client

@@ -42,6 +42,9 @@ class Locator {
   [[nodiscard]] const std::string& problem() const { return problem_; }
   [[nodiscard]] Error unavailable(Duration waited) const;
 
+  // All of them, safe to print.
+  [[nodiscard]] std::string addresses() const;
+
  private:
   [[nodiscard]] Time silent_from() const;
 
@@ -54,6 +57,7 @@ class Locator {
   Time last_search_;
   Time next_check_ = context_.now;
   std::string problem_;
+  bool is_missed_ = false;  // The log has been told that the primary is gone.
   std::map<Link, Error> denials_;
 };
 

@@ -37,7 +37,7 @@ client::Wish wish_for(std::string_view name, const AcquireOptions& options) {
   wish.terms.limit = options.limit.value_or(0);
   wish.terms.value = options.value;
   refuse_if(problem_with_terms(wish.terms));
-  if (!options.owner.empty()) wish.owner = "=" + options.owner;
+  if (options.reentrant && !options.owner.empty()) wish.owner = "=" + options.owner;
   if (options.timeout) wish.timeout = options.timeout->get();
   if (options.poll) wish.poll = checked_ttl(options.poll, "poll interval").value_or(Duration{});
   wish.jitter = options.jitter;
@@ -53,7 +53,7 @@ client::Wish own_wish_for(std::string_view name, const AcquireOptions& options) 
   static std::atomic<std::uint64_t> threads = 0;
   thread_local const std::uint64_t this_thread = ++threads;
   client::Wish wish = wish_for(name, options);
-  if (wish.owner.empty()) wish.owner = std::to_string(this_thread);
+  if (options.reentrant && wish.owner.empty()) wish.owner = std::to_string(this_thread);
   return wish;
 }
 
@@ -75,7 +75,8 @@ LockInfo info_of(wire::LockRow row) {
     const Mode mode = claim.shared ? Mode::shared : Mode::exclusive;
     const auto limit = claim.limit != 0 ? std::optional(claim.limit) : std::nullopt;
     if (claim.token == 0) {
-      info.waiters.push_back({std::move(claim.label), claim.session, age, !claim.away, mode, limit});
+      info.waiters.push_back(
+          {std::move(claim.label), claim.session, age, !claim.away, mode, limit, std::move(claim.cycle)});
       continue;
     }
     info.holders.push_back(

@@ -14,11 +14,7 @@ namespace {
 using client::Core;
 using client::Feature;
 using detail::Engine;
-
-std::shared_ptr<Engine> engine_of(const std::unique_ptr<detail::EngineSlot>& slot) {
-  if (!slot) throw Error(ErrorCode::closed, "the client was moved from");
-  return slot->get();
-}
+using detail::engine_of;
 
 wire::Listing fetch_page(Engine& engine, const wire::List& query) {
   client::Outcome outcome =
@@ -48,33 +44,6 @@ std::vector<LockInfo> fetch_listing(Engine& engine, wire::List query) {
     query.cursor = page.cursor;
   } while (query.cursor != 0);
   return locks;
-}
-
-BrokerStatus status_of(std::string address, const wire::Report* report) {
-  if (report == nullptr) return {std::move(address)};
-  BrokerStatus status{std::move(address),
-                      report->primary ? Role::primary : Role::standby,
-                      report->epoch.number,
-                      report->in_sync,
-                      printable(report->version),
-                      report->sessions,
-                      report->holds,
-                      report->waits};
-  for (const std::string& note : report->notes) status.notes.push_back(printable(note));
-  return status;
-}
-
-// The broker with the newest data.
-std::size_t foremost(const std::vector<BrokerStatus>& brokers) {
-  const auto rank = [](const BrokerStatus& broker) {
-    return std::tuple(broker.role != Role::unreachable, broker.epoch, broker.role == Role::primary,
-                      broker.in_sync);
-  };
-  const auto best =
-      std::max_element(brokers.begin(), brokers.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
-  if (best->role == Role::unreachable)
-    throw Error(ErrorCode::unavailable, "no broker answered. Is batond running?");
-  return best - brokers.begin();
 }
 
 }  // namespace
@@ -111,7 +80,8 @@ std::vector<Lock> Client::acquire_all(const std::vector<std::string>& names, con
                                                     .limit = options.limit,
                                                     .timeout = options.timeout,
                                                     .ttl = options.ttl,
-                                                    .owner = options.owner});
+                                                    .owner = options.owner,
+                                                    .reentrant = options.reentrant});
     wish.only_reenter = true;
     return engine->acquire(std::move(wish), {});
   };
@@ -119,7 +89,8 @@ std::vector<Lock> Client::acquire_all(const std::vector<std::string>& names, con
   std::vector<std::string> missing;
   for (const std::string& name : names) {
     const bool repeated = std::find(missing.begin(), missing.end(), name) != missing.end();
-    if (repeated && options.limit) throw Error(ErrorCode::invalid_argument, quoted(name) + " is named twice");
+    if (repeated && (options.limit || !options.reentrant))
+      throw Error(ErrorCode::invalid_argument, quoted(name) + " is named twice");
     if (locks.emplace_back(reenter(name)).token() == 0 && !repeated) missing.push_back(name);
     if (missing.size() > limits::names_at_once) break;
   }
@@ -198,39 +169,11 @@ LockInfo Client::inspect(std::string_view name) {
   return locks.empty() ? LockInfo{std::string(name)} : std::move(locks.front());
 }
 
-std::vector<BrokerStatus> Client::status() {
-  const std::shared_ptr<Engine> engine = engine_of(slot_);
-  std::vector<std::string> addresses = slot_->brokers();
-  const client::Outcome outcome = engine->call([](Core& core) { return core.status(); });
-  std::vector<BrokerStatus> brokers;
-  for (const wire::BrokerFrame& reply : outcome.replies) {
-    brokers.push_back(status_of(std::move(addresses[brokers.size()]), std::get_if<wire::Report>(&reply)));
-  }
-  return brokers;
-}
-
 std::size_t Client::evict(std::string_view name) {
   const wire::Evict request{detail::checked_name(name)};
   return engine_of(slot_)
       ->call([&](Core& core) { return core.group_for(Feature::oversight).request(request); })
       .number;
-}
-
-BrokerStatus Client::switchover() {
-  std::vector<BrokerStatus> brokers = status();
-  const wire::Switchover order{0, brokers[foremost(brokers)].epoch};
-  engine_of(slot_)->call([&](Core& core) { return core.group_for(Feature::oversight).query(order); });
-  brokers = status();
-  return brokers[foremost(brokers)];
-}
-
-BrokerStatus Client::force_promote() {
-  const std::vector<BrokerStatus> brokers = status();
-  const client::Link chosen = foremost(brokers);
-  engine_of(slot_)->call([&](Core& core) {
-    return core.group_for(Feature::oversight).query(wire::Promote{0, brokers[chosen].epoch}, chosen);
-  });
-  return status()[chosen];
 }
 
 }  // namespace baton

@@ -28,10 +28,12 @@ unsigned fork_generation() {
   return forks.load(std::memory_order_relaxed);
 }
 
-Engine::Engine(const std::vector<Address>& brokers, Connector connector, std::unique_ptr<Core> core)
+Engine::Engine(const std::vector<Address>& brokers, Connector connector, std::unique_ptr<Core> core,
+               Logger::Callback log)
     : owned_core_(std::move(core)),
       links_(brokers, std::move(connector), keeper_bell_),
-      alarm_(keeper_bell_, links_.fd()) {
+      alarm_(keeper_bell_, links_.fd()),
+      logger_(std::move(log)) {
   const SignalsBlocked blocked;
   keeper_ = std::thread([this] { keep(); });
 }
@@ -213,6 +215,11 @@ std::stop_token Engine::lost(Id entry) {
   return settled.get_token();
 }
 
+void Engine::warn(std::string line) {
+  const Guard lock(mutex_);
+  logger_.write(LogLevel::warning, std::move(line));
+}
+
 void Engine::close() {
   std::unique_lock lock = enter();
   closing_ = true;
@@ -225,6 +232,7 @@ void Engine::close() {
   lock.unlock();
   keeper_.join();
   loss_reporter_.finish();
+  logger_.finish();
   if (callback_thread_.joinable()) {
     std::this_thread::get_id() == callback_thread_id_ ? callback_thread_.detach() : callback_thread_.join();
   }
@@ -283,6 +291,9 @@ void Engine::deliver() {
     }
   }
   output.lost.clear();
+
+  for (client::LogLine& line : output.log) logger_.write(line.level, std::move(line.text));
+  output.log.clear();
 }
 
 void Engine::deliver(client::Outcome& outcome) {

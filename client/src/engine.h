@@ -11,6 +11,7 @@
 #include "client/core/group_core.h"
 #include "client/src/keeper_alarm.h"
 #include "client/src/links.h"
+#include "client/src/logger.h"
 #include "client/src/wakeups.h"
 #include "client/src/worker.h"
 
@@ -29,7 +30,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
  public:
   using Start = std::function<client::Id(client::Core&)>;
 
-  Engine(const std::vector<Address>& brokers, Connector connector, std::unique_ptr<client::Core> core);
+  Engine(const std::vector<Address>& brokers, Connector connector, std::unique_ptr<client::Core> core,
+         Logger::Callback log);
 
   // In a forked child the threads are gone and the mutex may be locked for ever: touch nothing else.
   [[nodiscard]] bool is_inherited() const { return generation_ != fork_generation(); }
@@ -57,6 +59,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   void release_unconfirmed(client::Id entry);
   Duration remaining(client::Id entry);
   std::stop_token lost(client::Id entry);
+
+  // Only if it was given a log.
+  void warn(std::string line);
 
   // Ends the session and the threads. Locks may still call in afterwards.
   void close();
@@ -130,6 +135,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   std::thread callback_thread_;
   std::thread::id callback_thread_id_;
 
+  Logger logger_;
   Worker loss_reporter_;  // Its own, so that a slow callback cannot delay the news of a loss.
   std::thread keeper_;
 };

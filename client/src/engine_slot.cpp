@@ -5,8 +5,11 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
+#include <cstdio>
+#include <cstdlib>
 
 #include "client/core/majority/majority_core.h"
 #include "client/src/arguments.h"
@@ -48,11 +51,20 @@ std::optional<Credentials> credentials_of(const ClientOptions& options) {
   if (options.key.empty() && options.broker_keys.empty()) return std::nullopt;
   if (options.key.empty() || options.broker_keys.empty() || options.broker_keys.size() > most_keys) {
     refuse_if(fmt::format(
-        "give both this client's key (--key) and 1 to {} brokers' public keys (--broker-key)", most_keys));
+        "give both this client's key (`key`) and 1 to {} brokers' public keys (`broker_keys`)", most_keys));
   }
   Credentials credentials{read_key_pair(options.key)};
   for (const std::string& key : options.broker_keys) credentials.trusted.push_back(read_public_key(key));
   return credentials;
+}
+
+bool names_only(std::string_view list, const Address& address) {
+  try {
+    return std::ranges::all_of(split_list(list),
+                               [&](const std::string& item) { return Address::parse(item) == address; });
+  } catch (const std::invalid_argument&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -86,8 +98,26 @@ EngineSlot::EngineSlot(ClientOptions options) : options_(std::move(options)) {
     if (std::count(brokers_.begin(), brokers_.end(), broker) > 1)
       refuse_if(escaped(broker.text()) + " is in the majority twice");
   }
+  if (options_.parent) refuse_if(problem_with_name(options_.parent->name));
   const std::scoped_lock lock(replacement_mutex());
   start_engine();
+  warn_of_unread_variable();
+}
+
+// A program and a `baton` command that were meant to share a lock would each hold it, at different brokers.
+void EngineSlot::warn_of_unread_variable() {
+  const char* variable = std::getenv("BATON_BROKER");
+  if (!options_.warn_if_env_differs || variable == nullptr || options_.brokers != ClientOptions{}.brokers)
+    return;
+  if (names_only(variable, brokers_.front())) return;
+  static std::atomic<bool> has_warned = false;
+  if (has_warned.exchange(true)) return;
+  std::string line = fmt::format(
+      "BATON_BROKER is {}, but this client uses the default, {}. To follow the variable, make the client "
+      "with from_env()",
+      quoted(variable), options_.brokers.front());
+  if (options_.log) return engine_->warn(std::move(line));
+  std::fputs(("baton: " + line + "\n").c_str(), stderr);
 }
 
 EngineSlot::~EngineSlot() {
@@ -109,6 +139,11 @@ std::shared_ptr<Engine> EngineSlot::get() {
   return engine_;
 }
 
+std::shared_ptr<Engine> engine_of(const std::unique_ptr<EngineSlot>& slot) {
+  if (!slot) throw Error(ErrorCode::closed, "the client was moved from");
+  return slot->get();
+}
+
 void EngineSlot::start_engine() {
   client::Config config{options_.brokers,
                         options_.session_timeout.get(),
@@ -116,6 +151,8 @@ void EngineSlot::start_engine() {
                         options_.label.empty() ? default_label() : options_.label,
                         options_.release_on_disconnect,
                         random_secret};
+  config.logs = options_.log != nullptr;
+  if (options_.parent) config.parent = wire::Nest{options_.parent->name, options_.parent->token};
   std::unique_ptr<client::Core> core;
   if (group_sizes_.empty()) {
     core = std::make_unique<client::GroupCore>(std::move(config), BootClock::now());
@@ -125,7 +162,7 @@ void EngineSlot::start_engine() {
   try {
     engine_ = std::make_shared<Engine>(
         brokers_, credentials_ ? curve_connector(*credentials_) : Connector(make_plain_connection),
-        std::move(core));
+        std::move(core), options_.log);
   } catch (const std::exception& error) {
     throw Error(
         ErrorCode::limit_exceeded,

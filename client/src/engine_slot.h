@@ -25,6 +25,7 @@ class EngineSlot {
 
  private:
   void start_engine();
+  void warn_of_unread_variable();
 
   ClientOptions options_;
   std::vector<Address> brokers_;
@@ -33,5 +34,8 @@ class EngineSlot {
   std::shared_ptr<Engine> engine_;
   std::atomic<unsigned> generation_ = 0;
 };
+
+// Throws ErrorCode::closed for a Client that was moved from.
+std::shared_ptr<Engine> engine_of(const std::unique_ptr<EngineSlot>& slot);
 
 }  // namespace baton::detail

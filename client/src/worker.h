@@ -14,6 +14,9 @@ class Worker {
  public:
   using Job = std::function<void()>;
 
+  // Starts the thread, unless it runs. Throws std::system_error.
+  void start();
+
   // Starts the thread ahead of need if it can, since there may be none to be had later.
   void prepare();
 
@@ -31,7 +34,6 @@ class Worker {
     bool finishing = false;
   };
 
-  void start();
   static void run(Queue& queue);
 
   std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();

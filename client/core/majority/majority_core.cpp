@@ -4,8 +4,7 @@ namespace baton::client {
 namespace {
 
 Error refusal_of(Feature feature) {
-  const char* why =
-      "listings, evictions and promotions are each broker's own: name one group, as with --broker";
+  const char* why = "listings, evictions and promotions are each broker's own: name one group, in `brokers`";
   switch (feature) {
     case Feature::semaphores:
       why =
@@ -99,6 +98,8 @@ void MajorityCore::changed(Id id) {
   deadlines_.set(id, attempt.timer, ballot.deadline());
   if (ballot.waiting() || std::exchange(attempt.reported, ballot.state()) == ballot.state()) return;
   if (ballot.state() == Ballot::State::lost) {
+    context_.log_loss(ballot.wish().terms.name,
+                      "it no longer has a majority's votes: their TTLs or sessions ended");
     context_.output.lost.insert(context_.output.lost.end(), attempt.entries.begin(), attempt.entries.end());
     return;
   }
@@ -228,6 +229,7 @@ Id MajorityCore::survey(Outcome outcome, const std::function<Id(GroupCore&)>& as
 }
 
 void MajorityCore::close() {
+  context_.config.logs = false;  // The rest is what its user asked for.
   for (const auto& [id, attempt] : std::map(attempts_)) {
     attempt.ballot->fail(closed_error());
     changed(id);

@@ -13,6 +13,7 @@ Voters::Voters(Context& context, const std::vector<std::size_t>& group_sizes) : 
   auto next = context.config.brokers.begin();
   for (const std::size_t size : group_sizes) {
     Config config = context.config;
+    config.is_voter = true;
     config.brokers.assign(next, next + static_cast<std::ptrdiff_t>(size));
     voters_.emplace_back(std::move(config), context.now, next - context.config.brokers.begin());
     next += static_cast<std::ptrdiff_t>(size);
@@ -77,6 +78,8 @@ bool Voters::collect(Voter& voter) {
   for (auto& [link, frame] : output.frames)
     context_.output.frames.emplace_back(voter.first_link + link, std::move(frame));
   for (const Link link : output.reconnect) context_.output.reconnect.push_back(voter.first_link + link);
+  std::ranges::move(output.log, std::back_inserter(context_.output.log));
+  output.log.clear();
   output.frames.clear();
   output.reconnect.clear();
   if (output.outcomes.empty()) return false;

@@ -6,4 +6,5 @@
 #include <baton/info.h>
 #include <baton/lock.h>
 #include <baton/options.h>
+#include <baton/status.h>
 #include <baton/watch.h>

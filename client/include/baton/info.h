@@ -1,7 +1,8 @@
-// What brokers report about locks and about themselves.
+// What brokers report about locks.
 #pragma once
 
 #include <baton/options.h>
+#include <baton/status.h>
 
 #include <chrono>
 #include <cstdint>
@@ -30,26 +31,16 @@ struct WaiterInfo {
   bool connected = true;  // A disconnected waiter is passed over until it is back.
   Mode mode = Mode::exclusive;
   std::optional<std::uint32_t> limit;
+
+  // For a waiter that has a ClientOptions::parent: the names whose holders lead back to it, starting with the
+  // one that it waits for. Empty if there is no such cycle.
+  std::vector<std::string> cycle = {};
 };
 
 struct LockInfo {
   std::string name;
   std::vector<HolderInfo> holders;
   std::vector<WaiterInfo> waiters;  // In queue order.
-};
-
-enum class Role { unreachable, primary, standby };
-
-struct BrokerStatus {
-  std::string address;  // As given in ClientOptions.
-  Role role = Role::unreachable;
-  std::uint64_t epoch = 0;
-  bool in_sync = false;  // True of a standby that may take over now.
-  std::string version;
-  std::uint64_t sessions = 0;
-  std::uint64_t holds = 0;
-  std::uint64_t waits = 0;
-  std::vector<std::string> notes;  // What is wrong or unusual, and what it needs. Safe to print.
 };
 
 }  // namespace baton

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <baton/export.h>
+
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace baton {
@@ -15,6 +19,9 @@ class TimeSpan {
   template <class Rep, class Period>
   constexpr TimeSpan(std::chrono::duration<Rep, Period> span)  // NOLINT(google-explicit-constructor)
       : value_(saturate(span)) {}
+
+  // Reads "250ms", "5s", "1h30m", "1d", or seconds such as "1.5". Throws ErrorCode::invalid_argument.
+  [[nodiscard]] BATON_API static TimeSpan parse(std::string_view text);
 
   [[nodiscard]] constexpr std::chrono::microseconds get() const { return value_; }
 
@@ -28,7 +35,20 @@ class TimeSpan {
   std::chrono::microseconds value_;
 };
 
+// The hold that a process runs under, as the command of `baton run` does.
+struct ParentHold {
+  std::string name;
+  std::uint64_t token = 0;
+};
+
+enum class LogLevel { info, warning };
+
 struct ClientOptions {
+  // The defaults, changed by BATON_BROKER, BATON_SESSION_TIMEOUT, BATON_CONNECT_TIMEOUT, BATON_LABEL,
+  // BATON_KEY and BATON_BROKER_KEY, with `parent` from BATON_LOCK and BATON_TOKEN. An empty variable counts
+  // as unset. Throws ErrorCode::invalid_argument for a duration that it cannot read.
+  [[nodiscard]] BATON_API static ClientOptions from_env();
+
   // The members of one group: host:port, a bare host, [v6]:port, tcp://... or ipc://...
   std::vector<std::string> brokers = {"127.0.0.1:7411"};
 
@@ -55,6 +75,19 @@ struct ClientOptions {
   // also be the key's own text. See docs/security.md.
   std::string key = {};
   std::vector<std::string> broker_keys = {};
+
+  // Lets the broker show when this client waits for a lock that leads back to its parent: see
+  // WaiterInfo::cycle. It never changes who is granted what.
+  std::optional<ParentHold> parent = {};
+
+  // Told of each lost hold, lost session and lost broker, and of the broker's return, in a line that is safe
+  // to print. It runs on a library thread that does nothing else, and must not throw. While 1,024 lines are
+  // waiting for it, further ones are only counted.
+  std::function<void(LogLevel, const std::string&)> log = {};
+
+  // If `brokers` is the default while BATON_BROKER names others, says so once, through `log` or else on
+  // stderr. from_env() turns this off.
+  bool warn_if_env_differs = true;
 };
 
 enum class Mode { exclusive, shared };
@@ -92,6 +125,10 @@ struct AcquireOptions {
 
   // Stopping it ends the wait with ErrorCode::cancelled. It has no effect once the lock is granted.
   std::stop_token cancel = {};
+
+  // If false, the hold has no owner, like a std::mutex that is handed between threads: it never re-enters, is
+  // never re-entered, and takes no part in finding deadlocks. Use it in jobs that share a pool's threads.
+  bool reentrant = true;
 };
 
 // For waiting on a condition or a watch.

@@ -1,0 +1,63 @@
+// Options from text and from the environment.
+#include <baton/error.h>
+#include <baton/options.h>
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cstdlib>
+
+#include "common/text.h"
+#include "common/time.h"
+#include "common/validate.h"
+
+namespace baton {
+namespace {
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void read_duration(const char* name, TimeSpan& target) {
+  try {
+    if (const auto text = variable(name); !text.empty()) target = parse_duration(text);
+  } catch (const std::invalid_argument& error) {
+    throw Error(ErrorCode::invalid_argument, fmt::format("{}: {}", name, error.what()));
+  }
+}
+
+// Each variable has a line for each lock, but a lone name may have line breaks of its own. The parent is only
+// advice, so variables that something else has set are no error.
+std::optional<ParentHold> parent_from(std::string_view names, std::string_view tokens) {
+  const std::string_view token = tokens.substr(0, tokens.find('\n'));
+  ParentHold parent{std::string(token == tokens ? names : names.substr(0, names.find('\n')))};
+  const char* end = token.data() + token.size();
+  const bool is_number = std::from_chars(token.data(), end, parent.token).ptr == end;
+  if (!is_number || parent.token == 0 || !problem_with_name(parent.name).empty()) return std::nullopt;
+  return parent;
+}
+
+}  // namespace
+
+TimeSpan TimeSpan::parse(std::string_view text) {
+  try {
+    return parse_duration(text);
+  } catch (const std::invalid_argument& error) {
+    throw Error(ErrorCode::invalid_argument, error.what());
+  }
+}
+
+ClientOptions ClientOptions::from_env() {
+  ClientOptions options;
+  if (const auto brokers = variable("BATON_BROKER"); !brokers.empty()) options.brokers = split_list(brokers);
+  read_duration("BATON_SESSION_TIMEOUT", options.session_timeout);
+  read_duration("BATON_CONNECT_TIMEOUT", options.connect_timeout);
+  options.label = variable("BATON_LABEL");
+  options.key = variable("BATON_KEY");
+  options.broker_keys = split_list(variable("BATON_BROKER_KEY"));
+  options.parent = parent_from(variable("BATON_LOCK"), variable("BATON_TOKEN"));
+  options.warn_if_env_differs = false;
+  return options;
+}
+
+}  // namespace baton
