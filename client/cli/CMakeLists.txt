@@ -12,10 +12,15 @@ add_executable(baton_cli
   signals.cpp
   waiting.cpp
   watch.cpp
+  flock/flock.cpp
+  flock/flock_options.cpp
+  flock/lock_file.cpp
+  flock/worker_process.cpp
   run/descendants.cpp
   run/guardian.cpp
   run/guardian_process.cpp
-  run/run.cpp)
+  run/run.cpp
+  run/supervisor.cpp)
 set_target_properties(baton_cli PROPERTIES OUTPUT_NAME baton)
 target_link_libraries(baton_cli PRIVATE baton::client baton_common CLI11::CLI11 nlohmann_json::nlohmann_json)
 baton_optimise_lightly(arguments.cpp json.cpp)

@@ -33,9 +33,11 @@ class Parser {
   void add_global_options();
   void add_lock_options(CLI::App& app);
   void add_run();
+  void add_flock();
   void add_detached_commands();
   void add_oversight_commands();
 
+  void take_flock_words(Words& words);
   void trim_keywords(Words& words) const;
   void take_operands(CLI::App& subcommand, Words& tail) const;
   void take_more_names();
@@ -57,6 +59,7 @@ Parser::Parser() {
   app_.set_help_flag("-h,--help", "Print this help");
   add_global_options();
   add_run();
+  add_flock();
   add_detached_commands();
   add_oversight_commands();
   app_.footer(help::baton)->allow_extras();  // See take_more_names().
@@ -86,7 +89,8 @@ void Parser::add_global_options() {
   add_duration(app_, "--connect-timeout", client.connect_timeout,
                "How long to wait for a broker's answer (5s)")
       ->envname("BATON_CONNECT_TIMEOUT");
-  add_text(app_, "--label", "TEXT", client.label, "What 'baton list' calls you (user@host:pid)")
+  add_text(app_, "--label", "TEXT", client.label,
+           "What 'baton list' calls you (user@host:pid, and\nthe name of the command, if there is one)")
       ->envname("BATON_LABEL");
   add_text(app_, "--key", "FILE", client.key, "Your secret key, for brokers that have keys")
       ->envname("BATON_KEY");
@@ -133,7 +137,13 @@ void Parser::add_run() {
   add_flag(*run_, "--leave-running", arguments_.leave_running, "Spare processes that outlive the command");
   add_value(*run_, "-c,--command", "TEXT", "Run TEXT with /bin/sh", [this](auto& text) {
     arguments_.command = {"/bin/sh", "-c", text};
+    arguments_.command_is_text = true;
   });
+}
+
+void Parser::add_flock() {
+  add_subcommand("flock", run_flock, "The same, with the command line of flock(1)", "")
+      .formatter_fn([](const CLI::App*, const std::string&, CLI::AppFormatMode) { return help::flock(); });
 }
 
 void Parser::add_detached_commands() {
@@ -179,6 +189,20 @@ void Parser::add_oversight_commands() {
 
   add_text(add_subcommand("keygen", keygen, "Write a new key to STEM.key and STEM.pub", help::keygen), "STEM",
            "", arguments_.name, "The files' name (baton)");
+}
+
+// Crontabs often spell it /usr/bin/flock.
+void Parser::take_flock_words(Words& words) {
+  auto word = words.begin();
+  while (word != words.end() && is_option(*word) && *word != "--") {
+    const CLI::Option* option = app_.get_option_no_throw(*word);
+    const bool takes_value = option != nullptr && option->get_items_expected_min() > 0;
+    word += takes_value && word + 1 != words.end() ? 2 : 1;
+  }
+  if (word == words.end() || (lower_case(trim(*word)) != "flock" && !word->ends_with("/flock"))) return;
+  *word = "flock";
+  arguments_.flock_words.assign(word + 1, words.end());
+  words.erase(word + 1, words.end());
 }
 
 // A script with CRLF line ends leaves a CR on its last word. Names and values keep every byte.
@@ -252,6 +276,7 @@ std::string Parser::explain(const CLI::ParseError& error) const {
 }
 
 std::optional<Arguments> Parser::parse(Words words) {
+  take_flock_words(words);
   // CLI11 never sees what follows "--": it would split a word like "[a,b]".
   const auto mark = std::find(words.begin(), words.end(), "--");
   Words tail(mark == words.end() ? mark : mark + 1, words.end());
@@ -277,6 +302,7 @@ std::optional<Arguments> Parser::parse(Words words) {
   } catch (const CLI::ParseError& error) {
     throw std::invalid_argument(explain(error));
   }
+  arguments_.names_brokers = app_.count("--broker") > 0 || !arguments_.client.majority.empty();
   if (nonblock_) arguments_.acquire.timeout = Duration::zero();
   return arguments_;
 }

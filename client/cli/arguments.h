@@ -16,6 +16,7 @@ struct Arguments {
   int (*action)(const Arguments&) = nullptr;  // One of commands.h.
 
   ClientOptions client;
+  bool names_brokers = false;  // By a flag or a variable, and not by default.
   bool json = false;
 
   std::vector<std::string> names;  // Of `run`, or the one of `acquire`.
@@ -27,8 +28,11 @@ struct Arguments {
   int conflict_exit_code = exit_code::busy;
 
   std::vector<std::string> command;
+  bool command_is_text = false;  // It came with -c.
   bool leave_running = false;
   bool force = false;
+
+  std::vector<std::string> flock_words;  // All that follows `flock`, which has a grammar of its own.
 };
 
 // Empty once it has printed the help or the version. Throws std::invalid_argument.

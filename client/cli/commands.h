@@ -8,6 +8,9 @@ namespace baton::cli {
 // run/run.cpp
 int run(const Arguments& arguments);
 
+// flock/flock.cpp
+int run_flock(const Arguments& arguments);
+
 // detached.cpp
 int acquire(const Arguments& arguments);
 int renew(const Arguments& arguments);

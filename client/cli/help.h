@@ -1,19 +1,22 @@
 // What each --help ends with.
 #pragma once
 
+#include <string>
+
 namespace baton::cli::help {
 
 inline constexpr const char* baton = R"(Examples:
   baton run backup -- rsync -a src/ dst/   Wait for the lock, then run rsync
   baton run -n report -c 'make | tee log'  Exit 75 if the lock is taken
+  baton flock -n /run/lock/job ./job       A line of flock, now across hosts
   handle=$(baton acquire deploy --ttl 5m)  Hold a lock across several commands
   baton release "$handle"
   baton list                               See who holds and who waits
   baton watch leader                       Follow who holds a lock
   baton --majority h1 --majority h2 --majority h3 run backup -- ./backup
 
-The options above may stand before or after the subcommand.
-A duration D is 250ms, 5s, 2m, 1h, or seconds such as 1.5.
+The options above may stand before or after the subcommand, but only before
+flock. A duration D is 250ms, 5s, 2m, 1h30m, 1d, or seconds such as 1.5.
 
 Exit codes:
   64  bad usage                  74  the broker's disk is failing
@@ -36,6 +39,44 @@ and its descendants get TERM, then KILL, before anyone else can get the lock.
 
 The exit code is the command's own, or 128 + its signal. Otherwise it is 69 (no
 broker or majority), 75 (busy), 76 (lock lost), or 126 or 127 (not started).)";
+
+inline constexpr const char* self_locking_line =
+    R"([ "${FLOCKER:-}" = "$0" ] || exec env FLOCKER="$0" baton flock -n "$0" "$0" "$@")";
+
+// The whole of it, since CLI11 does not read this command line. The layout is CLI11's, for the man page.
+inline std::string flock() {
+  return std::string(R"(Hold a lock while a command runs, with the command line of flock(1)
+Usage: baton flock [OPTIONS] FILE COMMAND [ARG...]
+       baton flock [OPTIONS] FILE -c TEXT
+
+Options:
+  -h,--help                   Print this help
+  -V,--version                Print the version
+  -s,--shared                 Admit other shared holders
+  -x,--exclusive              Admit no other holder (the default). Also -e
+  -u,--unlock                 Run the command under no lock at all
+  -n,--nonblock               Try once. Also --nb
+  -w,--timeout SECONDS        Wait at most this long (for ever). Also --wait
+  -E,--conflict-exit-code N   Exit with N, not 1, if the lock is busy
+  -o,--close                  Keep the lock from processes that outlive the command
+  -F,--no-fork                Accepted. The command still has a process of its own
+  -c,--command TEXT           After FILE: run TEXT with $SHELL
+  --verbose                   Say how long the wait took, or why it failed
+
+Examples:
+  baton flock -n /run/lock/backup rsync -a src/ dst/
+  baton --broker 10.0.0.1 flock -w 30 /srv/data -c 'make | tee log'
+
+The lock's name is FILE's absolute path, with symlinks resolved, so that must
+be the same on every host. FILE is locked on this host too. The broker comes
+from BATON_BROKER, which cron can read from /etc/environment or the crontab.
+
+The exit codes are flock's, and also 69 (no broker) and 76 (the lock was lost,
+and the command was stopped). A descriptor cannot be locked. A script runs
+itself under the lock if it starts with this line:
+  )") + self_locking_line +
+         "\n";
+}
 
 inline constexpr const char* acquire = R"(Example:
   handle=$(baton acquire deploy --ttl 5m) || exit

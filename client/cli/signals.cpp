@@ -27,6 +27,21 @@ FileDescriptor open_signalfd(const std::vector<int>& numbers) {
 
 std::vector<int> ending_signals() { return {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM}; }
 
+std::vector<int> supervised_signals() {
+  std::signal(SIGCHLD, SIG_DFL);
+  std::vector<int> numbers = ending_signals();
+  numbers.push_back(SIGCHLD);
+  return numbers;
+}
+
+bool is_ctrl_c(Signal signal) { return signal.number == SIGINT && signal.from_kernel; }
+
+// A terminal signals its whole foreground group, but tells only the session leader of a hang-up.
+bool reached_whole_group(Signal signal) {
+  if (signal.number == SIGHUP) return signal.from_kernel && getsid(0) != getpid();
+  return signal.from_kernel && (signal.number == SIGINT || signal.number == SIGQUIT);
+}
+
 SignalReader::SignalReader(const std::vector<int>& numbers) : fd_(open_signalfd(numbers)) {}
 
 std::optional<Signal> SignalReader::next() const {

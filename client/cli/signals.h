@@ -11,10 +11,19 @@ namespace baton::cli {
 // Those that end a wait, and that `run` passes on to its command.
 std::vector<int> ending_signals();
 
+// The ending signals and SIGCHLD, for a process that waits for a child. SIGCHLD is no longer ignored after
+// this call, since the child's exit status would be thrown away.
+std::vector<int> supervised_signals();
+
 struct Signal {
   int number = 0;
   bool from_kernel = false;  // As from a terminal, and not from kill(2).
 };
+
+bool is_ctrl_c(Signal signal);
+
+// Whether the other processes of this one's group have had it too.
+bool reached_whole_group(Signal signal);
 
 // Blocks the signals for good. One that is not read stays pending for the next reader.
 class SignalReader {

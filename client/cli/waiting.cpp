@@ -9,6 +9,8 @@
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
 #include "client/cli/signal_watch.h"
+#include "common/default_label.h"
+#include "common/limits.h"
 #include "common/time.h"
 
 namespace baton::cli {
@@ -16,9 +18,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// The command's arguments are left out, since they can be secret.
+std::string label_for(std::string_view program) {
+  std::string label = fmt::format("{} {}", default_label(), program.substr(program.rfind('/') + 1));
+  std::size_t size = std::min(label.size(), limits::label_bytes);
+  while ((label[size] & 0xc0) == 0x80 && size + 3 > limits::label_bytes) --size;  // Not within a character.
+  label.resize(size);
+  return label;
+}
+
 // -w bounds the search for a broker too, but a healthy one must have time to store the session.
 ClientOptions client_options(const Arguments& arguments) {
   ClientOptions options = arguments.client;
+  if (options.label.empty() && !arguments.command.empty())
+    options.label = label_for(arguments.command.front());
   if (const auto& timeout = arguments.acquire.timeout; timeout && timeout->get() > 0s) {
     options.connect_timeout = std::min(options.connect_timeout.get(), std::max<Duration>(timeout->get(), 1s));
   }

@@ -1,4 +1,4 @@
-// What `run` and `acquire` share: reaching the broker, and a wait that signals can end.
+// What `run`, `flock` and `acquire` share: reaching the broker, and a wait that signals can end.
 #pragma once
 
 #include <baton/client.h>

@@ -47,6 +47,11 @@ inline bool contains(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
 
+inline bool is_running(pid_t pid) {
+  const std::string stat = read_file("/proc/" + std::to_string(pid) + "/stat");
+  return !stat.empty() && !contains(stat, ") Z ");
+}
+
 inline void await_output(const Process& process, const std::string& part) {
   await("the output " + part, [&] { return contains(process.out(), part); });
 }

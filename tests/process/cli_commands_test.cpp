@@ -205,7 +205,7 @@ TEST_CASE("baton prints its version, and help with examples") {
   CHECK(run({program("baton"), "--version"}).out == "baton " BATON_VERSION "\n");
   const std::string overview = run({program("baton"), "--help"}).out;
   for (const std::string name :
-       {"run", "acquire", "renew", "release", "check", "list", "watch", "status", "evict"}) {
+       {"run", "flock", "acquire", "renew", "release", "check", "list", "watch", "status", "evict"}) {
     const Outcome help = run({program("baton"), name, "--help"});
     CHECK(help.code == 0);
     CHECK_THAT(help.out, Contains("Usage: baton " + name) && Contains("Example"));

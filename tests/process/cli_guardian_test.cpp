@@ -11,11 +11,6 @@ namespace {
 using namespace std::chrono_literals;
 using Catch::Contains;
 
-bool is_running(pid_t pid) {
-  const std::string stat = read_file("/proc/" + std::to_string(pid) + "/stat");
-  return !stat.empty() && !contains(stat, ") Z ");
-}
-
 // The command outlives TERM. So does one descendant, which has a session of its own and a name meant
 // to confuse a reader of /proc. Another has lost its parent.
 constexpr const char* stubborn_family = R"sh(

@@ -68,6 +68,39 @@ TEST_CASE_METHOD(Cli, "baton run passes on arguments, streams, the name and the 
   CHECK(nested.err == "inner\n");
 }
 
+TEST_CASE_METHOD(Cli, "baton run warns when it takes a command for a lock's name") {
+  const Outcome misread = baton({"run", "job", "sh", "-c", "echo $BATON_LOCK", "x"});
+  CHECK(misread.out == "job sh x\n");
+  CHECK_THAT(misread.err, Contains("'job', 'sh', 'x'") && Contains("after --") && Contains("baton flock"));
+  CHECK_THAT(baton({"run", "job", "/bin/sh", "-c", "true"}).err, Contains("baton flock"));
+  CHECK(baton({"run", "account/1", "account/2", "-c", "true"}).err.empty());
+  CHECK(baton({"run", "sh", "-c", "true"}).err.empty());
+  CHECK(baton({"run", "job", "sh", "--", "true"}).err.empty());
+}
+
+TEST_CASE_METHOD(Cli, "the default label has the command's base name, cut to fit, and not its arguments") {
+  const auto label_of = [&](const Words& words) {
+    Process holder = start(words);
+    await_output(holder, "ready");
+    std::string label = broker.client().list().at(0).holders.at(0).label;
+    holder.write_input("\n");
+    CHECK(holder.wait() == 0);
+    return label;
+  };
+  const std::string text = "echo ready; read secret";
+  CHECK_THAT(label_of({"run", "job", "--", "/bin/sh", "-c", text}), Catch::Matches(R"(\S+@\S+:\d+ sh)"));
+  CHECK_THAT(label_of({"flock", "job", "sh", "-c", text}), Catch::Matches(R"(\S+@\S+:\d+ sh)"));
+  CHECK(label_of({"run", "--label", "mine", "job", "-c", text}) == "mine");
+
+  for (std::string name : {"./", "./x"}) {
+    while (name.size() < 254) name += "é";
+    std::filesystem::create_symlink("/bin/sh", folder / name);
+    const std::string label = label_of({"run", "job", "--", name, "-c", text});
+    CHECK((label.size() == 255 || label.size() == 256));
+    CHECK(label.ends_with("é"));
+  }
+}
+
 TEST_CASE_METHOD(Cli, "baton run leaves its command the descriptors and signals that it was given") {
   const std::string setting = GENERATE("", "trap '' HUP; exec 7</dev/null;");
   for (const std::string probe : {"ls /proc/self/fd", "grep -E 'Sig(Blk|Ign)' /proc/self/status"}) {

@@ -100,13 +100,6 @@ void ask_descendants_to_stop(Time kill_at) {
   }
 }
 
-// True if a child is still running.
-bool reap_children() {
-  pid_t pid = 0;
-  while ((pid = waitpid(-1, nullptr, WNOHANG)) > 0) continue;
-  return pid == 0;
-}
-
 void await_child(Duration longest) {
   sigset_t set;
   sigemptyset(&set);
@@ -120,6 +113,12 @@ void await_child(Duration longest) {
 bool can_find_descendants() {
   std::array<char, 16> self{};
   return readlink("/proc/self", self.data(), self.size() - 1) > 0 && leading_pid(self.data()) == getpid();
+}
+
+bool reap_children() {
+  pid_t pid = 0;
+  while ((pid = waitpid(-1, nullptr, WNOHANG)) > 0) continue;
+  return pid == 0;
 }
 
 bool stop_descendants(Time kill_at) {

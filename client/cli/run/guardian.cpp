@@ -9,20 +9,11 @@
 #include "client/cli/run/guardian_process.h"
 
 namespace baton::cli {
-namespace {
-
-// A terminal signals its whole foreground group, but tells only the session leader of a hang-up.
-bool reached_whole_group(Signal signal) {
-  if (signal.number == SIGHUP) return signal.from_kernel && getsid(0) != getpid();
-  return signal.from_kernel && (signal.number == SIGINT || signal.number == SIGQUIT);
-}
-
-}  // namespace
 
 Guardian::Guardian(const Job& job, Time lease_end) : notice_(job.notice), lease_end_(lease_end) {
   // If the guardian is killed, its orphans come here.
   checked(prctl(PR_SET_CHILD_SUBREAPER, 1), "cannot become a subreaper");
-  GuardianProcess process(job, lease_end, orders_, outcomes_);
+  GuardianProcess process(job, lease_end, orders_, outcomes_, statuses_);
   pid_ = checked(fork(), "cannot start the guardian process");
   if (pid_ == 0) process.run();
   orders_.reader = {};
@@ -41,6 +32,13 @@ void Guardian::forward(Signal signal) const {
 }
 
 void Guardian::stop_command() const { orders_.send(Order{.kind = Order::Kind::stop}); }
+
+std::optional<int> Guardian::status_before_rest() const {
+  int status = 0;
+  return statuses_.receive(status) ? std::optional(status) : std::nullopt;
+}
+
+void Guardian::spare_rest() const { orders_.send(Order{.kind = Order::Kind::spare_rest}); }
 
 std::optional<Outcome> Guardian::outcome() {
   int status = 0;

@@ -29,13 +29,17 @@ struct Notice {
 };
 
 struct Job {
+  // What becomes of the descendants of a command that ends by itself.
+  enum class Rest { stop, spare, guard };
+
   std::vector<std::string> command;
   std::vector<std::string> environment;
   Notice notice;
-  bool leave_running = false;  // Spare the descendants of a command that ends by itself.
+  Rest rest = Rest::stop;
+  std::vector<int> closed_for_rest = {};  // Descriptors that the guardian closes before it guards the rest.
 };
 
-// Whatever the kind, the command and its descendants are gone, unless Job::leave_running spared them.
+// Whatever the kind, the command and its descendants are gone, unless they were to be spared.
 struct Outcome {
   enum class Kind {
     ended,            // `detail` is the command's wait status.
@@ -60,12 +64,19 @@ class Guardian {
   // Any thread may call this.
   void stop_command() const;
 
+  // With Job::Rest::guard: the wait status of a command that has left descendants, given once. They are then
+  // guarded until they have ended, or until spare_rest(). status_fd() is readable when the status is in.
+  [[nodiscard]] std::optional<int> status_before_rest() const;
+  [[nodiscard]] int status_fd() const { return statuses_.reader.get(); }
+  void spare_rest() const;
+
   // Empty while the guardian runs. Call it after each SIGCHLD.
   std::optional<Outcome> outcome();
 
  private:
   Pipe orders_ = Pipe::open();
   Pipe outcomes_ = Pipe::open();
+  Pipe statuses_ = Pipe::open();
   Notice notice_;
   Time lease_end_;
   pid_t pid_ = 0;

@@ -7,6 +7,7 @@
 
 #include <csignal>
 
+#include "client/cli/c_strings.h"
 #include "client/cli/exit_code.h"
 #include "client/cli/run/descendants.h"
 
@@ -14,14 +15,6 @@ namespace baton::cli {
 namespace {
 
 using namespace std::chrono_literals;
-
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 void set_signal_mask(int (*initialise)(sigset_t*)) {
   sigset_t set;
@@ -31,11 +24,12 @@ void set_signal_mask(int (*initialise)(sigset_t*)) {
 
 }  // namespace
 
-GuardianProcess::GuardianProcess(const Job& job, Time lease_end, Pipe& orders, Pipe& outcomes)
+GuardianProcess::GuardianProcess(const Job& job, Time lease_end, Pipe& orders, Pipe& outcomes, Pipe& statuses)
     : job_(job),
       lease_end_(lease_end),
       orders_(orders),
       outcomes_(outcomes),
+      statuses_(statuses),
       argv_(c_strings(job.command)),
       envp_(c_strings(job.environment)),
       children_({SIGCHLD}),
@@ -58,10 +52,26 @@ Outcome GuardianProcess::guard() {
   if (!start_command()) return {Outcome::Kind::not_started, errno};
   while (await_event()) {
     if (const std::optional<int> status = reap()) {
-      const bool had_rest = !job_.leave_running && stop_descendants(job_.notice.kill_time(lease_end_));
+      if (job_.rest == Job::Rest::guard) return guard_rest(*status);
+      const bool had_rest =
+          job_.rest == Job::Rest::stop && stop_descendants(job_.notice.kill_time(lease_end_));
       return {had_rest ? Outcome::Kind::ended_with_rest : Outcome::Kind::ended, *status};
     }
   }
+  return stop_all();
+}
+
+Outcome GuardianProcess::guard_rest(int status) {
+  for (const int fd : job_.closed_for_rest) close(fd);
+  if (reap_children()) statuses_.send(status);
+  while (!spares_rest_ && reap_children()) {
+    if (!await_event() && !spares_rest_) return stop_all();
+    while (children_.next()) continue;
+  }
+  return {Outcome::Kind::ended, status};
+}
+
+Outcome GuardianProcess::stop_all() {
   stop_descendants(job_.notice.kill_time(lease_end_));
   return {Outcome::Kind::stopped};
 }
@@ -114,10 +124,13 @@ bool GuardianProcess::obey(const Order& order) {
       lease_end_ = order.lease_end;
       break;
     case Order::Kind::signal:
-      kill(command_, order.signal);
+      if (command_ != 0) kill(command_, order.signal);
       break;
     case Order::Kind::signal_if_apart:
-      if (getpgid(command_) != baton_group_) kill(command_, order.signal);
+      if (command_ != 0 && getpgid(command_) != baton_group_) kill(command_, order.signal);
+      break;
+    case Order::Kind::spare_rest:
+      spares_rest_ = true;
       break;
     case Order::Kind::stop:
       return false;
@@ -130,7 +143,9 @@ std::optional<int> GuardianProcess::reap() {
   while (children_.next()) continue;
   int status = 0;
   for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-    if (pid == command_) return status;
+    if (pid != command_) continue;
+    command_ = 0;
+    return status;
   }
   return std::nullopt;
 }

@@ -11,6 +11,7 @@ struct Order {
     extend_lease,
     signal,
     signal_if_apart,  // baton's process group had it already, so only a command that left needs it.
+    spare_rest,
     stop,
   };
   Kind kind = Kind::stop;
@@ -22,12 +23,14 @@ struct Order {
 // before it, and does all that allocates or throws.
 class GuardianProcess {
  public:
-  GuardianProcess(const Job& job, Time lease_end, Pipe& orders, Pipe& outcomes);
+  GuardianProcess(const Job& job, Time lease_end, Pipe& orders, Pipe& outcomes, Pipe& statuses);
 
   [[noreturn]] void run();
 
  private:
   Outcome guard();
+  Outcome guard_rest(int status);
+  Outcome stop_all();
   bool start_command();
   [[noreturn]] void become_command(pid_t guardian);
   bool await_event();
@@ -39,13 +42,15 @@ class GuardianProcess {
   Time lease_end_;
   Pipe& orders_;
   Pipe& outcomes_;
+  Pipe& statuses_;
   std::vector<char*> argv_;
   std::vector<char*> envp_;
   Pipe gate_ = Pipe::open();
   SignalReader children_;
   FileDescriptor timer_;
   pid_t baton_group_ = getpgrp();
-  pid_t command_ = 0;
+  pid_t command_ = 0;  // 0 again once it has ended, since another process may then get its id.
+  bool spares_rest_ = false;
 };
 
 }  // namespace baton::cli
