@@ -6,11 +6,13 @@ add_library(baton_broker_core STATIC
   primary/claims_attach.cpp
   primary/claims_conditions.cpp
   primary/claims_wait.cpp
+  primary/nesting.cpp
   primary/primary.cpp
   primary/primary_access.cpp
   primary/primary_oversight.cpp
   primary/primary_sessions.cpp
   primary/queries.cpp
+  primary/revisions.cpp
   primary/sessions.cpp
   primary/tokens.cpp
   primary/watches.cpp
@@ -66,6 +68,7 @@ add_executable(batond
   server/listen.cpp
   server/log.cpp
   server/peer_links.cpp
+  server/reload.cpp
   server/server.cpp
   server/settings.cpp
   server/witness.cpp)

@@ -35,7 +35,9 @@ json claim_json(const ClaimView& view) {
           {"evicted", view.evicted},
           {"ttl_left_ms", milliseconds_in(row.ttl_left)},
           {"lease_left_ms", milliseconds_in(view.lease_left)},
-          {"waits_for", escaped(view.waits_for)}};
+          {"waits_for", escaped(view.waits_for)},
+          {"nested_waits_for", escaped(view.nested_waits_for)},
+          {"cycle", array_of(row.cycle, escaped)}};
 }
 
 json lock_json(const LockView& lock) {

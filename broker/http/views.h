@@ -30,8 +30,9 @@ struct ClaimView {
   std::size_t place = 0;  // Among the name's holds, or its waits, from 1.
   bool matches = false;   // The filter found its label.
   bool evicted = false;
-  Duration lease_left{};  // Of a holder that is disconnected, silent or evicted.
-  std::string waits_for;  // Another name that its owner needs.
+  Duration lease_left{};         // Of a holder that is disconnected, silent or evicted.
+  std::string waits_for;         // Another name that its owner needs.
+  std::string nested_waits_for;  // A name that something that the holder started is waiting for.
 };
 
 struct LockView {

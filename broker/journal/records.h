@@ -23,7 +23,9 @@ struct GroupRecord {
   Time quiet_until;                   // After a forced takeover, no grants before this.
   Time young_until;                   // Until then, a wiped predecessor's holds may still be running.
   std::uint64_t timeline = 0;         // The last epoch before which group time had stood still.
-  BATON_MESSAGE(1, epoch, ceiling, primary, mirrors_are_complete, quiet_until, young_until, timeline)
+  wire::Revision revision{};          // The newest that the group's records may need. It never falls.
+  BATON_MESSAGE(1, epoch, ceiling, primary, mirrors_are_complete, quiet_until, young_until, timeline,
+                revision)
 
   [[nodiscard]] bool was_led_by(std::uint64_t broker) const {
     return epoch.number != 0 && (primary == broker || primary == 0);

@@ -210,9 +210,13 @@ Claim& Claims::create(Session* session, wire::Id id, std::uint64_t key, const wi
   claim.owner = terms.owner;
   claim.kind = {terms.limit, terms.shared};
   has_had_semaphores_ = has_had_semaphores_ || terms.limit != 0;
-  if (terms.ttl != Duration{} || terms.min_hold != Duration{} || !terms.value.empty()) {
-    claim.detailed() = {
-        .ttl = terms.ttl, .min_hold = terms.min_hold, .handle = terms.handle, .value = terms.value};
+  if (terms.ttl != Duration{} || terms.min_hold != Duration{} || !terms.value.empty() ||
+      terms.revision != wire::Revision{}) {
+    claim.detailed() = {.ttl = terms.ttl,
+                        .min_hold = terms.min_hold,
+                        .handle = terms.handle,
+                        .revision = terms.revision,
+                        .value = terms.value};
   }
   if (terms.handle) by_handle_[terms.handle] = &claim;
   return (session != nullptr ? session->claims : sessionless_).insert(std::move(created));
@@ -307,6 +311,7 @@ ClaimRecord record_of(const Claim& claim) {
   record.terms.limit = claim.kind.limit;
   if (const ClaimDetails* details = claim.details.get()) {
     record.terms.value = details->value;
+    record.terms.revision = details->revision;
     record.terms.ttl = details->ttl;
     record.terms.min_hold = details->min_hold;
     record.terms.handle = details->handle;

@@ -37,7 +37,7 @@ class Claims {
   void attach(Session& session);
 
   // While recovering, some client may hold what the table lacks, so nothing is granted and no TTL ends.
-  void set_recovering(bool recovering) { recovering_ = recovering; }
+  void set_recovering(bool recovering);
   [[nodiscard]] bool recovering() const { return recovering_; }
 
   void set_standing(Session& session, Standing standing);

@@ -136,6 +136,17 @@ void Claims::announce_later(Session& session, const Claim& wait) {
   sessions_.touch(session);
 }
 
+// A wait that timed out in a recovery met an outage and not a busy lock, so its client is told which it is.
+void Claims::set_recovering(bool recovering) {
+  if (std::exchange(recovering_, recovering) == recovering || recovering) return;
+  for (const auto& [id, session] : sessions_.all()) {
+    for (const Claim* wait : session.waits.all()) {
+      if (!wait->once && !wait->inherited && wait->standing != Standing::sleeping)
+        announce_later(*sessions_.find(id), *wait);
+    }
+  }
+}
+
 void Claims::announce_waits(Session& session) {
   session.announce_at = never;
   for (auto& ids = session.unannounced_waits; !ids.empty(); ids.pop_front()) {
@@ -145,7 +156,8 @@ void Claims::announce_waits(Session& session) {
       session.announce_at = due;
       return;
     }
-    sessions_.send(session, Commit::plain, wire::Queued{wait->id, rank_of(wait->since, context_.group)});
+    sessions_.send(session, Commit::plain,
+                   wire::Queued{wait->id, rank_of(wait->since, context_.group), recovering_});
     suspect_deadlock();
   }
 }

@@ -20,11 +20,12 @@ GroupRecord opening_record(const Inheritance& from, const Journal& journal, Time
 }  // namespace
 
 Primary::Primary(Journal& journal, Output& output, Tally& tally, const Limits& limits,
-                 const Inheritance& from, Time now, WallClock wall_clock)
+                 const Inheritance& from, Time now, WallClock wall_clock, AskMembers ask_members)
     : context_{journal, output, tally, limits, opening_record(from, journal, now), now},
       sessions_(context_),
       tokens_(context_, std::move(wall_clock)),
-      claims_(context_, sessions_, tokens_) {
+      claims_(context_, sessions_, tokens_),
+      revisions_(context_, std::move(ask_members)) {
   for (const auto& [id, record] : from.ledger.sessions) {
     Session& session = sessions_.add(record);
     session.inherited = true;

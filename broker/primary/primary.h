@@ -4,6 +4,8 @@
 
 #include "broker/primary/access.h"
 #include "broker/primary/claims.h"
+#include "broker/primary/nesting.h"
+#include "broker/primary/revisions.h"
 
 namespace baton::broker {
 
@@ -19,7 +21,7 @@ struct Inheritance {
 class Primary {
  public:
   Primary(Journal& journal, Output& output, Tally& tally, const Limits& limits, const Inheritance& from,
-          Time now, WallClock wall_clock);
+          Time now, WallClock wall_clock, AskMembers ask_members);
 
   // Call it before each batch of events: it ends what has run out, and acts on what has committed.
   void advance(Time now);
@@ -45,6 +47,7 @@ class Primary {
   [[nodiscard]] bool recovering() const { return claims_.recovering(); }
   [[nodiscard]] const LockTable& table() const { return claims_.table(); }
   [[nodiscard]] const Sessions& sessions() const { return sessions_; }
+  [[nodiscard]] const Nesting& nesting() const { return nesting_; }
   void describe(wire::Report& report) const;
 
   // Appends the records at `cursor`, which starts at 0, and returns the next one, or 0 at the end.
@@ -60,6 +63,7 @@ class Primary {
   void note_frame(Session& session, const Route& route, wire::Stamp stamp);
   void apply_new_requests(Session& session, wire::Requests& frame, const Access& access);
   bool apply(Session& session, wire::Request& request, const Access& access);
+  Consent::Answer agree_to_terms(Session& session, const wire::Request& request);
   bool permit(Session& session, wire::Request& request, const Access& access);
   bool lists_forbidden_hold(Session& session, const wire::Request& request, const Access& access);
   void revoke(Session& session);
@@ -78,6 +82,8 @@ class Primary {
   Sessions sessions_;
   Tokens tokens_;
   Claims claims_;
+  Revisions revisions_;
+  Nesting nesting_{sessions_, claims_.table()};
   std::set<wire::SessionId> awaited_;  // Recovery lasts until each has attached or ended.
   std::deque<Session*> draining_;      // Ended, with more holds than one turn should free.
   bool drain_unconfirmed_ = false;

@@ -48,6 +48,8 @@ bool Primary::permit(Session& session, wire::Request& request, const Access& acc
       if (objects_to_handle(asked.handle)) fail(asked.call);
     } else if constexpr (std::is_same_v<Kind, wire::Watch>) {
       if (objects(Role::reader, asked.name)) deny(asked.id);
+    } else if constexpr (std::is_same_v<Kind, wire::Nest>) {
+      objects(Role::user, asked.name);
     } else if constexpr (std::is_same_v<Kind, wire::Evict>) {
       if (objects(Role::admin, asked.name)) fail(asked.call);
     }

@@ -36,9 +36,13 @@ void Primary::answer(const Route& route, wire::Id call, bool yes) {
 }
 
 void Primary::receive(const Route& route, const wire::List& list, const Access& access) {
-  wire::Listing page = list_locks(claims_.table(), sessions_, list, context_.now);
+  wire::Listing page = list_locks(claims_.table(), sessions_, nesting_, list, context_.now);
   page.epoch = epoch();
   std::erase_if(page.locks, [&access](const wire::LockRow& lock) { return !access.reaches(lock.name); });
+  for (wire::LockRow& lock : page.locks) {
+    for (wire::ClaimRow& claim : lock.claims)
+      std::erase_if(claim.cycle, [&access](const std::string& name) { return !access.reaches(name); });
+  }
   context_.output.send(route, std::move(page));
 }
 

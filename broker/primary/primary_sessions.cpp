@@ -3,12 +3,23 @@
 
 #include "broker/primary/primary.h"
 #include "common/overloaded.h"
+#include "common/text.h"
 #include "common/validate.h"
 
 namespace baton::broker {
 namespace {
 
 using wire::Code;
+
+std::string some_names_held_by(Session& session) {
+  constexpr std::size_t most_named = 5;
+  if (session.claims.empty()) return {};
+  if (session.claims.size() > most_named) return ", such as " + quoted(session.claims.any().entry->name);
+  std::string names;
+  session.claims.for_each(
+      [&names](const Claim& hold) { names += (names.empty() ? ", on " : ", ") + quoted(hold.entry->name); });
+  return names;
+}
 
 }  // namespace
 
@@ -112,29 +123,60 @@ void Primary::apply_new_requests(Session& session, wire::Requests& frame, const 
     if (number++ != session.received + 1) continue;
     if (sessions_.is_backed_up(session)) return;
     if (lists_forbidden_hold(session, request, access)) return;
-    if (!apply(session, request, access)) {
-      return refuse(session.route, Code::malformed,
-                    "each epoch starts with the session's list and then one Attach, and the rest comes after",
-                    0, session.id());
-    }
+    if (!apply(session, request, access)) return;
     ++session.received;
     claims_.advance();
   }
 }
 
+// Returns false if the request was not taken, so that its client must send it again.
 bool Primary::apply(Session& session, wire::Request& request, const Access& access) {
   const bool is_list = std::holds_alternative<wire::ListHold>(request) ||
                        std::holds_alternative<wire::ListWait>(request) ||
                        std::holds_alternative<wire::Attach>(request);
-  if (is_list == session.attached) return false;
+  if (is_list == session.attached) {
+    refuse(session.route, Code::malformed,
+           "each epoch starts with the session's list and then one Attach, and the rest comes after", 0,
+           session.id());
+    return false;
+  }
   if (!access.name.empty() && !permit(session, request, access)) return true;
+  if (const Consent::Answer answer = agree_to_terms(session, request); answer != Consent::given)
+    return answer == Consent::refused;
   std::visit(Overloaded{[&](wire::ListWait& wait) { claims_.list(session, std::move(wait)); },
                         [&](wire::Attach&) { attach(session); },
-                        [&](wire::Nest&) {},
+                        [&](wire::Nest& parent) {
+                          if (problem_with_name(parent.name).empty()) nesting_.add(session.id(), parent);
+                        },
                         [&](wire::Evict& eviction) { evict(session, eviction); },
                         [&](auto& other) { claims_.apply(session, other); }},
              request);
   return true;
+}
+
+// Answers a request that it refuses.
+Consent::Answer Primary::agree_to_terms(Session& session, const wire::Request& request) {
+  const auto decide = [&]<class Kind>(const Kind& asked) {
+    if constexpr (requires { asked.terms; }) {
+      if (revisions_.has_committed(asked.terms.revision)) return Consent::given;
+      if (std::is_same_v<Kind, wire::ListHold> && asked.terms.revision <= wire::latest_revision) {
+        revisions_.raise_to(asked.terms.revision);
+        return Consent::given;
+      }
+      const Consent consent = revisions_.ask_for(asked.terms.revision);
+      if (consent.answer == Consent::refused) {
+        sessions_.send(session, Commit::plain,
+                       wire::Denied{asked.id, Code::outdated,
+                                    "every member must understand this option, and " + consent.obstacle});
+      } else if (const std::string& failure = context_.journal.store_failure(); !failure.empty()) {
+        sessions_.send(session, Commit::plain, wire::Denied{asked.id, Code::storage, failure});
+        return Consent::refused;
+      }
+      return consent.answer;
+    }
+    return Consent::given;
+  };
+  return std::visit(decide, request);
 }
 
 void Primary::attach(Session& session) {
@@ -190,9 +232,9 @@ void Primary::disconnected(const Route& route) {
 void Primary::expire(Session& session, std::string_view why) {
   if (session.expiring) return;
   close(session);
-  context_.output.say_of_client(
-      session.claims.empty() ? Severity::debug : Severity::info,
-      fmt::format("{} ended with {} holds: {}", name_of(session), session.claims.size(), why));
+  context_.output.say_of_client(session.claims.empty() ? Severity::debug : Severity::info,
+                                fmt::format("{} ended with {} holds{}: {}", name_of(session),
+                                            session.claims.size(), some_names_held_by(session), why));
   if (!session.claims.empty() && !session.record.evicted) {
     const std::size_t others = session.claims.size() - 1;
     context_.tally.note(Incident::session_expired, context_.now, session.record.label,
@@ -206,6 +248,7 @@ void Primary::close(Session& session) {
   session.expiring = true;
   session.expires = never;
   claims_.end_waits(session);
+  nesting_.remove(session.id());
   context_.journal.append(SessionEnded{session.id()});
 }
 

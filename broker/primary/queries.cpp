@@ -53,8 +53,8 @@ bool is_held_by(const LockTable& table, const std::string& name, wire::Token tok
          });
 }
 
-wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const wire::List& query,
-                         Time now) {
+wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const Nesting& nesting,
+                         const wire::List& query, Time now) {
   wire::Listing page{.call = query.call};
   const bool is_sequel = query.exact && query.cursor != 0;
   const Time from = is_sequel ? Time(Duration(static_cast<Duration::rep>(query.cursor))) : Time::min();
@@ -66,7 +66,8 @@ wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const
     if (next != never) row.more = static_cast<std::uint64_t>(next.time_since_epoch().count());
     row.claims.reserve(claims.size());
     for (const Claim* claim : claims) {
-      if (!claim->ending) row.claims.push_back(row_of(*claim, sessions, now));
+      if (!claim->ending)
+        row.claims.emplace_back(row_of(*claim, sessions, now)).cycle = nesting.cycle_of(*claim);
     }
     if (!row.claims.empty()) page.locks.push_back(std::move(row));
   };

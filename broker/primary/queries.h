@@ -1,6 +1,7 @@
 // Questions that only read the table.
 #pragma once
 
+#include "broker/primary/nesting.h"
 #include "broker/primary/sessions.h"
 #include "broker/table/lock_table.h"
 
@@ -14,6 +15,7 @@ bool is_held_by(const LockTable& table, const std::string& name, wire::Token tok
 std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor,
                         const std::function<void(const Entry&)>& visit);
 
-wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const wire::List& query, Time now);
+wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const Nesting& nesting,
+                         const wire::List& query, Time now);
 
 }  // namespace baton::broker

@@ -39,6 +39,8 @@ struct GroupConfig {
 
   // Microseconds since 1970. It seeds the tokens of an empty store or a forced takeover, and bounds a raise.
   std::function<std::uint64_t()> wall_clock;
+
+  wire::Revision revision = wire::latest_revision;  // Lower only where a test plays an older release.
 };
 
 struct ReplicaOutput : Output {

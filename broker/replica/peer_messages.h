@@ -73,7 +73,15 @@ struct StartOver {
   BATON_MESSAGE(6, epoch, join)
 };
 
-using Message = std::variant<Beat, Changes, Ack, Fetch, Piece, StartOver>;
+// Since release 0.2. Sent to each member with every beat, and has whatever a beat cannot: release 0.1 stops
+// listening to a member that publishes a frame that it does not know, but drops one that is sent directly.
+struct Hello {
+  std::uint64_t process = 0;  // As in its beats.
+  wire::Revision revision{};  // The newest that it understands.
+  BATON_MESSAGE(7, process, revision)
+};
+
+using Message = std::variant<Beat, Changes, Ack, Fetch, Piece, StartOver, Hello>;
 
 struct Frame {
   BrokerId from = 0;

@@ -19,7 +19,7 @@ const char* word_for(peer::Arbitration arbitration) {
 
 Peers::Peers(Member& member) : member_(member) {
   for (PeerIndex index = 0; index < member.config.peers.size(); ++index) {
-    peers_.push_back({.index = index, .reconnect_at = member.now + reconnect_after});
+    peers_.push_back({.index = index, .met = member.now, .reconnect_at = member.now + reconnect_after});
   }
 }
 
@@ -30,6 +30,10 @@ void Peers::heard(PeerIndex index, BrokerId id, const peer::Beat& beat) {
         Severity::warning,
         fmt::format("{} has a new id, so its data folder was wiped or replaced: it starts as a stranger",
                     name_of(peer)));
+  }
+  if (peer.id != id || peer.beat.process != beat.process) {
+    peer.hello.reset();
+    peer.met = member_.now;
   }
   peer.id = id;
   peer.beat = beat;
@@ -42,6 +46,10 @@ void Peers::heard(PeerIndex index, BrokerId id, const peer::Beat& beat) {
 
 void Peers::heard(BrokerId id) {
   if (const Peer* peer = find(id)) peers_[peer->index].heard = member_.now;
+}
+
+void Peers::heard(PeerIndex index, const peer::Hello& hello) {
+  if (hello.process == peers_[index].beat.process) peers_[index].hello = hello;
 }
 
 void Peers::set_connected(PeerIndex index, bool connected) {
@@ -116,6 +124,28 @@ std::string Peers::mismatch(const Peer& peer) const {
         name_of(peer), word_for(peer.beat.arbitration), word_for(config.arbitration));
   }
   return {};
+}
+
+Consent Peers::consent_to(wire::Revision revision, const Peer& peer) const {
+  if (revision <= (peer.hello ? peer.hello->revision : wire::Revision::release_0_1)) return {Consent::given};
+  // The Hello of a process that has only just started may still be on its way.
+  if (!peer.hello && member_.now < peer.met + timing::silence) return {Consent::not_yet_known};
+  if (peer.id == 0) {
+    return {Consent::refused, name_of(peer) + " has not been heard from: start it, or take it out of --peer"};
+  }
+  return {Consent::refused, name_of(peer) + " runs an older release: upgrade it"};
+}
+
+Consent Peers::consent_to(wire::Revision revision) const {
+  if (revision > member_.config.revision)
+    return {Consent::refused, "the primary runs an older release: upgrade it"};
+  Consent all{Consent::given};
+  for (const Peer* peer : others()) {
+    Consent one = consent_to(revision, *peer);
+    if (one.answer == Consent::refused) return one;
+    if (one.answer == Consent::not_yet_known) all = one;
+  }
+  return all;
 }
 
 }  // namespace baton::broker

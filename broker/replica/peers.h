@@ -1,5 +1,6 @@
 #pragma once
 
+#include "broker/primary/revisions.h"
 #include "broker/replica/member.h"
 
 namespace baton::broker {
@@ -8,6 +9,8 @@ struct Peer {
   PeerIndex index = 0;
   BrokerId id = 0;  // 0 until it has been heard.
   peer::Beat beat;
+  std::optional<peer::Hello> hello;  // From the process that sent the beat. Release 0.1 sends none.
+  Time met;                          // When that process was first heard, or else when this one started.
   Time heard;
   Time closed_at = never;  // While there is no connection to it.
   Time reconnect_at;
@@ -22,6 +25,7 @@ class Peers {
 
   void heard(PeerIndex index, BrokerId id, const peer::Beat& beat);
   void heard(BrokerId id);
+  void heard(PeerIndex index, const peer::Hello& hello);
   void garbled(PeerIndex index, std::string why) { peers_[index].garble = std::move(why); }
   void set_connected(PeerIndex index, bool connected);
 
@@ -38,6 +42,9 @@ class Peers {
 
   // Why this broker and that one cannot work together, or nothing.
   [[nodiscard]] std::string mismatch(const Peer& peer) const;
+
+  [[nodiscard]] Consent consent_to(wire::Revision revision, const Peer& peer) const;
+  [[nodiscard]] Consent consent_to(wire::Revision revision) const;  // Of all members.
 
   // Two folders with one id would both be named by the arbiter, and one of them is out of date.
   [[nodiscard]] bool has_met_clone() const { return met_clone_; }

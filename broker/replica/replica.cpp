@@ -15,7 +15,8 @@ constexpr Duration longest_turn = 4 * timing::beat;
 Replica::AsPrimary::AsPrimary(Replica& replica, const Inheritance& from)
     : journal(replica.member_.store, replica.member_.config.sync),
       primary(journal, replica.member_.output, replica.member_.tally, replica.member_.config.limits, from,
-              replica.member_.now + replica.clock_offset_, replica.member_.config.wall_clock),
+              replica.member_.now + replica.clock_offset_, replica.member_.config.wall_clock,
+              [&peers = replica.peers_](wire::Revision revision) { return peers.consent_to(revision); }),
       standbys(replica.member_, replica.peers_, replica.roster_, journal, primary) {}
 
 Replica::AsStandby::AsStandby(Replica& replica)
@@ -75,6 +76,8 @@ void Replica::receive(std::optional<PeerIndex> via, peer::Frame& frame) {
   }
   const Peer* from = peers_.find(frame.from);
   if (from == nullptr) return;
+  // It says nothing about the links that carry the mirror, so it does not count as a sign of life.
+  if (const auto* hello = std::get_if<peer::Hello>(&frame.message)) return peers_.heard(from->index, *hello);
   peers_.heard(frame.from);
   if (!peers_.mismatch(*from).empty()) return;
   // A broker with no data yet takes only the arbiter's word for which group it is in.
@@ -83,8 +86,8 @@ void Replica::receive(std::optional<PeerIndex> via, peer::Frame& frame) {
       [&](auto& message) {
         if constexpr (requires { as_primary_->standbys.receive(*from, message); }) {
           if (as_primary_) as_primary_->standbys.receive(*from, message);
-        } else if (as_standby_) {
-          as_standby_->mirror.receive(message);
+        } else if constexpr (requires { as_standby_->mirror.receive(message); }) {
+          if (as_standby_) as_standby_->mirror.receive(message);
         }
       },
       frame.message);
@@ -210,6 +213,10 @@ void Replica::beat() {
                              .now = member_.now + clock_offset_,
                              .successor = successor_,
                              .leaving = stop_by_ != never});
+  if (member_.config.revision != wire::Revision::release_0_1) {
+    for (const Peer* peer : peers_.others())
+      member_.send(peer->index, peer::Hello{member_.config.process, member_.config.revision});
+  }
   peers_.renew_silent_links();
   log_new_notes();
 }

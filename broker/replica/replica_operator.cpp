@@ -57,8 +57,11 @@ std::string Replica::objection_to_force() const {
 }
 
 wire::Report Replica::report() const {
-  wire::Report report{
-      .epoch = member_.group().epoch, .primary = is_serving(), .version = BATON_VERSION, .notes = notes()};
+  wire::Report report{.epoch = member_.group().epoch,
+                      .primary = is_serving(),
+                      .version = BATON_VERSION,
+                      .notes = notes(),
+                      .revision = member_.config.revision};
   if (as_primary_) {
     as_primary_->primary.describe(report);
   } else {

@@ -19,7 +19,7 @@ constexpr Duration forget_after = 5s;
 }  // namespace
 
 void Standbys::receive(const Peer& from, const peer::Fetch& fetch) {
-  if (fetch.epoch != primary_.epoch()) return;
+  if (fetch.epoch != primary_.epoch() || !can_read_records(from)) return;
   const auto found = standbys_.find(from.id);
   const bool is_known = found != standbys_.end() && found->second.join == fetch.join;
   // A join that was forgotten may hold a piece from before changes that nobody numbered.
@@ -119,12 +119,17 @@ std::string Standbys::fault_of(BrokerId id, const Standby& standby) const {
     return peer->closed_at == never ? "it has gone silent" : "its connection closed";
   // Or a new process would count as in sync on the word of the old one.
   if (peer->beat.process != standby.process) return "it has restarted";
+  if (!can_read_records(*peer)) return "it runs a release that cannot read the group's records";
   // One that is heard may itself hear nothing, and would then miss the news of its drop.
   const Duration patience = member_.has_arbiter() ? timing::silence : timing::unarbitrated_drop;
   if (member_.now - standby.heard > patience) return "it has stopped acknowledging";
   if (member_.now - standby.to_apply.second > patience) return "it has fallen behind";
   if (member_.now - standby.to_store.second > timing::store_lag) return "its disk has fallen behind";
   return {};
+}
+
+bool Standbys::can_read_records(const Peer& peer) const {
+  return peers_.consent_to(member_.group().revision, peer).answer == Consent::given;
 }
 
 bool Standbys::may_be_named(BrokerId id) const {
@@ -198,6 +203,11 @@ void Standbys::describe(std::vector<std::string>& notes) const {
     notes.push_back(fmt::format(
         "cannot commit, so leases will run out: it needs standby {} back, or the arbiter to drop it",
         peers_.name_of(id)));
+  }
+  for (const Peer* peer : peers_.others()) {
+    const Consent consent = peers_.consent_to(member_.group().revision, *peer);
+    if (consent.answer == Consent::refused && peers_.is_live(*peer))
+      notes.push_back("the group uses new options, which a standby must understand, and " + consent.obstacle);
   }
   if (roster_.known().standbys.empty() && !member_.config.peers.empty() &&
       member_.now > started_ + timing::silence) {

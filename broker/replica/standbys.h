@@ -57,6 +57,7 @@ class Standbys {
 
   void track_pace(Standby& standby) const;
   [[nodiscard]] std::string fault_of(BrokerId id, const Standby& standby) const;
+  [[nodiscard]] bool can_read_records(const Peer& peer) const;
   [[nodiscard]] bool may_be_named(BrokerId id) const;
   void update_journal();
   void trim_backlog();

@@ -1,27 +1,9 @@
 #include "broker/server/keyring.h"
 
-#include <fmt/core.h>
-
-#include "broker/server/log.h"
-
 namespace baton::broker {
 
 Keyring::Keyring(const Settings& settings) : settings_(settings) {
   if (has_keys()) replace(settings.keys);
-}
-
-Keyring::Losses Keyring::reload() {
-  try {
-    if (!has_keys()) throw std::invalid_argument("it was started without a key, and only a restart adds one");
-    AllowedKeys keys = reread_keys(settings_);
-    const std::size_t count = keys.size();
-    Losses losses = replace(std::move(keys));
-    log(Severity::info, fmt::format("reloaded {} keys; {} removed or narrowed", count, losses.names.size()));
-    return losses;
-  } catch (const std::invalid_argument& error) {
-    log(Severity::warning, fmt::format("the keys stay as they were: {}", error.what()));
-    return {};
-  }
 }
 
 Keyring::Losses Keyring::replace(AllowedKeys keys) {

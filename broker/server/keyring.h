@@ -21,12 +21,11 @@ class Keyring {
     bool has_broker = false;
   };
 
-  // Reads the config file again, and logs how that went. A bad file changes nothing.
-  Losses reload();
+  Losses replace(AllowedKeys keys);
 
   [[nodiscard]] bool has_keys() const { return settings_.key.has_value(); }
 
-  // Of the sender of a message's last part. Valid until the next reload().
+  // Of the sender of a message's last part. Valid until the next replace().
   [[nodiscard]] const Access& access_of(zmq::message_t& body) const;
   [[nodiscard]] bool admits(const PublicKey& key, Door door) const;
 
@@ -34,8 +33,6 @@ class Keyring {
   [[nodiscard]] std::optional<Credentials> credentials() const;
 
  private:
-  Losses replace(AllowedKeys keys);
-
   const Settings& settings_;
   const Access everything_;
   mutable std::mutex mutex_;

@@ -18,6 +18,7 @@ constexpr std::size_t lines_queued = 8192;
 
 struct {
   LogSettings settings;
+  std::atomic<Severity> level = Severity::info;
   std::array<std::atomic<std::size_t>, 3> this_second{};  // By severity.
   std::atomic<std::size_t> dropped = 0;
 } log_state;
@@ -74,7 +75,8 @@ Logging::Logging(const LogSettings& settings) {
   } else {
     spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$ %v");
   }
-  spdlog::set_level(level_of(settings.level));
+  spdlog::set_level(spdlog::level::debug);  // log() does the filtering.
+  set_log_level(settings.level);
   ticker_ = std::jthread(tick);
 }
 
@@ -83,8 +85,10 @@ Logging::~Logging() {
   spdlog::shutdown();
 }
 
+void set_log_level(Severity level) { log_state.level = level; }
+
 void log(Severity severity, std::string_view line, Cause cause) {
-  if (severity < log_state.settings.level) return;
+  if (severity < log_state.level) return;
   auto& count = log_state.this_second.at(static_cast<std::size_t>(severity));
   if (cause == Cause::client && (++count > log_state.settings.rate || !queue_has_room())) {
     ++log_state.dropped;

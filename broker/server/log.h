@@ -28,6 +28,8 @@ class Logging {
   std::jthread ticker_;
 };
 
+void set_log_level(Severity level);
+
 // From any thread. Users' text must already be escaped.
 void log(Severity severity, std::string_view line, Cause cause = Cause::broker);
 

@@ -8,6 +8,7 @@
 #include "broker/server/log.h"
 #include "broker/server/peer_links.h"
 #include "broker/server/query_shares.h"
+#include "broker/server/reload.h"
 #include "broker/server/signals.h"
 #include "broker/store/store_writer.h"
 #include "common/codec.h"
@@ -104,8 +105,8 @@ class Server {
     }
   }
 
-  void reload_keys() {
-    const Keyring::Losses losses = keyring_.reload();
+  void reload() {
+    const Keyring::Losses losses = reload_config(settings_, keyring_);
     for (const std::string& name : losses.names) replica_.revoke(name);
     // libzmq cannot hang up on one subscriber, and the mirror carries secrets.
     if (losses.has_broker && peers_) peers_.emplace(settings_, keyring_);
@@ -134,7 +135,7 @@ class Server {
       replica_.store_progressed(ticket, std::move(failure));
       if (const auto reply = arbiter_ ? arbiter_->take_reply() : std::nullopt) replica_.receive(*reply);
     }
-    if (std::exchange(must_reload_, false)) reload_keys();
+    if (std::exchange(must_reload_, false)) reload();
     clients_.look_for_disconnects(now);
     if (peers_) peers_->report_connections(replica_);
     if (stopping_) replica_.prepare_to_stop();

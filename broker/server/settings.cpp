@@ -101,6 +101,7 @@ void apply_flags_and_variables(const CLI::App& app, Settings& settings, Places& 
     const bool is_flag = std::count(typed.begin(), typed.end(), option) != 0;
     const std::string& place = places[std::string(setting.name)] =
         is_flag ? flag_of(setting) : variable_of(setting);
+    settings.overridden_by[std::string(setting.name)] = place;
     blaming(place, [&] { setting.apply(settings, {option->results().back()}); });
   }
 }
@@ -112,6 +113,7 @@ Places gather(const CLI::App& app, Settings& settings) {
     require(!settings.config.empty(), "--config needs a file's name");
     settings.keys = read_config(settings, places, [&](const Setting& setting, const Given& given) {
       setting.apply(settings, given);
+      settings.in_file[std::string(setting.name)] = given.text;
     });
   }
   apply_flags_and_variables(app, settings, places);
@@ -151,17 +153,31 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
   return EX_USAGE;
 }
 
-AllowedKeys reread_keys(const Settings& settings) {
-  require(!settings.config.empty(), "there is no --config to read keys from");
-  try {
-    Places places;
-    AllowedKeys keys = read_config(settings, places, [](const Setting&, const Given&) {});
-    require(settings.key || keys.empty(),
-            places["keys"] + ": the broker started without a key of its own: set key, and restart it");
-    return keys;
-  } catch (const std::invalid_argument& error) {
-    throw std::invalid_argument(without_secrets(error.what()));
+Reread reread_config(const Settings& settings) try {
+  require(!settings.config.empty(), "there is no --config to read");
+  Places places;
+  Settings fresh;
+  Reread reread{read_config(settings, places, [&fresh](const Setting& setting, const Given& given) {
+    if (setting.name == "log_level") setting.apply(fresh, given);
+    fresh.in_file[std::string(setting.name)] = given.text;
+  })};
+  require(settings.key || reread.keys.empty(),
+          places["keys"] + ": the broker started without a key of its own: set key, and restart it");
+  reread.log_level = settings.overridden_by.contains("log_level") ? settings.log.level : fresh.log.level;
+
+  std::map<std::string, std::string> at_start = settings.in_file;
+  for (const Setting& setting : all_settings()) {
+    const std::string name(setting.name);
+    if (fresh.in_file[name] == at_start[name]) continue;
+    if (const auto flag = settings.overridden_by.find(name); flag != settings.overridden_by.end()) {
+      reread.ignored.push_back(fmt::format("{} has changed, but {} overrides the file", name, flag->second));
+    } else if (name != "log_level") {
+      reread.ignored.push_back(name + " has changed, and takes a restart");
+    }
   }
+  return reread;
+} catch (const std::invalid_argument& error) {
+  throw std::invalid_argument(without_secrets(error.what()));
 }
 
 }  // namespace baton::broker

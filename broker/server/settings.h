@@ -32,13 +32,24 @@ struct Settings {
   std::vector<std::string> http_hosts;  // In lower case.
   Limits limits;
   LogSettings log;
+
+  // By setting, so that a reload can tell what has changed and what the file does not decide.
+  std::map<std::string, std::string> in_file;
+  std::map<std::string, std::string> overridden_by;
 };
 
 // Reads the command line, the environment and the config file. After help, a check or a mistake, gives
 // the exit code instead.
 std::variant<Settings, int> read_settings(int argc, char** argv);
 
-// The keys that the config file has now. Throws std::invalid_argument.
-AllowedKeys reread_keys(const Settings& settings);
+// What the config file has now.
+struct Reread {
+  AllowedKeys keys;
+  Severity log_level = Severity::info;
+  std::vector<std::string> ignored;  // For each change that takes no effect, why not.
+};
+
+// Throws std::invalid_argument.
+Reread reread_config(const Settings& settings);
 
 }  // namespace baton::broker

@@ -7,6 +7,7 @@
 #include "broker/server/doorkeeper.h"
 #include "broker/server/listen.h"
 #include "broker/server/log.h"
+#include "broker/server/reload.h"
 #include "broker/server/server.h"
 #include "broker/server/signals.h"
 #include "broker/store/store.h"
@@ -103,7 +104,7 @@ void serve_as_witness(const Settings& settings, int stop_signals) {
   for (;;) {
     if (items.back().revents != 0) {
       if (!next_signal_is_reload(stop_signals)) break;
-      keyring.reload();
+      reload_config(settings, keyring);
     }
     if (zmq::message_t route, body; try_receive(router, route)) {
       while (try_receive(router, body) && body.more()) continue;

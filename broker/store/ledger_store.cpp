@@ -39,6 +39,16 @@ Row row_for(const Change& change) {
                     change);
 }
 
+Store::Format format_for(const GroupRecord& group) {
+  switch (group.revision) {
+    case wire::Revision::release_0_1:
+      return Store::Format::release_0_1;
+    case wire::Revision::release_0_2:
+      break;
+  }
+  return Store::Format::release_0_2;
+}
+
 }  // namespace
 
 LedgerStore::LedgerStore(std::filesystem::path folder) : store_(std::move(folder), Store::Purpose::broker) {
@@ -68,14 +78,18 @@ Stored LedgerStore::load() {
 void LedgerStore::write(const std::vector<StoreBatch>& batches) {
   std::vector<Row> rows;
   bool replaces_all = false;
+  std::optional<Store::Format> format;
   for (const StoreBatch& batch : batches) {
     if (batch.replaces_all) rows.clear();
     replaces_all = replaces_all || batch.replaces_all;
-    for (const Change& change : batch.changes) rows.push_back(row_for(change));
+    for (const Change& change : batch.changes) {
+      rows.push_back(row_for(change));
+      if (const auto* group = std::get_if<GroupRecord>(&change)) format = format_for(*group);
+    }
   }
   const Duration offset = batches.back().clock_offset;
   rows.push_back(row_for(0, ClockRecord{boot_id_, offset, BootClock::now() + offset}));
-  store_.write(rows, replaces_all);
+  store_.write(rows, replaces_all, format);
 }
 
 }  // namespace baton::broker

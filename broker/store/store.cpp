@@ -19,7 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int format_version = 1;
+// A new folder starts in the first, so that an upgrade can be rolled back until the records need more.
+constexpr int first_format = static_cast<int>(Store::Format::release_0_1);
+constexpr int latest_format = static_cast<int>(Store::Format::release_0_2);
 constexpr const char* database_name = "baton.db";
 
 // SQLite checks the shape of its pages, but not what is in them.
@@ -85,7 +87,7 @@ void Store::create_database() {
       "INSERT INTO store VALUES ({}, 0, 0);"
       "CREATE TABLE facts (kind INTEGER, key INTEGER, body BLOB NOT NULL, checksum INTEGER NOT NULL,"
       "                    PRIMARY KEY (kind, key)) WITHOUT ROWID; COMMIT",
-      static_cast<int>(purpose_), format_version, random_id()));
+      static_cast<int>(purpose_), first_format, random_id()));
   database_.reset();
   fs::rename(draft, folder_ / database_name);
   const FileDescriptor directory(open(folder_.c_str(), O_RDONLY | O_CLOEXEC), "open");
@@ -109,10 +111,11 @@ void Store::verify() {
     throw StoreError(fmt::format("the data folder {} is a {}'s: give this process its own --data",
                                  quoted(folder_.string()), found == Purpose::broker ? "broker" : "witness"));
   }
-  if (const auto version = query_number("PRAGMA user_version"); version != format_version) {
+  if (const auto version = query_number("PRAGMA user_version");
+      version < first_format || version > latest_format) {
     throw StoreError(
-        fmt::format("the store in {} has format {}, and this batond knows format {}: upgrade batond",
-                    quoted(folder_.string()), version, format_version));
+        fmt::format("the store in {} has format {}, and this batond knows up to format {}: upgrade batond",
+                    quoted(folder_.string()), version, latest_format));
   }
   if (query_number("SELECT count(*) FROM pragma_integrity_check WHERE integrity_check != 'ok'") != 0) {
     damaged("baton.db fails SQLite's integrity check");
@@ -146,9 +149,10 @@ std::vector<Row> Store::read() {
   return rows;
 }
 
-void Store::write(const std::vector<Row>& rows, bool replaces_all) {
+void Store::write(const std::vector<Row>& rows, bool replaces_all, std::optional<Format> format) {
   if (sqlite3_get_autocommit(database_.get()) == 0) execute("ROLLBACK");  // What a failed write left open.
   execute(replaces_all ? "BEGIN IMMEDIATE; DELETE FROM facts" : "BEGIN IMMEDIATE");
+  if (format) execute(fmt::format("PRAGMA user_version = {}", static_cast<int>(*format)));
   const Statement put = prepare("REPLACE INTO facts VALUES (?, ?, ?, ?)");
   const Statement erase = prepare("DELETE FROM facts WHERE kind = ? AND key = ?");
   for (const Row& row : rows) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -32,6 +33,9 @@ class Store {
   // SQLite's application id: "BATN" and "BATW".
   enum class Purpose { broker = 0x4241544e, witness = 0x42415457 };
 
+  // SQLite's user version. A release refuses a later one than it knows, and says to upgrade.
+  enum class Format { release_0_1 = 1, release_0_2 = 2 };
+
   Store(std::filesystem::path folder, Purpose purpose);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
@@ -42,8 +46,8 @@ class Store {
 
   std::vector<Row> read();
 
-  // One transaction, on disk when this returns.
-  void write(const std::vector<Row>& rows, bool replaces_all = false);
+  // One transaction, on disk when this returns. With a `format`, the folder has that one from then on.
+  void write(const std::vector<Row>& rows, bool replaces_all = false, std::optional<Format> format = {});
 
   [[noreturn]] void damaged(const std::string& why) const;
 

@@ -41,6 +41,7 @@ struct ClaimDetails {
   Time ends = never;
   std::string label;  // Its session's, once it has none.
   bool evicted = false;
+  wire::Revision revision{};
   std::string value;
   std::string condition;
 };

@@ -17,6 +17,7 @@ function holderRemarks(holder) {
   return [
     trouble && remark("bad", trouble, holder.lease_left_ms && `: passes on in ${duration(holder.lease_left_ms)}`),
     holder.waits_for && remark("warn", "is itself waiting for ", link(holder.waits_for)),
+    holder.nested_waits_for && remark("warn", "a run inside it is waiting for ", link(holder.nested_waits_for)),
     facts.length && remark("quiet", facts.join(" · ")),
   ];
 }
@@ -35,7 +36,9 @@ function waiterLine(waiter) {
       waiter.shared && element("span", "tag", "shared"),
       element("span", waiter.age_ms >= longWaitMs ? "age warn" : "age", duration(waiter.age_ms))),
     waiter.disconnected && remark("bad", "disconnected"),
-    waiter.waits_for && remark("warn", "also needs ", link(waiter.waits_for)));
+    waiter.waits_for && remark("warn", "also needs ", link(waiter.waits_for)),
+    waiter.cycle.length && remark("bad", "cycle of nested runs: ",
+      waiter.cycle.flatMap((name) => [link(name), " → "]), "this run"));
 }
 
 function claimsCell(claims, total, line, footnote) {
