@@ -141,9 +141,9 @@ class Script {
   }
 
   Request other_request(Client& client) {
-    static_assert(std::variant_size_v<Request> == 17, "send the new kind of request too");
+    static_assert(std::variant_size_v<Request> == 18, "send the new kind of request too");
     const Id id = known_id(client);
-    switch (values_.below(20)) {
+    switch (values_.below(21)) {
       case 0:
         return client.claims.erase(id), Cancel{id};
       case 1:
@@ -171,6 +171,8 @@ class Script {
         return Unwatch{values_.number(values_.below(2))};
       case 14:
         return Raise{id, call(client, &raised), values_.number(last_token_ + (1U << values_.below(22)))};
+      case 15:
+        return Nest{values_.name(), values_.number(last_token_ - values_.below(4))};
       default:
         return release(client, id);
     }

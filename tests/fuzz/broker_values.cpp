@@ -64,6 +64,7 @@ wire::Terms Values::terms() {
   terms.shared = one_in(3);
   if (one_in(terms.shared ? 64 : 6)) terms.limit = static_cast<std::uint32_t>(number(below(3) + 1));
   if (one_in(8)) terms.value = text("value");
+  if (one_in(64)) terms.revision = static_cast<wire::Revision>(below(3));
   return terms;
 }
 

@@ -55,6 +55,41 @@ TEST_CASE_METHOD(Served, "the dashboard says what a holder waits for, and record
   CHECK(web.metric("deadlocks_total") == 1);
 }
 
+TEST_CASE_METHOD(Served, "the dashboard follows nested runs, and shows the cycle that they close") {
+  Client alice = broker.client();
+  Client bob = broker.client();
+  const Lock first = alice.acquire("first");
+  const Lock second = bob.acquire("second");
+  Client under_alice = broker.client({.parent = ParentHold{"first", first.token()}});
+  const Pending chain(under_alice, "second");
+  broker.await_waiters("second", 1);
+  CHECK_THAT(web.get("/api/locks?filter=first").body, Contains(R"("nested_waits_for":"second")"));
+  CHECK(broker.inspect("second").waiters.at(0).cycle.empty());
+
+  Client under_bob = broker.client({.parent = ParentHold{"second", second.token()}});
+  const Pending closing(under_bob, "first");
+  broker.await_waiters("first", 1);
+  CHECK_THAT(web.get("/api/locks").body,
+             Contains(R"("cycle":["first","second"])") && Contains(R"("cycle":["second","first"])"));
+}
+
+TEST_CASE_METHOD(Served, "a nested wait for a permit is a cycle only if every permit leads back to it") {
+  Client parent = broker.client();
+  Client other = broker.client();
+  const AcquireOptions permit = {.limit = 2};
+  const Lock mine = parent.acquire("pool", permit);
+  const Lock theirs = other.acquire("pool", permit);
+  Client child = broker.client({.parent = ParentHold{"pool", mine.token()}});
+  const Pending wait(child, "pool", permit);
+  broker.await_waiters("pool", 1);
+  CHECK(broker.inspect("pool").waiters.at(0).cycle.empty());
+
+  Client other_child = broker.client({.parent = ParentHold{"pool", theirs.token()}});
+  const Pending other_wait(other_child, "pool", permit);
+  broker.await_waiters("pool", 2);
+  CHECK(broker.inspect("pool").waiters.at(0).cycle == std::vector<std::string>{"pool"});
+}
+
 TEST_CASE_METHOD(Served, "on a terminal, baton list numbers the queue and leaves out empty columns") {
   Client client = broker.client({.label = "me\x1b"});
   const Lock lock = client.acquire("job");

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <sstream>
 
 #include "tests/process/cli.h"
@@ -51,6 +52,37 @@ TEST_CASE("a client's flood of lines is cut to the rate and counted, and hides n
   CHECK(written < expiries / 4);
   CHECK(written + dropped == expiries + 1);  // And the session's opening.
   CHECK_THAT(broker.log(), Contains("listening") && Contains("primary in epoch") && Contains("stopping"));
+}
+
+TEST_CASE("the log of an expiry names the locks that were held") {
+  Broker broker;
+  Process holder({program("baton"), "run", "--broker", broker.address(), "--session-timeout", "1s",
+                  "nightly\nreport", "--", "sleep", "60"});
+  broker.await_holders("nightly\nreport", 1);
+  holder.pause();
+  broker.await_holders("nightly\nreport", 0);
+  CHECK(eventually([&] { return contains(broker.log(), R"(ended with 1 holds, on 'nightly\x0areport')"); }));
+  holder.resume();
+}
+
+TEST_CASE("SIGHUP applies a changed log level, and names each change that it cannot apply") {
+  const TempDir folder;
+  const std::string config = folder / "batond.toml";
+  write_file(config, "log_level = 'info'\nmax_sessions = 100\nlog_format = 'text'\n");
+  Broker broker({.args = {"--config", config, "--log-format", "text"}});
+  const auto open_session = [&broker](const std::string& label) {
+    (void)broker.client({.label = label}).acquire("job");
+  };
+  open_session("before");
+
+  write_file(config, "log_level = 'debug'\r\nmax_sessions = 200\r\nlog_format = 'json'\r\n");
+  broker.process().signal(SIGHUP);
+  REQUIRE(eventually([&] { return contains(broker.log(), "reloaded the config file"); }));
+  open_session("after");
+  CHECK(eventually([&] { return contains(broker.log(), "(after) opened"); }));
+  CHECK_THAT(broker.log(), !Contains("(before) opened") &&
+                               Contains("max_sessions has changed, and takes a restart") &&
+                               Contains("log_format has changed, but --log-format overrides the file"));
 }
 
 }  // namespace
