@@ -7,6 +7,7 @@ add_library(baton_client_core STATIC
   core/claims_wait.cpp
   core/context.cpp
   core/farewells.cpp
+  core/group_check.cpp
   core/group_core.cpp
   core/locator.cpp
   core/majority/ballot_hold.cpp

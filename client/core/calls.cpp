@@ -46,7 +46,12 @@ void Calls::persist(Id call) {
 
 void Calls::receive(const wire::Done& done) {
   Outcome outcome{done.call, std::nullopt, done.count};
-  if (done.code != wire::Code::ok) outcome.error = error_for(done.code, done.text);
+  const auto call = calls_.find(done.call);
+  if (call == calls_.end()) return;
+  // The first attempt may have freed the hold, and only its answer been lost.
+  const bool was_released = done.code == wire::Code::not_held && call->second.is_repeat &&
+                            is<wire::ReleaseDetached>(call->second.message);
+  if (done.code != wire::Code::ok && !was_released) outcome.error = error_for(done.code, done.text);
   finish(std::move(outcome));
 }
 
@@ -91,7 +96,7 @@ void Calls::epoch_began() {
                         "the broker changed during the eviction: list the lock to see "
                         "whether it happened")});
     } else if (const auto* request = std::get_if<wire::Request>(&call.message)) {
-      call.sent = true;
+      call.is_repeat = std::exchange(call.sent, true);
       session_.send(wire::Request(*request));
     }
   }
@@ -113,6 +118,13 @@ void Calls::session_lost() {
 void Calls::fail_all(const Error& error, bool everything) {
   for (const Id id : ids()) {
     if (everything || (!queries_.contains(id) && calls_.at(id).give_up_at != never)) finish({id, error});
+  }
+}
+
+void Calls::fail_those_for_any_primary(const Error& error) {
+  for (const Id id : ids()) {
+    const Call& call = calls_.at(id);
+    if (!call.handler && call.reports.empty()) finish({id, error});
   }
 }
 

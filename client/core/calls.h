@@ -38,6 +38,9 @@ class Calls {
   // Fails the calls that need a session and have a caller, or with `everything`, all of them.
   void fail_all(const Error& error, bool everything);
 
+  // Fails the calls that could go to the wrong group: all but a status, and those about this session's holds.
+  void fail_those_for_any_primary(const Error& error);
+
   void advance();
   void flush();
   [[nodiscard]] Time deadline() const;
@@ -48,6 +51,7 @@ class Calls {
     std::variant<std::monostate, wire::Request, wire::ClientFrame> message;  // Nothing, for connect().
     Handler handler;
     bool sent = false;
+    bool is_repeat = false;  // An earlier epoch or session may have carried it out.
     Time give_up_at = never;
     std::optional<Link> to;
     std::vector<wire::BrokerFrame> reports;

@@ -40,7 +40,17 @@ Error lost_error(const Wish& wish) {
 
 Error closed_error() { return {ErrorCode::closed, "the client was destroyed"}; }
 
+Error outdated_error(const Wish& wish) {
+  return {ErrorCode::protocol,
+          "the broker is too old for the options asked of " + wish.names() + ": upgrade batond"};
+}
+
 std::optional<Error> reentry_error(const Wish& held, const Wish& asked) {
+  if (asked.terms.min_hold > held.terms.min_hold) {
+    return Error(ErrorCode::invalid_argument,
+                 "this owner already holds " + held.names() +
+                     ", and re-entry cannot lengthen its minimum hold. Ask for that in the first acquire");
+  }
   if (!held.terms.shared || asked.terms.shared) return std::nullopt;
   if (asked.tries_once()) return busy_error(asked);
   return Error(ErrorCode::deadlock,

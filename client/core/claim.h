@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "client/core/context.h"
+#include "client/core/ttl.h"
 
 namespace baton::client {
 
@@ -34,6 +34,7 @@ Error timeout_error(const Wish& wish);
 Error cancelled_error(const Wish& wish);
 Error lost_error(const Wish& wish);
 Error closed_error();
+Error outdated_error(const Wish& wish);
 std::optional<Error> reentry_error(const Wish& held, const Wish& asked);
 
 // A wait, or the hold that it became. Its id is that of the call that began it.
@@ -45,6 +46,9 @@ struct Claim {
     lost,  // But not yet let go of by its holder.
   };
 
+  // What the broker has said to a wait in this epoch.
+  enum class Answer : std::uint8_t { none, busy, recovering };
+
   Id id = 0;
   Wish wish;
   State state = State::asked;
@@ -55,18 +59,19 @@ struct Claim {
   Time give_up_at = never;  // Until a broker has answered.
   Time poll_at = never;
   std::uint64_t rank = 0;
+  Answer answer = Answer::none;
   bool is_reacquiring = false;  // After a sleep on a condition.
   bool is_asleep = false;
   bool gave_up_sleep = false;
 
   wire::SessionId session = 0;
   wire::Token token = 0;
-  Time ends = never;    // By its TTL.
-  Id shortened_by = 0;  // The last renewal that asked for less time than the one before.
+  Ttl ttl;
   Id converted_by = 0;
   std::vector<Id> reentries;
   bool first_entry_released = false;
 
+  [[nodiscard]] std::size_t entries() const { return reentries.size() + (first_entry_released ? 0 : 1); }
   [[nodiscard]] bool waiting() const { return state == State::asked || state == State::resting; }
 };
 

@@ -24,15 +24,26 @@ void Claims::list() {
     // Nobody knows what a sleeper has missed, so it joins the queue.
     if (std::exchange(claim->is_asleep, false) && claim->rank == 0) claim->since = context_.now;
     const wire::Stamp since = context_.stamp_of(claim->since);
-    if (claim->state == Claim::State::asked) {
+    claim->answer = Claim::Answer::none;
+    if (claim->state == Claim::State::asked && claim->wish.terms.revision > locator_.revision()) {
+      claim->state = Claim::State::resting;  // This broker has nothing to withdraw.
+      abandon(*claim, outdated_error(claim->wish));
+    } else if (claim->state == Claim::State::asked) {
       session_.send(wire::ListWait{claim->id, claim->wish.terms, !claim->wish.queues(), since, claim->rank,
                                    claim->wish.also});
     } else if (claim->state == Claim::State::held) {
-      const Duration left = claim->ends == never ? Duration{} : plus_drift(claim->ends - context_.now);
+      const Time ends = claim->ttl.ends();
+      const Duration left = ends == never ? Duration{} : plus_drift(ends - context_.now);
       session_.send(wire::ListHold{claim->id, claim->wish.terms, claim->token, since, left});
     }
   }
   session_.send(wire::Attach{});
+}
+
+bool Claims::has_hold_newer_than(wire::Revision revision) const {
+  return std::ranges::any_of(claims_, [revision](const auto& claim) {
+    return claim.second.state == Claim::State::held && claim.second.wish.terms.revision > revision;
+  });
 }
 
 void Claims::session_lost(wire::SessionId session, const Secret& secret, std::string_view why) {
@@ -93,7 +104,7 @@ std::vector<Claim*> Claims::same_owner_and_name(const Wish& wish) {
 }
 
 void Claims::set_timer(Claim& claim) {
-  const Time due = claim.waiting() ? std::min(claim.timeout_at, claim.poll_at) : claim.ends;
+  const Time due = claim.waiting() ? std::min(claim.timeout_at, claim.poll_at) : claim.ttl.ends();
   deadlines_.set(claim.id, claim.timer, claim.state == Claim::State::lost ? never : due);
 }
 

@@ -46,6 +46,10 @@ class Claims {
   // Fails the waits that no broker has accepted yet, or with `accepted_too`, all of them.
   void fail_waits(const Error& error, bool accepted_too);
   [[nodiscard]] bool has_waits() const;
+  [[nodiscard]] bool has_hold_newer_than(wire::Revision revision) const;
+
+  // The error for a wait that times out now, if it is an outage that holds it up, and not another holder.
+  [[nodiscard]] std::optional<Error> outage_for(Id wait);
 
   void advance();
   void flush();
@@ -71,7 +75,7 @@ class Claims {
 
   void reenter(Claim& hold, Id call, const Wish& wish);
   void request_on(const Claim& hold, Id call, wire::Request request, bool report,
-                  std::function<void(Claim&, Outcome&)> confirmed);
+                  std::function<void(Claim&, Outcome&)> answered);
   void send_renewal(Claim& hold, Id call, Duration ttl, bool report);
   void lose(Claim& hold, std::string_view why);
 

@@ -11,7 +11,7 @@ Claim* Claims::hold_for(Id entry, Id call, bool alone) {
     context_.fail(call, {ErrorCode::lost, "the lock has been released"});
   } else if (hold->state == Claim::State::lost) {
     context_.fail(call, lost_error(hold->wish));
-  } else if (alone && hold->reentries.size() + (hold->first_entry_released ? 0 : 1) > 1) {
+  } else if (alone && hold->entries() > 1) {
     context_.fail(call, {ErrorCode::invalid_argument,
                          quoted(hold->wish.terms.name) +
                              " has been re-entered, and its other Locks count on it: release them first"});
@@ -33,6 +33,7 @@ void Claims::convert(Id entry, Id call, bool shared) {
   hold->converted_by = call;
   request_on(*hold, call, wire::Convert{hold->id, call, shared}, true,
              [shared](Claim& held, Outcome& outcome) {
+               if (outcome.error) return;
                if (held.converted_by != outcome.call) {
                  outcome.error = Error(ErrorCode::busy, "another thread changed the lock's mode meanwhile");
                } else if (!shared) {
@@ -46,7 +47,9 @@ void Claims::raise(Id entry, Id call, wire::Token token) {
   Claim* hold = hold_for(entry, call, false);
   if (hold == nullptr) return;
   request_on(*hold, call, wire::Raise{hold->id, call, token}, true,
-             [token](Claim& held, Outcome&) { held.token = token; });
+             [token](Claim& held, const Outcome& outcome) {
+               if (!outcome.error) held.token = token;
+             });
 }
 
 void Claims::sleep(Id entry, Id call, const std::string& condition, std::optional<Duration> timeout) {

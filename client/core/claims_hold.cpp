@@ -18,7 +18,7 @@ Claim* Claims::hold_of(Id entry) {
 Duration Claims::remaining(Id entry) {
   const Claim* hold = hold_of(entry);
   if (hold == nullptr || hold->state != State::held) return {};
-  return std::max(std::min(hold->ends, session_.lease_end()) - context_.now, Duration{});
+  return std::max(std::min(hold->ttl.ends(), session_.lease_end()) - context_.now, Duration{});
 }
 
 bool Claims::is_lost(Id entry) {
@@ -28,48 +28,50 @@ bool Claims::is_lost(Id entry) {
 
 void Claims::reenter(Claim& hold, Id call, const Wish& wish) {
   if (const auto error = reentry_error(hold.wish, wish)) return context_.fail(call, *error);
-  const Duration ttl = wish.terms.ttl;
   hold.reentries.push_back(call);
   reentries_[call] = hold.id;
-  // It never gains a TTL this way, which would surprise the outer holder.
-  if (hold.ends != never)
-    send_renewal(hold, context_.next_id(), ttl != Duration{} ? ttl : hold.wish.terms.ttl, false);
+  if (const auto ttl = shared_ttl(hold.ttl.length(), wish.terms.ttl))
+    send_renewal(hold, context_.next_id(), *ttl, false);
   context_.succeed(call, hold.token);
 }
 
 void Claims::renew(Id entry, Id call, std::optional<Duration> ttl) {
   Claim* hold = hold_for(entry, call, false);
   if (hold == nullptr) return;
-  if (!ttl && hold->ends == never) return context_.succeed(call);
-  send_renewal(*hold, call, ttl.value_or(hold->wish.terms.ttl), true);
+  if (!ttl || hold->entries() > 1) ttl = shared_ttl(hold->ttl.length(), ttl.value_or(Duration{}));
+  ttl ? send_renewal(*hold, call, *ttl, true) : context_.succeed(call);
 }
 
-// Less time counts from now, since the broker may act on it at once. More counts only once confirmed.
 void Claims::send_renewal(Claim& hold, Id call, Duration ttl, bool report) {
-  const Time ends = context_.now + less_drift(ttl);
-  if (ttl < std::exchange(hold.wish.terms.ttl, ttl)) hold.shortened_by = call;
-  hold.ends = std::min(hold.ends, ends);
+  const Ttl::Renewal renewal = hold.ttl.ask(ttl, context_.now);
+  hold.wish.terms.ttl = ttl;
   set_timer(hold);
   request_on(hold, call, wire::Renew{hold.id, call, ttl}, report,
-             [this, ends](Claim& held, const Outcome& outcome) {
-               if (outcome.call < held.shortened_by) return;
-               held.ends = std::max(held.ends, ends);
+             [this, renewal, epoch = session_.epoch()](Claim& held, const Outcome& outcome) {
+               if (!outcome.error) {
+                 held.ttl.confirm(renewal);
+               } else if (is_refusal(*outcome.error) && epoch == session_.epoch()) {
+                 held.ttl.forget(renewal);
+               } else {
+                 held.ttl.assume_the_worst(renewal);
+               }
+               held.wish.terms.ttl = held.ttl.length();
                set_timer(held);
              });
 }
 
-// Runs `confirmed` if the broker agrees while the hold still stands.
+// Runs `answered` if the hold still stands when the call ends.
 void Claims::request_on(const Claim& hold, Id call, wire::Request request, bool report,
-                        std::function<void(Claim&, Outcome&)> confirmed) {
+                        std::function<void(Claim&, Outcome&)> answered) {
   calls_.request(call, std::move(request),
-                 [this, id = hold.id, report, confirmed = std::move(confirmed)](Outcome& outcome) {
+                 [this, id = hold.id, report, answered = std::move(answered)](Outcome& outcome) {
                    Claim* held = find(id, State::held);
                    if (held == nullptr) {
                      outcome.error = Error(ErrorCode::lost, "the hold ended before the broker answered");
-                   } else if (!outcome.error) {
-                     confirmed(*held, outcome);
-                   } else if (outcome.error->code() == ErrorCode::lost) {
+                   } else if (outcome.error && outcome.error->code() == ErrorCode::lost) {
                      lose(*held, "the broker no longer has it");
+                   } else {
+                     answered(*held, outcome);
                    }
                    if (report) context_.output.outcomes.push_back(std::move(outcome));
                  });

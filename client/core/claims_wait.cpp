@@ -32,6 +32,11 @@ void Claims::acquire(Id call, Wish&& wish) {
 }
 
 void Claims::ask(Claim& wait) {
+  if (session_.is_open() && wait.wish.terms.revision > locator_.revision()) {
+    wait.state = State::resting;  // The broker has nothing to withdraw.
+    return abandon(wait, outdated_error(wait.wish));
+  }
+  wait.answer = Claim::Answer::none;
   wait.state = State::asked;
   wait.since = context_.now;
   wait.rank = 0;
@@ -69,8 +74,7 @@ void Claims::start_hold(Claim& claim, const wire::Granted& granted) {
   claim.token = granted.token;
   // The grant may have been slow, so the TTL counts from the earliest that it can have been made.
   claim.since = context_.time_of(granted.heard + less_drift(granted.after));
-  if (const Duration ttl = claim.wish.terms.ttl; ttl != Duration{})
-    claim.ends = claim.since + less_drift(ttl);
+  claim.ttl.start(claim.wish.terms.ttl, claim.since);
   set_timer(claim);
 
   for (Claim* sibling : same_owner_and_name(claim.wish)) {
@@ -85,15 +89,16 @@ void Claims::receive(const wire::Queued& queued) {
   Claim* wait = find(queued.id, State::asked);
   if (wait == nullptr) return;
   wait->rank = queued.rank;
+  wait->answer = queued.recovering ? Claim::Answer::recovering : Claim::Answer::busy;
   wait->give_up_at = never;
 }
 
 void Claims::receive(const wire::Denied& denied) {
   Claim* wait = find(denied.id, State::asked);
   if (wait == nullptr) return;
-  // A grant that was evicted before its news came is still there, and only this client can give it back.
-  const bool is_evicted_grant = wait->wish.detached && denied.code == wire::Code::not_held;
-  if (!is_evicted_grant) wait->state = State::resting;
+  // A detached grant from an earlier epoch may still be there, and only this client can give it back.
+  if (!wait->wish.detached || denied.code == wire::Code::busy) wait->state = State::resting;
+  wait->answer = Claim::Answer::busy;
   if (denied.code != wire::Code::busy) return abandon(*wait, error_for(denied.code, denied.text));
   if (wait->wish.tries_once()) return abandon(*wait, busy_error(wait->wish));
   wait->poll_at = context_.now + wait->wish.next_poll(jitter_);
@@ -104,9 +109,22 @@ void Claims::receive(const wire::Denied& denied) {
 void Claims::wake(Claim& wait) {
   if (wait.timeout_at > context_.now) return ask(wait);
   if (wait.is_reacquiring) return stop_sleeping(wait);
-  const bool never_answered = wait.give_up_at != never && !locator_.primary();
-  abandon(wait, never_answered ? locator_.unavailable(wait.wish.timeout.value_or(Duration{}))
-                               : timeout_error(wait.wish));
+  abandon(wait, outage_for(wait.id).value_or(timeout_error(wait.wish)));
+}
+
+std::optional<Error> Claims::outage_for(Id id) {
+  const auto found = claims_.find(id);
+  if (found == claims_.end()) return std::nullopt;
+  const Claim& wait = found->second;
+  // A healthy broker too leaves a wait unanswered for a moment.
+  const bool is_ignored = wait.answer == Claim::Answer::none && wait.since + resend_interval <= context_.now;
+  if (is_ignored || locator_.is_in_outage())
+    return locator_.unavailable(wait.wish.timeout.value_or(Duration{}));
+  if (wait.answer != Claim::Answer::recovering) return std::nullopt;
+  return Error(ErrorCode::unavailable,
+               fmt::format("gave up on {}: the broker is recovering from a restart, a failover or a forced "
+                           "promotion, and grants nothing yet. Its status says what it waits for",
+                           wait.wish.names()));
 }
 
 void Claims::flush() {

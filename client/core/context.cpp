@@ -29,6 +29,8 @@ Error error_for(wire::Code code, std::string_view text) {
       return {ErrorCode::deadlock, printable(text)};
     case wire::Code::not_permitted:
       return {ErrorCode::not_permitted, printable(text)};
+    case wire::Code::outdated:
+      return {ErrorCode::protocol, printable(text)};
     default:
       return {ErrorCode::protocol, "the broker and this client disagree: " + printable(text)};
   }

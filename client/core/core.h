@@ -55,6 +55,7 @@ class Core {
   virtual void receive(Link link, wire::BrokerFrame frame) = 0;
   virtual void greeted(Link link) = 0;
   virtual void send_failed(Link link) = 0;
+  virtual void link_down(Link link) = 0;  // Its connection has closed, or was refused.
   virtual void note_problem(Link link, std::string problem) = 0;
 
   // The link sent something that cannot be read, or will not have this client's key.

@@ -20,6 +20,7 @@ void GroupCore::advance(Time now) {
 }
 
 void GroupCore::flush() {
+  if (locator_.groups().has_conflict(context_.now)) refuse_new_work(locator_.groups().conflict());
   claims_.flush();
   session_.flush();
   calls_.flush();
@@ -76,6 +77,12 @@ void GroupCore::fail_everything(const Error& error) {
   claims_.fail_waits(error, true);
   calls_.fail_all(error, true);
   if (!session_.is_open()) session_.forget();
+}
+
+// The holds stay, and can be renewed and released. A status is how an operator finds the mistake.
+void GroupCore::refuse_new_work(const Error& error) {
+  claims_.fail_waits(error, true);
+  calls_.fail_those_for_any_primary(error);
 }
 
 void GroupCore::receive(Link link, wire::BrokerFrame frame) {
@@ -155,8 +162,13 @@ void GroupCore::handle(Link link, const wire::Report& report) {
 
 void GroupCore::begin_epoch() {
   claims_.advance();  // A hold that came with its TTL already over must not be listed.
+  // To leave such a hold out of the list would free it while its holder is still at work.
+  if (claims_.has_hold_newer_than(locator_.revision()))
+    return lose_session("the broker is now an older release, which does not know the options of a hold");
   session_.begin_epoch(locator_.epoch());
   claims_.list();
+  if (context_.config.parent && locator_.revision() >= wire::Revision::release_0_2)
+    session_.send(wire::Nest(*context_.config.parent));
   calls_.epoch_began();
   watches_.epoch_began();
 }

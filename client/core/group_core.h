@@ -69,6 +69,7 @@ class GroupCore final : public Core {
 
   // Whether a primary is known, and has answered lately whatever it was sent.
   [[nodiscard]] bool is_reachable() const { return locator_.is_answering(); }
+  [[nodiscard]] bool is_held_up(Id wait) { return claims_.outage_for(wait).has_value(); }
   [[nodiscard]] const std::string& problem() const { return locator_.problem(); }
   [[nodiscard]] wire::Epoch epoch() const { return locator_.epoch(); }
 
@@ -78,6 +79,7 @@ class GroupCore final : public Core {
   void receive(Link link, wire::BrokerFrame frame) override;
   void greeted(Link link) override;
   void send_failed(Link link) override { locator_.doubt(link); }
+  void link_down(Link link) override { locator_.note_down(link); }
   void note_problem(Link /*link*/, std::string problem) override {
     locator_.note_problem(std::move(problem));
   }
@@ -98,6 +100,7 @@ class GroupCore final : public Core {
   void begin_epoch();
   void lose_session(std::string_view why);
   void fail_everything(const Error& error);
+  void refuse_new_work(const Error& error);
 
   Context context_;
   Locator locator_{context_};

@@ -18,12 +18,27 @@ constexpr Duration check_interval = std::chrono::milliseconds(100);
 
 Locator::Locator(Context& context)
     : context_(context),
+      groups_(context.config.brokers),
       unanswered_since_(context.config.brokers.size(), context.now),
       last_search_(context.now) {}
 
 void Locator::send(Link link, wire::ClientFrame frame) {
   unanswered_since_[link] = std::min(unanswered_since_[link], context_.now);
   context_.output.frames.emplace_back(link, std::move(frame));
+}
+
+void Locator::heard(Link link) {
+  unanswered_since_[link] = never;
+  if (primary_ == link) is_primary_down_ = false;
+}
+
+void Locator::note_down(Link link) {
+  groups_.note_down(link);
+  if (primary_ == link) is_primary_down_ = true;
+}
+
+bool Locator::is_in_outage() const {
+  return !primary_ || is_primary_down_ || silent_from() <= context_.now - resend_interval;
 }
 
 void Locator::greeted(Link link) {
@@ -46,6 +61,7 @@ bool Locator::note_denial(Link link, const Error& error) {
 
 bool Locator::consider(Link link, const wire::Report& report, bool has_session) {
   denials_.erase(link);
+  if (const std::optional<Link> other = groups_.note(link, report, context_.now)) ask(*other);
   const std::string broker = escaped(context_.config.brokers[link]);
   if (!report.primary) {
     doubt(link);
@@ -65,6 +81,8 @@ bool Locator::consider(Link link, const wire::Report& report, bool has_session) 
   }
   primary_ = last_primary_ = link;
   epoch_ = report.epoch;
+  revision_ = report.revision;
+  is_primary_down_ = false;
   problem_.clear();
   if (std::exchange(is_missed_, false))
     context_.log(LogLevel::info, fmt::format("the broker is back, at {}", broker));
@@ -92,7 +110,10 @@ void Locator::advance(bool has_session, bool wants_session) {
   }
 }
 
-Time Locator::deadline() const { return std::max(last_search_ + resend_interval, silent_from()); }
+Time Locator::deadline() const {
+  const Time next_search = last_search_ + resend_interval;
+  return groups_.has_conflict(context_.now) ? next_search : std::max(next_search, silent_from());
+}
 
 Time Locator::silent_from() const {
   if (!primary_) return context_.origin;
@@ -109,7 +130,7 @@ std::string Locator::addresses() const {
 Error Locator::unavailable(Duration waited) const {
   if (!primary_ && !denials_.empty()) return denials_.begin()->second;
   std::string cure = problem_.empty() ? "Is batond running there?" : problem_;
-  if (primary_ && unanswered_since_[*primary_] > context_.now - resend_interval) {
+  if (primary_ && !is_primary_down_ && unanswered_since_[*primary_] > context_.now - resend_interval) {
     cure = "The broker is up, but recovering, or waiting for its disk or its standby: see baton status";
   }
   return {ErrorCode::unavailable,

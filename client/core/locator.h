@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "client/core/context.h"
+#include "client/core/group_check.h"
 
 namespace baton::client {
 
@@ -13,18 +13,24 @@ class Locator {
 
   [[nodiscard]] std::optional<Link> primary() const { return primary_; }
   [[nodiscard]] wire::Epoch epoch() const { return epoch_; }
+  [[nodiscard]] wire::Revision revision() const { return revision_; }
+  [[nodiscard]] const GroupCheck& groups() const { return groups_; }
 
   // Sends a frame that should get an answer.
   void send(Link link, wire::ClientFrame frame);
 
   void ask(Link link) { send(link, wire::Status{}); }
-  void heard(Link link) { unanswered_since_[link] = never; }
+  void heard(Link link);
+  void note_down(Link link);
   void greeted(Link link);
 
   // Returns whether all have now refused this client's key.
   bool note_denial(Link link, const Error& error);
   void doubt(Link link);
   [[nodiscard]] bool is_answering() const { return silent_from() > context_.now; }
+
+  // Whether no primary is known, or its connection has closed, or it has been silent for a while.
+  [[nodiscard]] bool is_in_outage() const;
 
   // A deposed primary still takes requests. Only its unconfirmed heartbeats give it away.
   void set_lease_awaited(bool awaited) {
@@ -52,6 +58,9 @@ class Locator {
   std::optional<Link> primary_;
   std::optional<Link> last_primary_;
   wire::Epoch epoch_;
+  wire::Revision revision_{};
+  GroupCheck groups_;
+  bool is_primary_down_ = false;
   std::vector<Time> unanswered_since_;
   Time lease_awaited_since_ = never;
   Time last_search_;

@@ -77,7 +77,7 @@ void Session::flush() {
   const wire::Stamp stamp = context_.stamp_of(context_.now);
   bool beat_due = next_beat_ <= context_.now;
   if (!is_open()) {
-    if (!beat_due) return;
+    if (!beat_due || locator_.groups().settled_at() > context_.now) return;
     next_beat_ = context_.now + std::min(resend_interval, config.session_timeout / 4);
     return locator_.send(*primary, wire::Open{open_call_, secret_, stamp, config.session_timeout,
                                               config.label, config.release_on_disconnect});
@@ -102,7 +102,9 @@ void Session::flush() {
 
 Time Session::deadline() const {
   const Time lapse = is_open() ? lease_end_ : never;
-  return locator_.primary() ? std::min({lapse, next_beat_, requests_.resend_at()}) : lapse;
+  if (!locator_.primary()) return lapse;
+  if (!is_open()) return std::max(next_beat_, locator_.groups().settled_at());
+  return std::min({lapse, next_beat_, requests_.resend_at()});
 }
 
 }  // namespace baton::client

@@ -23,6 +23,9 @@ client::Wish own_wish_for(std::string_view name, const AcquireOptions& options);
 std::string checked_condition(std::string_view condition);
 std::optional<Duration> timeout_of(const WaitOptions& options);
 
+// Given the value of BATON_BROKER, or null. It has a warning at most once in a process.
+std::optional<std::string> warning_of_unread_variable(const ClientOptions& options, const char* variable);
+
 LockInfo info_of(wire::LockRow row);
 
 std::string handle_text(wire::Token token, const Secret& secret);

@@ -80,6 +80,7 @@ std::vector<Lock> Client::acquire_all(const std::vector<std::string>& names, con
                                                     .limit = options.limit,
                                                     .timeout = options.timeout,
                                                     .ttl = options.ttl,
+                                                    .min_hold = options.min_hold,
                                                     .owner = options.owner,
                                                     .reentrant = options.reentrant});
     wish.only_reenter = true;
@@ -100,6 +101,10 @@ std::vector<Lock> Client::acquire_all(const std::vector<std::string>& names, con
   wish.also.assign(missing.begin() + 1, missing.end());
   detail::refuse_if(problem_with_terms(wish.terms, wish.also));
   std::vector<Lock> granted = engine->acquire_all(std::move(wish), options.cancel);
+  for (const Lock& lock : locks) {
+    if (lock.token() != 0 && !lock.held())
+      throw Error(ErrorCode::lost, quoted(lock.name()) + " was lost during the wait for the other names");
+  }
   auto next = granted.begin();
   for (std::size_t index = 0; index < names.size(); ++index) {
     if (locks[index].token() != 0) continue;

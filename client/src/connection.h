@@ -36,6 +36,9 @@ class Connection {
   // Call it when the poller reports its bit.
   virtual void receive(const Receiver& receiver) = 0;
 
+  // Whether the last connection is known to have closed or been refused.
+  [[nodiscard]] virtual bool is_down() const { return false; }
+
   // What the last handshake showed.
   [[nodiscard]] virtual KeyTrouble key_trouble() const = 0;
 };

@@ -58,15 +58,6 @@ std::optional<Credentials> credentials_of(const ClientOptions& options) {
   return credentials;
 }
 
-bool names_only(std::string_view list, const Address& address) {
-  try {
-    return std::ranges::all_of(split_list(list),
-                               [&](const std::string& item) { return Address::parse(item) == address; });
-  } catch (const std::invalid_argument&) {
-    return false;
-  }
-}
-
 }  // namespace
 
 EngineSlot::EngineSlot(ClientOptions options) : options_(std::move(options)) {
@@ -104,20 +95,11 @@ EngineSlot::EngineSlot(ClientOptions options) : options_(std::move(options)) {
   warn_of_unread_variable();
 }
 
-// A program and a `baton` command that were meant to share a lock would each hold it, at different brokers.
 void EngineSlot::warn_of_unread_variable() {
-  const char* variable = std::getenv("BATON_BROKER");
-  if (!options_.warn_if_env_differs || variable == nullptr || options_.brokers != ClientOptions{}.brokers)
-    return;
-  if (names_only(variable, brokers_.front())) return;
-  static std::atomic<bool> has_warned = false;
-  if (has_warned.exchange(true)) return;
-  std::string line = fmt::format(
-      "BATON_BROKER is {}, but this client uses the default, {}. To follow the variable, make the client "
-      "with from_env()",
-      quoted(variable), options_.brokers.front());
-  if (options_.log) return engine_->warn(std::move(line));
-  std::fputs(("baton: " + line + "\n").c_str(), stderr);
+  std::optional<std::string> line = warning_of_unread_variable(options_, std::getenv("BATON_BROKER"));
+  if (!line) return;
+  if (options_.log) return engine_->warn(std::move(*line));
+  std::fputs(("baton: " + *line + "\n").c_str(), stderr);
 }
 
 EngineSlot::~EngineSlot() {

@@ -62,6 +62,7 @@ void Links::receive(std::uint64_t links, client::Core& core) {
         core.garbled(link, client::error_for(error.code(), error.what()));
       }
     });
+    if (links_[link].connection->is_down()) core.link_down(link);
     report_key_trouble(link, core);
   }
 }
@@ -73,7 +74,7 @@ void Links::report_key_trouble(client::Link link, client::Core& core) {
       return;
     case KeyTrouble::missing:
       return core.garbled(link,
-                          {ErrorCode::not_permitted, name + " demands keys: give --key and --broker-key"});
+                          {ErrorCode::not_permitted, name + " demands keys: give `key` and `broker_keys`"});
     case KeyTrouble::unknown:
       return core.garbled(
           link, {ErrorCode::not_permitted,
@@ -81,7 +82,7 @@ void Links::report_key_trouble(client::Link link, client::Core& core) {
     case KeyTrouble::suspected:
       return core.note_problem(link, name +
                                          " hangs up in the handshake. Keys are the likely cause: it has "
-                                         "none, or not the one in --broker-key");
+                                         "none, or not one that is in `broker_keys`");
   }
 }
 

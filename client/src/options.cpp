@@ -3,9 +3,13 @@
 #include <baton/options.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cstdlib>
 
+#include "client/src/arguments.h"
+#include "common/address.h"
 #include "common/text.h"
 #include "common/time.h"
 #include "common/validate.h"
@@ -20,7 +24,7 @@ std::string_view variable(const char* name) {
 
 void read_duration(const char* name, TimeSpan& target) {
   try {
-    if (const auto text = variable(name); !text.empty()) target = parse_duration(text);
+    if (const auto text = trim(variable(name)); !text.empty()) target = parse_duration(text);
   } catch (const std::invalid_argument& error) {
     throw Error(ErrorCode::invalid_argument, fmt::format("{}: {}", name, error.what()));
   }
@@ -37,7 +41,30 @@ std::optional<ParentHold> parent_from(std::string_view names, std::string_view t
   return parent;
 }
 
+bool names_only(std::string_view list, const Address& address) {
+  try {
+    return std::ranges::all_of(split_list(list),
+                               [&](const std::string& item) { return Address::parse(item) == address; });
+  } catch (const std::invalid_argument&) {
+    return false;
+  }
+}
+
 }  // namespace
+
+// A program and a `baton` command that were meant to share a lock would each hold it, at different brokers.
+std::optional<std::string> detail::warning_of_unread_variable(const ClientOptions& options,
+                                                              const char* variable) {
+  if (!options.warn_if_env_differs || variable == nullptr || options.brokers != ClientOptions{}.brokers)
+    return std::nullopt;
+  static std::atomic<bool> has_warned = false;
+  if (names_only(variable, Address::parse(options.brokers.front())) || has_warned.exchange(true))
+    return std::nullopt;
+  return fmt::format(
+      "BATON_BROKER is {}, but this client uses the default, {}. To follow the variable, make the client "
+      "with from_env()",
+      quoted(variable), options.brokers.front());
+}
 
 TimeSpan TimeSpan::parse(std::string_view text) {
   try {

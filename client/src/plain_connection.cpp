@@ -68,6 +68,8 @@ class PlainConnection final : public Connection {
     if (!read(receiver)) pause();
   }
 
+  [[nodiscard]] bool is_down() const override { return is_pausing_; }
+
   [[nodiscard]] KeyTrouble key_trouble() const override {
     return wants_keys_ ? KeyTrouble::missing : KeyTrouble::none;
   }

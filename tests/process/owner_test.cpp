@@ -56,6 +56,43 @@ TEST_CASE("a named owner re-enters from any thread of its own client", "[client]
   CHECK_FALSE(broker.client().try_acquire("a", {.owner = "job"}).has_value());
 }
 
+TEST_CASE("a hold that is not re-entrant neither re-enters nor is re-entered", "[client]") {
+  Broker broker;
+  Client client = broker.client();
+  const AcquireOptions job = {.owner = GENERATE("", "job"), .reentrant = false};
+  Lock first = client.acquire("a", job);
+  const Lock ordinary = client.acquire("b", {.owner = job.owner});
+
+  CHECK_FALSE(client.try_acquire("a", job).has_value());
+  CHECK_FALSE(client.try_acquire("a", {.owner = job.owner}).has_value());
+  CHECK_FALSE(client.try_acquire("b", job).has_value());
+  CHECK(code_of([&] { (void)client.acquire_all({"c", "c"}, job); }) == ErrorCode::invalid_argument);
+
+  // Long enough for the broker to have looked for a deadlock.
+  const std::jthread other_job([&] {
+    (void)eventually([&] {
+      const std::vector<WaiterInfo> waiters = client.inspect("a").waiters;
+      return !waiters.empty() && waiters.front().waited > 500ms;
+    });
+    first.release();
+  });
+  CHECK(client.acquire("a", job).token() > first.token());
+}
+
+TEST_CASE("acquire_all fails, and holds nothing new, if a re-entered name is lost meanwhile", "[client]") {
+  Broker broker;
+  Client client = broker.client();
+  Client rival = broker.client();
+  Lock busy = rival.acquire("b");
+  const Lock outer = client.acquire("a", {.ttl = short_lease});
+  const std::jthread releaser([&] {
+    (void)eventually([&] { return !outer.held(); });
+    busy.release();
+  });
+  CHECK(code_of([&] { (void)client.acquire_all({"a", "b"}); }) == ErrorCode::lost);
+  CHECK(rival.acquire("b", {.timeout = patience}).held());
+}
+
 TEST_CASE("a new thread does not inherit the hold of one that has ended", "[client]") {
   Broker broker;
   Client client = broker.client();

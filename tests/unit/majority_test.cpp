@@ -147,6 +147,31 @@ TEST_CASE("a hold outlives one broker after another, and is lost with its majori
   CHECK(holder.error_of(holder.ask("b")) == ErrorCode::no_majority);
 }
 
+TEST_CASE("a holder that is cut from one broker and evicted on another gets all the time it was promised") {
+  World world(three);
+  world.run_for(past_the_cap);
+  FakeClient& holder = world.add_client();
+  FakeClient& next = world.add_client();
+  const Id held = holder.hold("a");
+  const Id waiting = next.ask("a");
+  holder.cut_from = 0;
+  world.run_for(3s);
+  const Time promised = holder.held_until(held).value();
+  FakeClient& admin = world.add_client_of_one_group();
+  world.disconnect(admin, 0);
+  world.disconnect(admin, 2);
+  world.brokers[0].cut_from_clients = world.brokers[2].cut_from_clients = true;
+  REQUIRE(admin.await(admin.group().request(wire::Evict{"a"})).number == 1);
+  world.kill(admin);
+  world.brokers[0].cut_from_clients = world.brokers[2].cut_from_clients = false;
+  world.run_for(100ms);
+  CHECK(holder.held_until(held).value() < promised - 1s);
+  world.run_until([&] { return !holder.holds(held); });
+  // Its vote at the last broker stays with it, so the next needs both of the others.
+  next.await(waiting);
+  CHECK(world.now() >= promised);
+}
+
 TEST_CASE("a vote that comes with its TTL over does not count") {
   World world(three);
   world.run_for(past_the_cap);

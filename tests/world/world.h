@@ -101,7 +101,8 @@ class FakeClient {
 
   std::function<void()> after_turn = [] {};
 
-  broker::Access access;  // What brokers let its key do.
+  broker::Access access;                        // What brokers let its key do.
+  std::optional<wire::Revision> sees_revision;  // In place of the one that brokers report.
   Duration latency = 100us;
   FakeClock clock;
   bool frozen = false;
@@ -131,7 +132,11 @@ class World {
   // Starts no broker.
   World(Deployment deployment, Weather& weather);
 
-  FakeClient& add_client(Duration session_timeout = 5s, bool release_on_disconnect = false);
+  FakeClient& add_client(Duration session_timeout = 5s, bool release_on_disconnect = false,
+                         std::optional<wire::Nest> parent = {});
+
+  // It takes the brokers for the members of one group, even if they are independent.
+  FakeClient& add_client_of_one_group();
 
   void run_for(Duration duration);
 

@@ -49,17 +49,29 @@ std::optional<ErrorCode> FakeClient::error_of(Id call) {
   return error ? std::optional(error->code()) : std::nullopt;
 }
 
-FakeClient& World::add_client(Duration session_timeout, bool release_on_disconnect) {
+FakeClient& World::add_client(Duration session_timeout, bool release_on_disconnect,
+                              std::optional<wire::Nest> parent) {
   const auto make_secret = [this] {
     Secret secret;
     std::memcpy(secret.bytes.data(), &++counter_, sizeof counter_);
     return secret;
   };
-  const client::Config config{
-      std::vector<std::string>(brokers.size(), "broker"), session_timeout,       5s,
-      "client" + std::to_string(clients_.size()),         release_on_disconnect, make_secret};
+  const client::Config config{std::vector<std::string>(brokers.size(), "broker"),
+                              session_timeout,
+                              5s,
+                              "client" + std::to_string(clients_.size()),
+                              release_on_disconnect,
+                              make_secret,
+                              std::move(parent)};
   FakeClient& client = clients_.emplace_back(*this, clients_.size(), config, majority_);
   connect(client);
+  return client;
+}
+
+FakeClient& World::add_client_of_one_group() {
+  const bool majority = std::exchange(majority_, false);
+  FakeClient& client = add_client();
+  majority_ = majority;
   return client;
 }
 
@@ -82,7 +94,11 @@ void World::deliver(const FakeBroker& from, const broker::Route& route, const wi
        weather_.trips(from.machine(), client.machine(), client.latency + from.distance)) {
     later(delay, [&client, link, bytes = frame != nullptr ? encode(*frame) : ""]() mutable {
       client.unread_.emplace_back([&client, link, bytes = std::move(bytes)] {
-        bytes.empty() ? client.core().greeted(link) : client.core().receive(link, decode_broker_frame(bytes));
+        if (bytes.empty()) return client.core().greeted(link);
+        wire::BrokerFrame decoded = decode_broker_frame(bytes);
+        if (auto* report = std::get_if<wire::Report>(&decoded))
+          report->revision = client.sees_revision.value_or(report->revision);
+        client.core().receive(link, std::move(decoded));
       });
     });
   }

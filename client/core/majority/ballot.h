@@ -33,8 +33,11 @@ class Ballot : public std::enable_shared_from_this<Ballot> {
   [[nodiscard]] Duration remaining();
 
   // Each returns the calls that it made, for a tally.
-  std::vector<Id> renew(std::optional<Duration> ttl);
+  std::vector<Id> renew(Duration ttl);
   std::vector<Id> release(bool confirmed);
+
+  // Call it when the tally of a renewal is in.
+  void renewal_ended(Duration ttl, const std::optional<Error>& error);
 
  private:
   struct Vote {
@@ -64,11 +67,13 @@ class Ballot : public std::enable_shared_from_this<Ballot> {
   void settle_split();
   void probe(std::size_t index);
   void give_up();
+  [[nodiscard]] std::size_t count_working();
 
   void win();
   void confirm();
   void confirm(std::size_t index);
   void vote_ended(std::size_t index);
+  void give_back_ended_vote(std::size_t index);
 
   Context& context_;
   Voters& voters_;
@@ -76,6 +81,8 @@ class Ballot : public std::enable_shared_from_this<Ballot> {
   Wish wish_;
   std::function<void()> changed_;
   std::vector<Vote> votes_;
+  std::vector<Id> ended_votes_;  // The last that each voter took away while the lock was held.
+  Duration accepted_ttl_;
   std::vector<int> spent_votes_;  // In a row, from each voter.
   State state_ = State::voting;
   wire::Token token_ = 0;

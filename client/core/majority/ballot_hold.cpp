@@ -62,13 +62,22 @@ void Ballot::vote_ended(std::size_t index) {
   }
   if (state_ == State::voting) return drop(index, {});
   votes_[index].state = Vote::State::failed;
-  if (state_ == State::held && count(Vote::State::confirmed) >= voters_.quorum())
+  if (state_ == State::held && count(Vote::State::confirmed) >= voters_.quorum()) {
+    // The holder may count on a remaining() that this vote was part of. So an evicted vote is not given back
+    // now, and passes on only when its lease ends.
+    give_back_ended_vote(index);
+    ended_votes_[index] = std::exchange(votes_[index].id, 0);
     return drop(index, resend_interval);
+  }
   // The votes stay until the release, since the holder may still be winding down.
   state_ = State::lost;
   for (std::size_t other = 0; other < votes_.size(); ++other) {
     if (votes_[other].state == Vote::State::asked) drop(other, {});
   }
+}
+
+void Ballot::give_back_ended_vote(std::size_t index) {
+  if (const Id vote = std::exchange(ended_votes_[index], 0)) voters_.forget(index, vote);
 }
 
 Duration Ballot::remaining() {
@@ -82,17 +91,26 @@ Duration Ballot::remaining() {
   return left[voters_.quorum() - 1];
 }
 
-std::vector<Id> Ballot::renew(std::optional<Duration> ttl) {
-  wish_.terms.ttl = ttl.value_or(wish_.terms.ttl);
+std::vector<Id> Ballot::renew(Duration ttl) {
+  const bool is_new = std::exchange(wish_.terms.ttl, ttl) != ttl;
   std::vector<Id> calls(votes_.size());
   for (std::size_t index = 0; index < votes_.size(); ++index) {
     if (votes_[index].is_yes()) {
       calls[index] = voters_[index].renew(votes_[index].id, ttl);
-    } else if (ttl) {
+    } else if (is_new) {
       drop(index, {});  // It would come with the old TTL.
     }
   }
   return calls;
+}
+
+void Ballot::renewal_ended(Duration ttl, const std::optional<Error>& error) {
+  if (!error || !is_refusal(*error)) {
+    accepted_ttl_ = ttl;
+  } else if (wish_.terms.ttl == ttl && state_ == State::held) {
+    wish_.terms.ttl = accepted_ttl_;
+    review();
+  }
 }
 
 std::vector<Id> Ballot::release(bool confirmed) {

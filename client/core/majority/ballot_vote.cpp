@@ -30,6 +30,8 @@ Ballot::Ballot(Context& context, Voters& voters, std::minstd_rand& random, Wish 
       wish_(std::move(wish)),
       changed_(std::move(changed)),
       votes_(voters.size()),
+      ended_votes_(voters.size()),
+      accepted_ttl_(wish_.terms.ttl),
       spent_votes_(voters.size()),
       give_up_at_(context.now + context.config.connect_timeout),
       round_at_(context.now) {
@@ -86,7 +88,9 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
     vote.state = code == ErrorCode::busy ? Vote::State::busy : Vote::State::failed;
     vote.since = context_.now + (code == ErrorCode::busy ? 0ms : ask_again_after);
     const bool is_denied = code == ErrorCode::not_permitted && voters_.is_denied();
-    if ((code == ErrorCode::invalid_argument || is_denied) && waiting()) fail(*outcome.error);
+    const bool is_too_old =
+        code == ErrorCode::protocol && count(Vote::State::failed) > votes_.size() - voters_.quorum();
+    if ((code == ErrorCode::invalid_argument || is_denied || is_too_old) && waiting()) fail(*outcome.error);
     return;
   }
   const Duration left = voters_[index].remaining(vote.id);
@@ -194,10 +198,23 @@ void Ballot::give_up() {
                           (voters_.count_reachable() < votes_.size() || !wish_.queues());
   if (only_young) {
     return fail(voters_.no_majority(
-        ", and all of them while one has a store younger than its --max-session-timeout"));
+        ", and all of them while one has a store younger than its longest session timeout"));
   }
-  const bool timed_out = timeout_at_ <= context_.now && voters_.count_reachable() >= voters_.quorum();
-  fail(timed_out ? timeout_error(wish_) : voters_.no_majority());
+  const bool timed_out = timeout_at_ <= context_.now && count_working() >= voters_.quorum();
+  if (timed_out) return fail(timeout_error(wish_));
+  fail(voters_.no_majority(voters_.count_reachable() >= voters_.quorum() ? " to be up, and not recovering"
+                                                                         : ""));
+}
+
+// The voters that have given their vote, or would if no other client had it.
+std::size_t Ballot::count_working() {
+  std::size_t working = 0;
+  for (std::size_t index = 0; index < votes_.size(); ++index) {
+    const Vote& vote = votes_[index];
+    const bool is_held_up = vote.state == Vote::State::asked && voters_[index].is_held_up(vote.id);
+    if (voters_[index].is_reachable() && vote.state != Vote::State::failed && !is_held_up) ++working;
+  }
+  return working;
 }
 
 void Ballot::fail(Error error) {
@@ -213,7 +230,10 @@ void Ballot::drop(std::size_t index, Duration pause) {
 }
 
 void Ballot::drop_all() {
-  for (std::size_t index = 0; index < votes_.size(); ++index) drop(index, {});
+  for (std::size_t index = 0; index < votes_.size(); ++index) {
+    drop(index, {});
+    give_back_ended_vote(index);
+  }
 }
 
 std::size_t Ballot::count(Vote::State state) const {

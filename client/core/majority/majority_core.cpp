@@ -122,9 +122,7 @@ void MajorityCore::changed(Id id) {
 void MajorityCore::reenter(Id id, Id call, const Wish& wish) {
   Attempt& attempt = attempts_.at(id);
   if (const auto error = reentry_error(attempt.ballot->wish(), wish)) return context_.fail(call, *error);
-  if (attempt.ballot->wish().terms.ttl != Duration{}) {
-    attempt.ballot->renew(wish.terms.ttl != Duration{} ? std::optional(wish.terms.ttl) : std::nullopt);
-  }
+  if (const auto ttl = shared_ttl(attempt.ballot->wish().terms.ttl, wish.terms.ttl)) renew(attempt, 0, *ttl);
   attempt.entries.insert(call);
   entries_[call] = id;
   context_.succeed(call, attempt.ballot->token());
@@ -141,8 +139,20 @@ Id MajorityCore::renew(Id entry, std::optional<Duration> ttl) {
   const Id call = context_.next_id();
   if (remaining(entry) == Duration{})
     return context_.fail(call, {ErrorCode::lost, "the lock was lost or released"}), call;
-  answer_when_tallied(call, attempt_of(entry)->ballot->renew(ttl), voters_.quorum());
+  const Attempt& attempt = *attempt_of(entry);
+  if (!ttl || attempt.entries.size() > 1)
+    ttl = shared_ttl(attempt.ballot->wish().terms.ttl, ttl.value_or(Duration{}));
+  ttl ? renew(attempt, call, *ttl) : context_.succeed(call);
   return call;
+}
+
+// With a `call` of 0 there is no outcome.
+void MajorityCore::renew(const Attempt& attempt, Id call, Duration ttl) {
+  voters_.tally(attempt.ballot->renew(ttl), voters_.quorum(),
+                [this, call, ttl, weak = std::weak_ptr(attempt.ballot)](std::optional<Error> error) {
+                  if (const auto ballot = weak.lock()) ballot->renewal_ended(ttl, error);
+                  if (call != 0) context_.output.outcomes.push_back({call, std::move(error)});
+                });
 }
 
 Id MajorityCore::release(Id entry) {
@@ -259,6 +269,11 @@ void MajorityCore::greeted(Link link) {
 void MajorityCore::send_failed(Link link) {
   const auto [voter, own_link] = voters_.behind(link);
   voter.send_failed(own_link);
+}
+
+void MajorityCore::link_down(Link link) {
+  const auto [voter, own_link] = voters_.behind(link);
+  voter.link_down(own_link);
 }
 
 void MajorityCore::note_problem(Link link, std::string problem) {

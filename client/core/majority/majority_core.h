@@ -36,6 +36,7 @@ class MajorityCore final : public Core {
   void receive(Link link, wire::BrokerFrame frame) override;
   void greeted(Link link) override;
   void send_failed(Link link) override;
+  void link_down(Link link) override;
   void note_problem(Link link, std::string problem) override;
   void garbled(Link link, const Error& error) override;
 
@@ -59,6 +60,7 @@ class MajorityCore final : public Core {
   std::vector<Id> same_owner_and_name(const Wish& wish) const;
   void changed(Id id);
   void reenter(Id id, Id call, const Wish& wish);
+  void renew(const Attempt& attempt, Id call, Duration ttl);
   std::vector<Id> leave(Id entry, bool confirmed);
   void erase(Id id);
   Id survey(Outcome outcome, const std::function<Id(GroupCore&)>& ask,

@@ -24,9 +24,10 @@ class EngineSlot;
 // no holds. Failures throw baton::Error.
 //
 // A name is 1 to 1,024 bytes, compared exactly. Waiters are served in arrival order. An owner that
-// acquires a name it already holds re-enters it: the token stays, the TTL restarts, and the hold lasts
-// until every such Lock is released. Threads that share a Client exclude each other. If owners come to wait
-// for each other in a circle, one of them gets ErrorCode::deadlock within a second, except in majority mode.
+// acquires a name it already holds re-enters it: the token stays, the TTL restarts but never shrinks, and
+// the hold lasts until every such Lock is released. Threads that share a Client exclude each other. If owners
+// come to wait for each other in a circle, one of them gets ErrorCode::deadlock within a second, except in
+// majority mode.
 class BATON_API Client {
  public:
   // Checks the options and returns at once. The session opens with the first call that needs it.
@@ -51,6 +52,7 @@ class BATON_API Client {
 
   // Takes all the names or none, and returns their Locks in the order given. It has one place in all their
   // queues, so it is fair, and cannot deadlock with another whatever the order. Up to 128 names.
+  // Throws ErrorCode::lost if a name that it re-entered is lost while it waits for the others.
   [[nodiscard]] std::vector<Lock> acquire_all(const std::vector<std::string>& names,
                                               const AcquireOptions& options = {});
 

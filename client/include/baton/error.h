@@ -9,9 +9,9 @@ namespace baton {
 
 enum class ErrorCode {
   invalid_argument = 1,  // A bad name, duration, address or handle.
-  unavailable = 2,       // No broker could answer within the connect timeout.
+  unavailable = 2,       // No broker could answer, or grant, in the time allowed.
   busy = 3,              // Another holds the lock, and the call was not to wait.
-  timeout = 4,           // The wait outlasted its timeout.
+  timeout = 4,           // Another still had the lock when the timeout ended.
   cancelled = 5,         // The call's stop token was stopped.
   lost = 6,              // The hold had already ended, or the handle holds nothing.
   closed = 7,            // The Client was destroyed.

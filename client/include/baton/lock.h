@@ -44,6 +44,7 @@ class [[nodiscard]] BATON_API Lock {
   [[nodiscard]] bool held() const;
 
   // How long nobody else can be granted the lock even if no broker answers again. Zero if not held.
+  // In majority mode a later answer can name an earlier moment, when the hold has lost a vote.
   [[nodiscard]] std::chrono::microseconds remaining() const;
 
   // Stopped when the hold is lost, and not when it is released. Callbacks on it run on a library
@@ -51,7 +52,7 @@ class [[nodiscard]] BATON_API Lock {
   [[nodiscard]] std::stop_token lost() const;
 
   // Makes the hold end `ttl` from now, or without one, its last TTL from now. Throws ErrorCode::lost
-  // if it has already ended.
+  // if it has already ended. While the hold is re-entered, this never shortens its TTL or gives it one.
   void renew(std::optional<TimeSpan> ttl = std::nullopt);
 
   // Releases and waits for the broker's word. Throws ErrorCode::lost if the hold had been lost, since
