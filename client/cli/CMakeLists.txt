@@ -1,6 +1,8 @@
 add_executable(baton_cli
   arguments.cpp
   brokers.cpp
+  client_flags.cpp
+  cycles.cpp
   detached.cpp
   json.cpp
   keygen.cpp

@@ -4,9 +4,11 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 #include <stdexcept>
 
+#include "client/cli/client_flags.h"
 #include "client/cli/commands.h"
 #include "client/cli/help.h"
 #include "client/cli/option_kinds.h"
@@ -30,6 +32,9 @@ class Parser {
  private:
   CLI::App& add_subcommand(const char* name, int (*action)(const Arguments&), const char* description,
                            const char* examples);
+  template <class Field, class Read>
+  void add_client_option(const char* flag, const char* type, const char* variable, const char* description,
+                         Field ClientOptions::*field, Read read);
   void add_global_options();
   void add_lock_options(CLI::App& app);
   void add_run();
@@ -48,6 +53,7 @@ class Parser {
   CLI::App app_{"Take turns with other processes, on any host, through a Baton broker.", "baton"};
   CLI::App* run_ = nullptr;
   Arguments arguments_;
+  std::vector<ClientFlag> client_flags_;
   bool nonblock_ = false;
 };
 
@@ -72,31 +78,40 @@ CLI::App& Parser::add_subcommand(const char* name, int (*action)(const Arguments
               ->callback([this, action] { arguments_.action = action; });
 }
 
+template <class Field, class Read>
+void Parser::add_client_option(const char* flag, const char* type, const char* variable,
+                               const char* description, Field ClientOptions::*field, Read read) {
+  const std::string text = fmt::format("{}.\nOr set {}", description, variable);
+  add_value(app_, flag, type, text.c_str(), [this, variable, field, read](auto& given) {
+    client_flags_.push_back(
+        {variable, [field, value = read(given)](auto& client) { client.*field = value; }});
+  });
+}
+
 void Parser::add_global_options() {
-  ClientOptions& client = arguments_.client;
+  const auto as_given = [](const std::string& text) { return text; };
   app_.set_version_flag("--version", "baton " BATON_VERSION, "Print the version");
-  add_value(app_, "--broker", "ADDR[,ADDR]", "The broker, or all of a group (127.0.0.1:7411)",
-            [&client](auto& text) { client.brokers = split_list(text); })
-      ->envname("BATON_BROKER");
+  add_client_option("--broker", "ADDR[,ADDR]", "BATON_BROKER",
+                    "The broker, or all of a group (127.0.0.1:7411)", &ClientOptions::brokers, split_list);
   add_value(
       app_, "--majority", "GROUP",
       "In place of --broker, once for each independent\nbroker or group. Most of them must grant a lock",
-      [&client](auto& text) { client.majority.push_back(text); })
+      [this](auto& text) {
+        client_flags_.push_back({.apply = [text](auto& client) { client.majority.push_back(text); }});
+      })
       ->trigger_on_parse();
-  add_duration(app_, "--session-timeout", client.session_timeout,
-               "How long a silent holder keeps its lock (5s)")
-      ->envname("BATON_SESSION_TIMEOUT");
-  add_duration(app_, "--connect-timeout", client.connect_timeout,
-               "How long to wait for a broker's answer (5s)")
-      ->envname("BATON_CONNECT_TIMEOUT");
-  add_text(app_, "--label", "TEXT", client.label,
-           "What 'baton list' calls you (user@host:pid, and\nthe name of the command, if there is one)")
-      ->envname("BATON_LABEL");
-  add_text(app_, "--key", "FILE", client.key, "Your secret key, for brokers that have keys")
-      ->envname("BATON_KEY");
-  add_value(app_, "--broker-key", "KEY[,KEY]", "Their public keys, as files or as text",
-            [&client](auto& text) { client.broker_keys = split_list(text); })
-      ->envname("BATON_BROKER_KEY");
+  add_client_option("--session-timeout", "D", "BATON_SESSION_TIMEOUT",
+                    "How long a silent holder keeps its lock (5s)", &ClientOptions::session_timeout,
+                    parse_duration);
+  add_client_option("--connect-timeout", "D", "BATON_CONNECT_TIMEOUT",
+                    "How long to wait for a broker's answer (5s)", &ClientOptions::connect_timeout,
+                    parse_duration);
+  add_client_option("--label", "TEXT", "BATON_LABEL", "Your name in 'baton list' (user@host:pid program)",
+                    &ClientOptions::label, as_given);
+  add_client_option("--key", "FILE", "BATON_KEY", "Your secret key, for brokers that have keys",
+                    &ClientOptions::key, as_given);
+  add_client_option("--broker-key", "KEY[,KEY]", "BATON_BROKER_KEY", "Their public keys, as files or as text",
+                    &ClientOptions::broker_keys, split_list);
   add_flag(app_, "--json", arguments_.json, "Print results as JSON");
 }
 
@@ -132,8 +147,12 @@ void Parser::add_run() {
   });
   add_lock_options(*run_);
   add_duration(*run_, "--ttl", arguments_.acquire.ttl, "Stop the command and lose the lock by then");
-  add_flag(*run_, "--release-on-disconnect", arguments_.client.release_on_disconnect,
-           "Free the lock as soon as the connection closes.\nA broken connection can then give two holders");
+  run_->add_flag_callback(
+      "--release-on-disconnect",
+      [this] {
+        client_flags_.push_back({.apply = [](auto& client) { client.release_on_disconnect = true; }});
+      },
+      "Free the lock as soon as the connection closes.\nA broken connection can then give two holders");
   add_flag(*run_, "--leave-running", arguments_.leave_running, "Spare processes that outlive the command");
   add_value(*run_, "-c,--command", "TEXT", "Run TEXT with /bin/sh", [this](auto& text) {
     arguments_.command = {"/bin/sh", "-c", text};
@@ -244,8 +263,7 @@ void Parser::take_more_names() {
 
 // BATON_BROKER may be set, and is then ignored.
 void Parser::check_choice_of_brokers() const {
-  if (!arguments_.client.majority.empty() &&
-      std::ranges::count(app_.parse_order(), app_.get_option("--broker")) > 0) {
+  if (app_.count("--majority") > 0 && app_.count("--broker") > 0) {
     throw CLI::ValidationError("give either --broker or --majority, not both");
   }
 }
@@ -302,7 +320,10 @@ std::optional<Arguments> Parser::parse(Words words) {
   } catch (const CLI::ParseError& error) {
     throw std::invalid_argument(explain(error));
   }
-  arguments_.names_brokers = app_.count("--broker") > 0 || !arguments_.client.majority.empty();
+  arguments_.client = options_from(client_flags_);
+  const char* variable = std::getenv("BATON_BROKER");
+  arguments_.names_brokers =
+      app_.count("--broker") + app_.count("--majority") > 0 || (variable != nullptr && *variable != '\0');
   if (nonblock_) arguments_.acquire.timeout = Duration::zero();
   return arguments_;
 }

@@ -28,7 +28,8 @@ Json describe(const WaiterInfo& waiter) {
           {"mode", mode_name(waiter.mode)},
           {"waited_ms", waiter.waited.count()},
           {"connected", waiter.connected},
-          {"limit", waiter.limit ? Json(*waiter.limit) : Json()}};
+          {"limit", waiter.limit ? Json(*waiter.limit) : Json()},
+          {"cycle", waiter.cycle}};
 }
 
 Json describe(const BrokerStatus& broker) {

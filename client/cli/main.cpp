@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "client/cli/arguments.h"
+#include "client/cli/client_flags.h"
 #include "client/cli/output.h"
 #include "client/cli/pipe.h"
 #include "client/cli/signals.h"
@@ -53,7 +54,7 @@ int perform(const Arguments& arguments) {
     const int code = exit_code_for(error.code());
     const int chosen = code == exit_code::busy ? arguments.conflict_exit_code : code;
     // With -E 0 a busy lock is no failure, and cron would mail the message.
-    if (chosen != exit_code::ok) tell(error.what());
+    if (chosen != exit_code::ok) tell(with_flag_names(error.what()));
     return chosen;
   }
 }

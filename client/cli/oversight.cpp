@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "client/cli/commands.h"
+#include "client/cli/cycles.h"
 #include "client/cli/json.h"
 #include "client/cli/output.h"
 #include "common/text.h"
@@ -58,6 +59,15 @@ Table tidied_for_reading(Table rows) {
   return rows;
 }
 
+// These lines go to stderr, because scripts depend on the lines and columns of the table.
+void tell_of_cycles(const std::vector<LockInfo>& locks) {
+  for (const LockInfo& lock : locks) {
+    for (const WaiterInfo& waiter : lock.waiters) {
+      if (!waiter.cycle.empty()) tell(describe_cycle(quoted(waiter.label), waiter.cycle));
+    }
+  }
+}
+
 }  // namespace
 
 int check(const Arguments& arguments) {
@@ -72,6 +82,7 @@ int list(const Arguments& arguments) {
     print(list_json(locks));
   } else if (!locks.empty()) {
     print_table(isatty(STDOUT_FILENO) != 0 ? tidied_for_reading(tabulate(locks)) : tabulate(locks));
+    tell_of_cycles(locks);
   } else {
     tell(arguments.name.empty() ? "no lock is held"
                                 : "no lock that is held starts with " + quoted(arguments.name));

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <map>
-#include <mutex>
 
+#include "client/cli/client_flags.h"
+#include "client/cli/observer.h"
 #include "client/cli/output.h"
 #include "common/text.h"
 
@@ -16,14 +16,6 @@ namespace baton::cli {
 namespace {
 
 using namespace std::chrono_literals;
-
-// False if stopped first.
-bool sleep_for(std::chrono::milliseconds duration, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, duration, [] { return false; });
-  return !stop.stop_requested();
-}
 
 bool in_background() {
   const pid_t foreground = tcgetpgrp(STDERR_FILENO);
@@ -39,10 +31,8 @@ std::string describe(const LockInfo& lock, std::uint64_t session) {
   return text;
 }
 
-void report_changes(const std::stop_token& stop, ClientOptions options, const std::vector<std::string>& names,
-                    std::uint64_t session) {
-  // A Client of its own, with a short timeout, so that an outage cannot make this thread slow to join.
-  options.connect_timeout = 500ms;
+void report_changes(const std::stop_token& stop, const ClientOptions& options,
+                    const std::vector<std::string>& names, std::uint64_t session) {
   std::optional<Client> client;
   std::map<std::string, std::string> shown;
   for (auto pause = 500ms; sleep_for(pause, stop); pause = 1s) {
@@ -54,7 +44,7 @@ void report_changes(const std::stop_token& stop, ClientOptions options, const st
         if (!client) client.emplace(options);
         state = describe(client->inspect(name), session);
       } catch (const std::exception& error) {
-        state = error.what();
+        state = with_flag_names(error.what());
       }
       if (state != shown[name] && !stop.stop_requested())
         tell(fmt::format("waiting for {}: {}", quoted(name), state));
@@ -67,7 +57,7 @@ void report_changes(const std::stop_token& stop, ClientOptions options, const st
 
 std::jthread show_progress(const Arguments& arguments, std::uint64_t session) {
   if (isatty(STDERR_FILENO) == 0 || !arguments.client.majority.empty()) return {};
-  return std::jthread(report_changes, arguments.client, arguments.names, session);
+  return std::jthread(report_changes, observer_options(arguments.client), arguments.names, session);
 }
 
 }  // namespace baton::cli

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <thread>
 
+#include "client/cli/cycles.h"
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
 #include "client/cli/signal_watch.h"
@@ -50,6 +51,7 @@ void Waiter::wait(const std::function<void(const AcquireOptions&)>& acquire) {
   block_signal(SIGPIPE);
   const SignalWatch signals;
   const std::jthread progress = show_progress(arguments_, session);
+  const std::jthread cycle_warning = warn_of_cycle(arguments_, session);
   AcquireOptions options = arguments_.acquire;
   options.cancel = signals.token();
   if (options.timeout) options.timeout = options.timeout->get() - (BootClock::now() - start);

@@ -56,4 +56,8 @@ inline void await_output(const Process& process, const std::string& part) {
   await("the output " + part, [&] { return contains(process.out(), part); });
 }
 
+inline void await_message(const Process& process, const std::string& part) {
+  await("the message " + part, [&] { return contains(process.err(), part); });
+}
+
 }  // namespace baton::test

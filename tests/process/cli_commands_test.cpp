@@ -69,7 +69,8 @@ TEST_CASE_METHOD(Cli, "baton list shows holders, and waiters in order") {
                      "jobs/a +waiting .* bob +-\njobs/a +waiting .* carol +-\n"));
   const std::string holder =
       R"(\{"label":"alice","mode":"exclusive","token":)" + token + R"(,"held_ms":\d+,[^}]*\})";
-  const std::string waited = R"(","mode":"exclusive","waited_ms":\d+,"connected":true,"limit":null\})";
+  const std::string waited =
+      R"(","mode":"exclusive","waited_ms":\d+,"connected":true,"limit":null,"cycle":\[\]\})";
   CHECK_THAT(baton({"list", "--json", "jobs/"}).out,
              Matches(R"(\[\{"name":"jobs/a","holders":\[)" + holder + R"(\],"waiters":\[\{"label":"bob)" +
                      waited + R"(,\{"label":"carol)" + waited + R"(\]\}\]\n)"));
@@ -159,6 +160,14 @@ TEST_CASE_METHOD(Cli, "baton's flags work on either side of the subcommand, and 
   CHECK_THAT(label_with(elsewhere, flags + " run job"), Contains("flag"));
   CHECK_THAT(label_with(elsewhere, "run job" + flags), Contains("flag"));
 
+  CHECK(
+      shell(
+          R"(BATON_CONNECT_TIMEOUT=soon "$baton" run job --connect-timeout 5s -c 'echo $BATON_CONNECT_TIMEOUT')")
+          .out == "soon\n");
+  const Outcome unreadable = shell(R"(BATON_CONNECT_TIMEOUT=soon "$baton" list)");
+  CHECK(unreadable.code == 64);
+  CHECK_THAT(unreadable.err, Contains("BATON_CONNECT_TIMEOUT: 'soon'"));
+
   CHECK(baton({"LIST", "--Broker", " " + broker.address() + "\r", "--connect-timeout", "5S ", "--JSON\r"})
             .out == "[]\n");
 }
@@ -191,6 +200,7 @@ TEST_CASE_METHOD(Cli, "bad usage of baton exits 64 and names the cause") {
       {{"check", "job"}, "TOKEN is required"},
       {{"check", "job", "12x"}, "TOKEN: '12x'"},
       {{"list", "--broker", "127.0.0.1:port"}, "127.0.0.1:port"},
+      {{"list", "--key", "worker.key"}, "(--key) and 1 to 64 brokers' public keys (--broker-key)"},
   };
   for (const auto& [words, cause] : cases) {
     const Outcome outcome = baton(words);

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "tests/process/cli.h"
+#include "tests/support/proxy.h"
 
 namespace baton::test {
 namespace {
@@ -60,6 +61,37 @@ TEST_CASE_METHOD(CliMajority, "without a majority, baton stops its command, and 
   CHECK(outcome.code == 69);
   CHECK(outcome.out.empty());
   CHECK_THAT(outcome.err, Contains("majority"));
+}
+
+TEST_CASE_METHOD(CliMajority,
+                 "cut from one broker and evicted on another, a command is gone before both grant") {
+  Proxy link(brokers[0].port());
+  Process holder({program("baton"), "--session-timeout", "2s", "--majority", link.address(), "--majority",
+                  brokers[1].address(), "--majority", brokers[2].address(), "run", "job", "-c",
+                  "trap '' TERM; echo $$; exec sleep 60"});
+  await_output(holder, "\n");
+  for (const Broker& broker : brokers) broker.await_holders("job", 1);
+  // The rival queues first, so that the holder cannot win its vote back.
+  const Process rival({program("baton"), "--session-timeout", "2s", "--broker", brokers[1].address(), "run",
+                       "job", "-c", "echo in; sleep 60"});
+  brokers[1].await_waiters("job", 1);
+  Client operator_client = brokers[1].client({.session_timeout = std::chrono::seconds(2)});
+  Client other_rival = brokers[0].client({.session_timeout = std::chrono::seconds(2)});
+
+  link.blackhole();
+  REQUIRE(operator_client.evict("job") == 1);
+  const Lock second_vote = other_rival.acquire("job", {.timeout = patience});
+  await_output(rival, "in");
+  CHECK_FALSE(is_running(std::stoi(holder.out())));
+  CHECK(holder.wait() == 76);
+}
+
+TEST_CASE_METHOD(CliMajority, "a nested baton --majority on its parent's name warns of the cycle") {
+  Words words{"run", "job", "--"};
+  for (const std::string& word : command({"run", "job", "--", "true"})) words.push_back(word);
+  const Process outer(command(words));
+  await_message(outer, "waits for 'job', whose holder started this process");
+  CHECK(outer.running());
 }
 
 TEST_CASE_METHOD(CliMajority,

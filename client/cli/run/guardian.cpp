@@ -20,10 +20,10 @@ Guardian::Guardian(const Job& job, Time lease_end) : notice_(job.notice), lease_
   outcomes_.writer = {};
 }
 
-void Guardian::extend_lease(Time lease_end) {
-  if (lease_end <= lease_end_) return;
-  lease_end_ = lease_end;
-  orders_.send(Order{.kind = Order::Kind::extend_lease, .lease_end = lease_end});
+void Guardian::follow_lease(Time earliest, Time latest) {
+  if (earliest <= lease_end_ && lease_end_ <= latest) return;
+  lease_end_ = earliest;
+  orders_.send(Order{.kind = Order::Kind::move_lease_end, .lease_end = lease_end_});
 }
 
 void Guardian::forward(Signal signal) const {

@@ -58,7 +58,9 @@ class Guardian {
   // Forks the guardian, which starts the command.
   Guardian(const Job& job, Time lease_end);
 
-  void extend_lease(Time lease_end);
+  // The lease is known to end between these times. That can be earlier than before: in majority mode, a
+  // broker can take its vote away.
+  void follow_lease(Time earliest, Time latest);
   void forward(Signal signal) const;
 
   // Any thread may call this.

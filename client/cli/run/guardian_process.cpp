@@ -120,7 +120,7 @@ bool GuardianProcess::await_event() {
 
 bool GuardianProcess::obey(const Order& order) {
   switch (order.kind) {
-    case Order::Kind::extend_lease:
+    case Order::Kind::move_lease_end:
       lease_end_ = order.lease_end;
       break;
     case Order::Kind::signal:

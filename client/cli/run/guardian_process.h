@@ -8,7 +8,7 @@ namespace baton::cli {
 // From baton to the guardian. The end of the pipe means that baton has died, and counts as `stop`.
 struct Order {
   enum class Kind {
-    extend_lease,
+    move_lease_end,
     signal,
     signal_if_apart,  // baton's process group had it already, so only a command that left needs it.
     spare_rest,

@@ -44,13 +44,18 @@ std::vector<std::string> environment_for(const std::vector<Lock>& locks) {
   return variables;
 }
 
-// The earliest of them. The clock is read first, so that a pause in between makes the answer early, never
-// late. A lost lock gives the time of asking, which says nothing new.
-Time lease_end(const std::vector<Lock>& locks) {
-  const Time now = BootClock::now();
+// This process can be paused between reading the clock and asking the locks, so the end has two bounds.
+struct LeaseEnd {
+  Time earliest;
+  Time latest;
+};
+
+// Of the lock that ends first. A lost lock gives the time of asking, which says nothing new.
+LeaseEnd lease_end(const std::vector<Lock>& locks) {
+  const Time before = BootClock::now();
   Duration least = Duration::max();
   for (const Lock& lock : locks) least = std::min(least, lock.remaining());
-  return now + least;
+  return {before + least, BootClock::now() + least};
 }
 
 int exit_code_of_status(int status) {
@@ -87,7 +92,7 @@ void follow_heirs(const Heirs& heirs, const Guardian& guardian, Ending& ending) 
 
 Ending guard_to_the_end(const Job& job, const std::vector<Lock>& locks, const Heirs* heirs) {
   const SignalReader signals(supervised_signals());
-  Guardian guardian(job, lease_end(locks));
+  Guardian guardian(job, lease_end(locks).earliest);
   std::list<std::stop_callback<std::function<void()>>> on_loss;
   for (const Lock& lock : locks) on_loss.emplace_back(lock.lost(), [&guardian] { guardian.stop_command(); });
   Ending ending;
@@ -100,8 +105,8 @@ Ending guard_to_the_end(const Job& job, const std::vector<Lock>& locks, const He
       return ending;
     }
     if (heirs != nullptr) follow_heirs(*heirs, guardian, ending);
-    if (const Time end = lease_end(locks); std::ranges::all_of(locks, &Lock::held))
-      guardian.extend_lease(end);
+    if (const LeaseEnd end = lease_end(locks); std::ranges::all_of(locks, &Lock::held))
+      guardian.follow_lease(end.earliest, end.latest);
 
     const Time now = BootClock::now();
     std::array<pollfd, 2> fds{{{signals.fd(), POLLIN}, {guardian.status_fd(), POLLIN}}};

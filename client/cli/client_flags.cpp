@@ -1,0 +1,47 @@
+#include "client/cli/client_flags.h"
+
+#include <baton/error.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <stdexcept>
+
+namespace baton::cli {
+
+ClientOptions options_from(const std::vector<ClientFlag>& flags) {
+  // A variable that a flag overrides is hidden from the library, so that a bad value in it is no error. It is
+  // then put back, for the command to inherit.
+  std::map<std::string, std::string> hidden;
+  for (const ClientFlag& flag : flags) {
+    if (const char* value = flag.variable != nullptr ? std::getenv(flag.variable) : nullptr) {
+      hidden[flag.variable] = value;
+      unsetenv(flag.variable);
+    }
+  }
+  ClientOptions options;
+  try {
+    options = ClientOptions::from_env();
+  } catch (const Error& error) {
+    throw std::invalid_argument(error.what());
+  }
+  for (const auto& [variable, value] : hidden) setenv(variable.c_str(), value.c_str(), 1);
+  for (const ClientFlag& flag : flags) flag.apply(options);
+  return options;
+}
+
+std::string with_flag_names(std::string message) {
+  for (const auto& [option, flag] : {std::pair{"`brokers`", "--broker"},
+                                     {"`majority`", "--majority"},
+                                     {"`session_timeout`", "--session-timeout"},
+                                     {"`connect_timeout`", "--connect-timeout"},
+                                     {"`key`", "--key"},
+                                     {"`broker_keys`", "--broker-key"}}) {
+    for (std::size_t at = 0; (at = message.find(option, at)) != std::string::npos;) {
+      message.replace(at, std::strlen(option), flag);
+    }
+  }
+  return message;
+}
+
+}  // namespace baton::cli
