@@ -36,17 +36,18 @@ if(NOT BATON_BUILD_PROGRAMS)
   return()
 endif()
 
+find_program(BATON_HELP2MAN help2man REQUIRED)
+
 function(baton_install_program target name section)
-  set(page ${PROJECT_BINARY_DIR}/${name}.${section})
-  set(generator ${PROJECT_SOURCE_DIR}/packaging/make-man-page)
-  add_custom_command(OUTPUT ${page}.gz
-    COMMAND ${generator} $<TARGET_FILE:${target}> ${section} ${ARGN} > ${page}
-    COMMAND gzip -9nf ${page}
-    DEPENDS ${target} ${generator} ${generator}.awk VERBATIM)
-  add_custom_target(${name}_man_page ALL DEPENDS ${page}.gz)
-  add_dependencies(baton_installable ${name}_man_page)
+  set(pages ${PROJECT_BINARY_DIR}/man/${name})
+  set(generator ${PROJECT_SOURCE_DIR}/packaging/make-man-pages)
+  add_custom_command(OUTPUT ${pages}/${name}.${section}.gz
+    COMMAND ${generator} $<TARGET_FILE:${target}> ${section} ${pages} ${ARGN}
+    DEPENDS ${target} ${generator} VERBATIM)
+  add_custom_target(${name}_man_pages ALL DEPENDS ${pages}/${name}.${section}.gz)
+  add_dependencies(baton_installable ${name}_man_pages)
   install(TARGETS ${target})
-  install(FILES ${page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
+  install(DIRECTORY ${pages}/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
   install(FILES packaging/completion.bash RENAME ${name}
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endfunction()

@@ -22,23 +22,32 @@ _baton() {
     if [[ ${COMP_WORDS[index]} == -- ]]; then
       if [[ $subcommand == run ]]; then _command_offset $((index + 1)); fi
       return
+    elif [[ $subcommand == flock ]]; then
+      # The first word that is neither an option nor its value is the file, and the command follows it.
+      if [[ ${COMP_WORDS[index]} != -* ]] && ! grep -qFe "${COMP_WORDS[index - 1]} " <<<"$options"; then
+        _command_offset $((index + 1))
+        return
+      fi
     elif [[ ! $subcommand ]] && grep -qxFe "${COMP_WORDS[index]}" <<<"$subcommands" &&
       ! grep -qFe "${COMP_WORDS[index - 1]} " <<<"$options"; then
       subcommand=${COMP_WORDS[index]}
+      # baton's own options may follow any subcommand but flock. Those of batond may not.
+      if [[ $program == *batond || $subcommand == flock ]]; then options=''; fi
+      options+=$'\n'$(_baton_options "$program" "$subcommand")
     fi
   done
-  if [[ $subcommand ]]; then
-    # baton's own options may follow a subcommand. Those of batond may not.
-    if [[ $program == *batond ]]; then options=''; fi
-    options+=$'\n'$(_baton_options "$program" "$subcommand")
-  fi
 
   kind=$(awk -v "option=$prev" '$1 == option { print $2; exit }' <<<"$options")
   case $kind:$cur in
     DIR:*) _filedir -d ;;
     FILE:* | KEY:*) _filedir ;;
     :-*) mapfile -t COMPREPLY < <(compgen -W "$(cut -d ' ' -f 1 <<<"$options" | sort -u)" -- "$cur") ;;
-    :*) [[ $subcommand ]] || mapfile -t COMPREPLY < <(compgen -W "$subcommands" -- "$cur") ;;
+    :*)
+      case $subcommand in
+        '') mapfile -t COMPREPLY < <(compgen -W "$subcommands" -- "$cur") ;;
+        flock) _filedir ;;
+      esac
+      ;;
   esac
 }
 

@@ -17,15 +17,15 @@ namespace baton::broker {
 namespace {
 
 constexpr const char* examples = R"(Examples:
-  batond                                      one broker on 127.0.0.1:7411
-  batond --listen 10.0.0.1:7411 --insecure --data /var/lib/baton
-  batond --listen ipc:///run/baton.sock --max-session-timeout 5m
-  batond --config /etc/baton/batond.toml --check-config
+  $ batond
+  $ batond --listen 10.0.0.1:7411 --insecure --data /var/lib/baton
+  $ batond --listen ipc:///run/baton.sock --max-session-timeout 5m
+  $ batond --config /etc/baton/batond.toml --check-config
 
-A failover pair and its witness. A member also uses the two ports after its own:
-  batond witness --listen 127.0.0.1:7400 --data w
-  batond --listen 127.0.0.1:7411 --data a --peer 127.0.0.1:7421 --arbiter witness://127.0.0.1:7400
-  batond --listen 127.0.0.1:7421 --data b --peer 127.0.0.1:7411 --arbiter witness://127.0.0.1:7400
+  A failover pair and its witness. A member also uses the two ports after its own:
+    $ batond witness --listen 127.0.0.1:7400 --data w
+    $ batond --listen 127.0.0.1:7411 --data a --peer 127.0.0.1:7421 --arbiter witness://127.0.0.1:7400
+    $ batond --listen 127.0.0.1:7421 --data b --peer 127.0.0.1:7411 --arbiter witness://127.0.0.1:7400
 
 A flag beats its variable, which beats the config file, where --log-level is log_level.
 A duration is 250ms, 5s, 2m, 1h, or seconds such as 1.5. On SIGTERM a primary hands over to its standby.

@@ -31,7 +31,7 @@ class Parser {
 
  private:
   CLI::App& add_subcommand(const char* name, int (*action)(const Arguments&), const char* description,
-                           const char* examples);
+                           const char* details);
   template <class Field, class Read>
   void add_client_option(const char* flag, const char* type, const char* variable, const char* description,
                          Field ClientOptions::*field, Read read);
@@ -72,9 +72,9 @@ Parser::Parser() {
 }
 
 CLI::App& Parser::add_subcommand(const char* name, int (*action)(const Arguments&), const char* description,
-                                 const char* examples) {
+                                 const char* details) {
   return *app_.add_subcommand(name, description)
-              ->footer(std::string(examples) + help::shared_ending)
+              ->footer(help::global_options + std::string(details))
               ->callback([this, action] { arguments_.action = action; });
 }
 
@@ -146,7 +146,7 @@ void Parser::add_run() {
     if (app_.remaining_size() > 0) throw CLI::ExtrasError(app_.remaining());  // Names follow "run".
   });
   add_lock_options(*run_);
-  add_duration(*run_, "--ttl", arguments_.acquire.ttl, "Stop the command and lose the lock by then");
+  add_duration(*run_, "--ttl", arguments_.acquire.ttl, "Stop the command and lose the lock after this long");
   run_->add_flag_callback(
       "--release-on-disconnect",
       [this] {
@@ -161,7 +161,7 @@ void Parser::add_run() {
 }
 
 void Parser::add_flock() {
-  add_subcommand("flock", run_flock, "The same, with the command line of flock(1)", "")
+  add_subcommand("flock", run_flock, "Like run, with the command line of flock(1)", "")
       .formatter_fn([](const CLI::App*, const std::string&, CLI::AppFormatMode) { return help::flock(); });
 }
 

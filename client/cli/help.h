@@ -1,53 +1,73 @@
-// What each --help ends with.
+// The text that follows the options in each --help. help2man makes the man pages from it, and keeps a line
+// apart only if it starts with "$ " or has two columns.
 #pragma once
 
 #include <string>
 
 namespace baton::cli::help {
 
-inline constexpr const char* baton = R"(Examples:
-  baton run backup -- rsync -a src/ dst/   Wait for the lock, then run rsync
-  baton run -n report -c 'make | tee log'  Exit 75 if the lock is taken
-  baton flock -n /run/lock/job ./job       A line of flock, now across hosts
-  handle=$(baton acquire deploy --ttl 5m)  Hold a lock across several commands
-  baton release "$handle"
-  baton list                               See who holds and who waits
-  baton watch leader                       Follow who holds a lock
-  baton --majority h1 --majority h2 --majority h3 run backup -- ./backup
-
-The options above may stand before or after the subcommand, but only before
+inline constexpr const char* baton =
+    R"(These options may stand before or after the subcommand, but must come before
 flock. A duration D is 250ms, 5s, 2m, 1h30m, 1d, or seconds such as 1.5.
 
 Exit codes:
-  64  bad usage                  74  the broker's disk is failing
-  69  no broker or majority      75  busy, or timed out
-  70  protocol error             76  the lock was lost
-  71  a system call failed       77  not permitted)";
+  64  The command line is wrong
+  69  No broker, or no majority, is able to answer
+  70  baton and the broker do not understand each other
+  71  A system call failed
+  74  The broker's disk is failing
+  75  The lock is busy
+  76  The lock was lost
+  77  Your key may not do that
 
-inline constexpr const char* run = R"(Examples:
-  baton run backup -- rsync -a src/ dst/
-  baton run -w 30s db -c 'migrate --fence "$BATON_TOKEN"'
-  baton run -n -E 0 --min-hold 30s nightly -- ./report   Once across all hosts
-  baton run -s index -- ./search                         With other readers
-  baton run --limit 4 gpus -- ./train                    At most four at a time
-  baton run account/1 account/2 -- ./transfer            Both locks or neither
-  baton run leader --value 10.0.0.1:80 -- ./serve        Lead, and tell watchers
+Examples:
+  Wait for the lock, then run rsync:
+    $ baton run backup -- rsync -a src/ dst/
+  Make a line of flock work across hosts:
+    $ baton flock -n /run/lock/job ./job
+  Hold a lock across several commands:
+    $ handle=$(baton acquire deploy --ttl 5m)
+    $ baton release "$handle"
+  See who holds and who waits:
+    $ baton list
+  Lock on most of three independent brokers:
+    $ baton --majority h1 --majority h2 --majority h3 run job -- ./job)";
 
-The command gets BATON_LOCK and BATON_TOKEN, with a line for each name, and
-signals sent to baton. If a lock cannot be kept, or baton is killed, the command
-and its descendants get TERM, then KILL, before anyone else can get the lock.
+inline constexpr const char* run =
+    R"(The command gets BATON_LOCK and BATON_TOKEN, with a line for each name. Signals
+sent to baton are passed on to it. If a lock cannot be kept, or baton is killed,
+the command and its descendants get TERM and then KILL before anyone else can
+get the lock.
+
+A baton inside the command does not share the lock. If its wait leads back to
+this lock, it warns of the cycle and keeps waiting.
 
 The exit code is the command's own, or 128 + its signal. Otherwise it is 69 (no
-broker or majority), 75 (busy), 76 (lock lost), or 126 or 127 (not started).)";
+broker can answer, whatever -E says), 75 (busy), 76 (lock lost), or 126 or 127
+(the command did not start).
+
+Examples:
+  Wait up to 30 seconds, and pass the token on:
+    $ baton run -w 30s db -c 'migrate --fence "$BATON_TOKEN"'
+  Run a cron job on only one of several hosts:
+    $ baton run -n -E 0 --min-hold 30s nightly -- ./report
+  Share the lock with other readers:
+    $ baton run -s index -- ./search
+  Run at most four at a time:
+    $ baton run --limit 4 gpus -- ./train
+  Take both locks or neither:
+    $ baton run account/1 account/2 -- ./transfer
+  Become the leader, and show watchers an address:
+    $ baton run leader --value 10.0.0.1:80 -- ./serve)";
 
 inline constexpr const char* self_locking_line =
     R"([ "${FLOCKER:-}" = "$0" ] || exec env FLOCKER="$0" baton flock -n "$0" "$0" "$@")";
 
-// The whole of it, since CLI11 does not read this command line. The layout is CLI11's, for the man page.
+// CLI11 does not parse this subcommand, so its whole help is written out here, in CLI11's layout.
 inline std::string flock() {
   return std::string(R"(Hold a lock while a command runs, with the command line of flock(1)
 Usage: baton flock [OPTIONS] FILE COMMAND [ARG...]
-       baton flock [OPTIONS] FILE -c TEXT
+  or:  baton flock [OPTIONS] FILE -c TEXT
 
 Options:
   -h,--help                   Print this help
@@ -58,85 +78,101 @@ Options:
   -n,--nonblock               Try once. Also --nb
   -w,--timeout SECONDS        Wait at most this long (for ever). Also --wait
   -E,--conflict-exit-code N   Exit with N, not 1, if the lock is busy
-  -o,--close                  Keep the lock from processes that outlive the command
-  -F,--no-fork                Accepted. The command still has a process of its own
+  -o,--close                  Let background processes run on without the lock
+  -F,--no-fork                Accepted, but changes nothing
   -c,--command TEXT           After FILE: run TEXT with $SHELL
   --verbose                   Say how long the wait took, or why it failed
-
-Examples:
-  baton flock -n /run/lock/backup rsync -a src/ dst/
-  baton --broker 10.0.0.1 flock -w 30 /srv/data -c 'make | tee log'
 
 The lock's name is FILE's absolute path, with symlinks resolved, so that must
 be the same on every host. FILE is locked on this host too. The broker comes
 from BATON_BROKER, which cron can read from /etc/environment or the crontab.
 
 The exit codes are flock's, and also 69 (no broker) and 76 (the lock was lost,
-and the command was stopped). A descriptor cannot be locked. A script runs
-itself under the lock if it starts with this line:
-  )") + self_locking_line +
+and the command was stopped).
+
+Examples:
+  Skip the job if any host is running it:
+    $ baton flock -n /run/lock/backup rsync -a src/ dst/
+  Wait up to 30 seconds, at a given broker:
+    $ baton --broker 10.0.0.1 flock -w 30 /srv/data -c 'make | tee log'
+  A descriptor cannot be locked. To lock a whole script, start it with:
+    )") + self_locking_line +
          "\n";
 }
 
-inline constexpr const char* acquire = R"(Example:
-  handle=$(baton acquire deploy --ttl 5m) || exit
-  ./deploy --fence "${handle%%-*}"         A handle starts with its token
-  baton release "$handle")";
+inline constexpr const char* acquire =
+    R"(The hold lasts until it is released or its TTL runs out. Nothing stops your
+script when it does. A handle starts with the hold's token.
 
-inline constexpr const char* renew = R"(Example:
-  baton renew "$handle" --ttl 5m || exit   Exits 76 if the hold has ended)";
+Examples:
+  $ handle=$(baton acquire deploy --ttl 5m) || exit
+  $ ./deploy --fence "${handle%%-*}"
+  $ baton release "$handle")";
 
-inline constexpr const char* release = R"(Example:
-  baton release "$handle"                  Exits 76 if the hold had ended)";
+inline constexpr const char* renew = R"(It exits 76 if the hold has already ended.
 
-inline constexpr const char* check = R"(Example:
-  baton check "$BATON_LOCK" "$BATON_TOKEN" && mv draft final)";
+Examples:
+  $ baton renew "$handle" --ttl 5m || exit)";
 
-inline constexpr const char* list = R"(Examples:
-  baton list jobs/
-  baton list --json | jq -r '.[].holders[].label')";
+inline constexpr const char* release = R"(It exits 76 if the hold had already ended.
 
-inline constexpr const char* watch = R"(Examples:
-  baton watch leader
-  baton watch leader --json | jq --unbuffered -r '.holders[].value'
+Examples:
+  $ baton release "$handle")";
 
-The first line is the present state. It runs until it gets a signal or its
-output is closed, through restarts and failovers too.)";
+inline constexpr const char* check = R"(Examples:
+  $ baton check "$BATON_LOCK" "$BATON_TOKEN" && mv draft final)";
 
-inline constexpr const char* status = R"(Examples:
-  baton status --broker 10.0.0.1:7411      Exits 69 if there is no primary
-  baton status --majority h1 --majority h2 --majority h3
-                                           Exits 69 unless most have a primary)";
+inline constexpr const char* list =
+    R"(If nested runs wait for each other in a cycle, it says so on stderr.
 
-inline constexpr const char* evict = R"(Example:
-  baton evict backup
+Examples:
+  $ baton list jobs/
+  $ baton list --json | jq -r '.[].holders[].label')";
 
-The holder loses every lock of its session. Each passes on once the holder has
-let go of it, or its lease has ended.)";
+inline constexpr const char* watch =
+    R"(The first line is the present state. It runs until it gets a signal or its
+output is closed, through restarts and failovers too.
 
-inline constexpr const char* switchover = R"(Example:
-  baton switchover --broker 10.0.0.1,10.0.0.2
+Examples:
+  $ baton watch leader
+  $ baton watch leader --json | jq --unbuffered -r '.holders[].value')";
 
-Holders and waiters notice only a pause. Exits 69 if no standby is in sync.)";
+inline constexpr const char* status =
+    R"(It exits 69 if there is no primary. With --majority, it exits 69 unless most
+of the groups have a primary.
 
-inline constexpr const char* promote = R"(Example:
-  baton promote --force --broker 10.0.0.2
+Examples:
+  $ baton status --broker 10.0.0.1:7411
+  $ baton status --majority h1 --majority h2 --majority h3)";
 
-Of the brokers given, it promotes the one with the newest data.)";
+inline constexpr const char* evict =
+    R"(The holder loses every lock of its session. Each passes on once the holder has
+let go of it, or its lease has ended.
 
-inline constexpr const char* keygen = R"(Example:
-  baton keygen broker && baton keygen worker
-  cat > batond.toml <<EOF
-  key = "broker.key"
-  [[keys]]
-  name = "worker"
-  public_key = "worker.pub"
-  role = "user"
-  EOF
-  batond --config batond.toml &
-  baton --key worker.key --broker-key broker.pub run job -- true
+Examples:
+  $ baton evict backup)";
 
-It prints the public key, and replaces no file.)";
+inline constexpr const char* switchover =
+    R"(Holders and waiters notice only a pause. It exits 69 if no standby is in sync.
+
+Examples:
+  $ baton switchover --broker 10.0.0.1,10.0.0.2)";
+
+inline constexpr const char* promote = R"(Of the brokers given, it promotes the one with the newest data.
+
+Examples:
+  $ baton promote --force --broker 10.0.0.2)";
+
+inline constexpr const char* keygen = R"(It prints the public key, and never replaces a file.
+
+Examples:
+  Make a key for a broker and one for a client:
+    $ baton keygen broker && baton keygen worker
+  Start a broker that admits the client:
+    $ echo 'keys = [{name="w", public_key="worker.pub", role="user"}]' >b.toml
+    $ batond --config b.toml --key broker.key &
+  Connect to it:
+    $ baton --key worker.key --broker-key broker.pub run job -- true)";
 
 inline constexpr const char* promotion_risk =
     "A forced promotion overrules the arbiter. If the old primary is still running where this broker cannot "
@@ -144,8 +180,7 @@ inline constexpr const char* promotion_risk =
     "tokens "
     "rise only if its wall clock is right. It grants nothing for one --max-session-timeout.";
 
-inline constexpr const char* shared_ending = R"(
-
-See 'baton --help' for --broker, --json and the other global options.)";
+inline constexpr const char* global_options =
+    "See 'baton --help' for --broker, --json and the other global options.\n\n";
 
 }  // namespace baton::cli::help

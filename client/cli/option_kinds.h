@@ -69,7 +69,7 @@ class HelpFormatter : public CLI::Formatter {
       usage += is_optional(*option) ? " [" + option->get_name() + "]" : " " + option->get_name();
     }
     return app->get_name() == "run"
-               ? fmt::format("{0} [NAME...] -- COMMAND [ARG...]\n       {1} [NAME...] -c TEXT\n", usage,
+               ? fmt::format("{0} [NAME...] -- COMMAND [ARG...]\n  or:  {1} [NAME...] -c TEXT\n", usage,
                              usage.substr(usage.find(' ') + 1))
                : usage + "\n";
   }

@@ -28,21 +28,23 @@ completions() {
 act_manuals() {
   local page command option offered words
   act "Man pages and completion"
-  for page in 1/baton.1 8/batond.8; do
-    zcat "/usr/share/man/man$page.gz" | groff -man -ww -Tascii -P-cbou >"$(basename "${page%.*}").txt" 2>groff.log
-    expect "${page#*/} renders without a warning" "$(<groff.log)" ""
+  for page in /usr/share/man/man[18]/baton*.gz; do
+    zcat "$page" | groff -man -ww -Tascii -P-cbou >"$(basename "${page%.?.gz}").txt" 2>>groff.log
   done
-  for command in baton "baton run" "baton promote" batond "batond witness"; do
+  expect "every page renders without a warning" "$(<groff.log)" ""
+  for command in baton "baton run" "baton flock" "baton promote" batond "batond witness"; do
     read -ra words <<<"$command"
     offered=$(completions "${words[@]}" --)
     for option in $("${words[@]}" --help | grep -oP '^  (-.,)?\K--[a-z-]+'); do
-      grep -qE -e "^ +(-., )?$option( |$)" "${words[0]}.txt" || fail "the man page lacks $command $option"
+      grep -qE -e "^ +(-., ?)?$option( |$)" "${command/ /-}.txt" || fail "the man page lacks $command $option"
       grep -qxe "$option" <<<"$offered" || fail "completion lacks $command $option"
     done
   done
   say "ok: both have the options that --help has"
   expect "subcommands complete" "$(completions baton --label run re | xargs)" "release renew"
   expect "a witness is offered only its own options" "$(completions batond witness --max)" --max-log-rate
+  expect "flock is offered only its own options" "$(completions baton flock --b)" ""
+  expect "flock's file completes" "$(completions baton flock -w 5 groff.)" groff.log
   expect "files complete" "$(completions batond --config groff.)" groff.log
 }
 
