@@ -133,7 +133,7 @@ void Parser::add_lock_options(CLI::App& app) {
   });
   add_text(app, "--value", "TEXT", options.value, "Show this to watchers: a leader's address, say");
   add_duration(app, "--min-hold", options.min_hold, "Keep the lock taken at least this long");
-  // To flock, -e means something else.
+  // The letter's case matters here, because users of flock(1) write -e for an exclusive lock.
   add_value(
       app, "-E,--conflict-exit-code", "N", "Exit with N, not 75, if the lock is busy",
       [this](auto& text) { arguments_.conflict_exit_code = static_cast<int>(parse_number(text, 0, 255)); })
@@ -210,7 +210,7 @@ void Parser::add_oversight_commands() {
            "", arguments_.name, "The files' name (baton)");
 }
 
-// Crontabs often spell it /usr/bin/flock.
+// Sets aside the words after `flock`, so that CLI11 does not parse them. Crontabs often write /usr/bin/flock.
 void Parser::take_flock_words(Words& words) {
   auto word = words.begin();
   while (word != words.end() && is_option(*word) && *word != "--") {
@@ -253,7 +253,7 @@ void Parser::take_operands(CLI::App& subcommand, Words& tail) const {
   }
 }
 
-// They come as leftover words, since a CLI11 list would split a name like "[a,b]".
+// Further names of `run` are read from the leftover words, because a CLI11 list would split "[a,b]".
 void Parser::take_more_names() {
   const Words extras = app_.remaining(true);
   if (extras.empty()) return;
@@ -261,7 +261,7 @@ void Parser::take_more_names() {
   arguments_.names.insert(arguments_.names.end(), extras.begin(), extras.end());
 }
 
-// BATON_BROKER may be set, and is then ignored.
+// Only the two flags conflict. With --majority, BATON_BROKER is ignored.
 void Parser::check_choice_of_brokers() const {
   if (app_.count("--majority") > 0 && app_.count("--broker") > 0) {
     throw CLI::ValidationError("give either --broker or --majority, not both");
@@ -295,7 +295,7 @@ std::string Parser::explain(const CLI::ParseError& error) const {
 
 std::optional<Arguments> Parser::parse(Words words) {
   take_flock_words(words);
-  // CLI11 never sees what follows "--": it would split a word like "[a,b]".
+  // The words after "--" are kept from CLI11, because it would split one like "[a,b]".
   const auto mark = std::find(words.begin(), words.end(), "--");
   Words tail(mark == words.end() ? mark : mark + 1, words.end());
   words.erase(mark, words.end());
@@ -322,7 +322,7 @@ std::optional<Arguments> Parser::parse(Words words) {
   }
   arguments_.client = options_from(client_flags_);
   const char* variable = std::getenv("BATON_BROKER");
-  arguments_.names_brokers =
+  arguments_.brokers_were_given =
       app_.count("--broker") + app_.count("--majority") > 0 || (variable != nullptr && *variable != '\0');
   if (nonblock_) arguments_.acquire.timeout = Duration::zero();
   return arguments_;

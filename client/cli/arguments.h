@@ -1,4 +1,4 @@
-// What the user asked for, as plain data.
+// The parsed command line.
 #pragma once
 
 #include <baton/options.h>
@@ -13,14 +13,14 @@
 namespace baton::cli {
 
 struct Arguments {
-  int (*action)(const Arguments&) = nullptr;  // One of commands.h.
+  int (*action)(const Arguments&) = nullptr;  // The subcommand, from commands.h.
 
   ClientOptions client;
-  bool names_brokers = false;  // By a flag or a variable, and not by default.
+  bool brokers_were_given = false;  // False if `client` has only the default broker.
   bool json = false;
 
-  std::vector<std::string> names;  // Of `run`, or the one of `acquire`.
-  std::string name;                // Of the other subcommands. For `list`, the prefix.
+  std::vector<std::string> names;  // The locks that `run`, `flock` or `acquire` takes.
+  std::string name;                // Any other subcommand's lock, prefix or file stem.
   std::string handle;
   std::uint64_t token = 0;
 
@@ -28,14 +28,14 @@ struct Arguments {
   int conflict_exit_code = exit_code::busy;
 
   std::vector<std::string> command;
-  bool command_is_text = false;  // It came with -c.
+  bool command_is_text = false;  // True if the command was given with -c.
   bool leave_running = false;
   bool force = false;
 
-  std::vector<std::string> flock_words;  // All that follows `flock`, which has a grammar of its own.
+  std::vector<std::string> flock_words;  // The words after `flock`, which parses them itself.
 };
 
-// Empty once it has printed the help or the version. Throws std::invalid_argument.
+// Returns nothing if it has printed the help or the version. Throws std::invalid_argument for bad usage.
 std::optional<Arguments> parse_arguments(std::vector<std::string> words);
 
 }  // namespace baton::cli

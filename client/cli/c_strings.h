@@ -5,7 +5,7 @@
 
 namespace baton::cli {
 
-// As exec(3) and getopt(3) take them, with a null at the end. They point into `strings`.
+// Returns pointers into `strings`, followed by a null, as exec(3) and getopt(3) expect.
 inline std::vector<char*> c_strings(const std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   pointers.reserve(strings.size() + 1);

@@ -17,7 +17,7 @@ std::string list_json(const std::vector<LockInfo>& locks);
 std::string watch_json(const std::string& name, const std::vector<HolderInfo>& holders);
 std::string status_json(const std::vector<BrokerStatus>& brokers);
 
-// The same words in tables and in JSON.
+// Tables use these words too.
 const char* mode_name(Mode mode);
 const char* role_name(Role role);
 

@@ -13,8 +13,8 @@
 namespace baton::cli {
 namespace {
 
-// Otherwise the library's sockets would take their numbers, and receive what baton prints. The
-// stand-ins refuse writes and close on exec, just as if they were still missing.
+// If stdin, stdout or stderr is closed, a socket could take its number and receive what baton prints. The
+// placeholders opened here refuse writes and close on exec, so they still behave as if they were closed.
 void reserve_standard_descriptors() {
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(fd, F_GETFD) < 0) checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "cannot open /dev/null");

@@ -1,4 +1,4 @@
-// The kinds of option that baton takes, and its usage lines, in CLI11's terms.
+// Helpers that declare baton's options and usage lines to CLI11.
 #pragma once
 
 #include <fmt/core.h>
@@ -26,7 +26,7 @@ inline std::uint64_t parse_number(std::string_view text, std::uint64_t least, st
   return number;
 }
 
-// An option, or without dashes an operand, whose errors say which one was wrong.
+// Adds an option, or an operand if `names` has no dashes. An error from `set` gets the name as a prefix.
 inline CLI::Option* add_value(CLI::App& app, const std::string& names, const char* type,
                               const char* description, const Setter& set) {
   const auto set_or_explain = [set, name = names.substr(names.rfind(',') + 1)](const CLI::results_t& values) {

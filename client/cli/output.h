@@ -13,10 +13,10 @@ void print(std::string_view text);
 using Table = std::vector<std::vector<std::string>>;
 void print_table(const Table& rows);
 
-// For a message: 'a', 'b'.
+// Quotes and joins names for a message, as in 'a', 'b'.
 std::string quoted_list(const std::vector<std::string>& names);
 
-// One line on stderr.
+// Writes "baton: " and the message to stderr, as one line.
 void tell(std::string_view message);
 
 }  // namespace baton::cli

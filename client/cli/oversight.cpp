@@ -35,9 +35,9 @@ Table tabulate(const std::vector<LockInfo>& locks) {
   return rows;
 }
 
-// A pipe gets the same columns on every line. A person gets each name once, each wait's place in its queue,
-// and no column that says nothing.
-Table tidied_for_reading(Table rows) {
+// On a terminal, each name is shown once, waiters are numbered, and empty columns are left out. Scripts get
+// the full table.
+Table simplified_for_terminal(Table rows) {
   std::string name;
   std::size_t place = 0;
   for (auto row = rows.begin() + 1; row != rows.end(); ++row) {
@@ -60,7 +60,7 @@ Table tidied_for_reading(Table rows) {
 }
 
 // These lines go to stderr, because scripts depend on the lines and columns of the table.
-void tell_of_cycles(const std::vector<LockInfo>& locks) {
+void report_cycles(const std::vector<LockInfo>& locks) {
   for (const LockInfo& lock : locks) {
     for (const WaiterInfo& waiter : lock.waiters) {
       if (!waiter.cycle.empty()) tell(describe_cycle(quoted(waiter.label), waiter.cycle));
@@ -81,8 +81,8 @@ int list(const Arguments& arguments) {
   if (arguments.json) {
     print(list_json(locks));
   } else if (!locks.empty()) {
-    print_table(isatty(STDOUT_FILENO) != 0 ? tidied_for_reading(tabulate(locks)) : tabulate(locks));
-    tell_of_cycles(locks);
+    print_table(isatty(STDOUT_FILENO) != 0 ? simplified_for_terminal(tabulate(locks)) : tabulate(locks));
+    report_cycles(locks);
   } else {
     tell(arguments.name.empty() ? "no lock is held"
                                 : "no lock that is held starts with " + quoted(arguments.name));

@@ -11,13 +11,13 @@
 
 namespace baton::cli {
 
-// Passes on the result of a system call, or throws std::system_error.
+// Returns the result of a system call, or throws std::system_error if the call failed.
 inline int checked(int result, const char* failure) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), failure);
   return result;
 }
 
-// Neither end blocks, or survives exec.
+// Both ends are non-blocking, and close on exec.
 struct Pipe {
   static Pipe open() {
     std::array<int, 2> ends{};

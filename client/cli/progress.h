@@ -7,8 +7,8 @@
 
 namespace baton::cli {
 
-// If stderr is a terminal, says who holds each lock and where `session` stands in the queue, whenever
-// that changes and until the returned thread is destroyed. Majority mode has no one queue to show.
+// If stderr is a terminal, starts a thread that reports who holds each lock and where `session` stands in the
+// queue. Destroying the thread stops it. Majority mode has several queues, so it shows nothing.
 std::jthread show_progress(const Arguments& arguments, std::uint64_t session);
 
 }  // namespace baton::cli

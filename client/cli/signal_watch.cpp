@@ -4,7 +4,7 @@
 
 namespace baton::cli {
 
-std::vector<int> heeded_signals() {
+std::vector<int> unignored_ending_signals() {
   std::vector<int> numbers = ending_signals();
   std::erase_if(numbers, is_ignored);
   return numbers;

@@ -7,13 +7,13 @@
 
 namespace baton::cli {
 
-// The ending signals, less those that baton was started ignoring, as under nohup.
-std::vector<int> heeded_signals();
+// Returns ending_signals() without those that baton was started ignoring, as it is under nohup.
+std::vector<int> unignored_ending_signals();
 
-// Stops a token when a heeded signal is pending, while the main thread sleeps in the library.
+// Turns a signal into a stop request, which can cancel a call that blocks in the library.
 class SignalWatch {
  public:
-  // Given the descriptor of an output, it also stops the token when nobody reads that any more.
+  // If `output` is a descriptor, a stop is also requested when its reader goes away.
   explicit SignalWatch(int output = -1) : thread_([this, output] { watch(output); }) {}
   ~SignalWatch() { done_.writer = {}; }
 
@@ -24,7 +24,7 @@ class SignalWatch {
  private:
   void watch(int output);
 
-  SignalReader signals_{heeded_signals()};
+  SignalReader signals_{unignored_ending_signals()};
   Pipe done_ = Pipe::open();
   std::stop_source source_;
   std::jthread thread_;

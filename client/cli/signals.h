@@ -8,31 +8,31 @@
 
 namespace baton::cli {
 
-// Those that end a wait, and that `run` passes on to its command.
+// These signals end a wait for a lock. Once the command runs, they are passed on to it.
 std::vector<int> ending_signals();
 
-// The ending signals and SIGCHLD, for a process that waits for a child. SIGCHLD is no longer ignored after
-// this call, since the child's exit status would be thrown away.
+// Returns the ending signals and SIGCHLD. It also stops SIGCHLD from being ignored, because the kernel would
+// then discard a child's exit status.
 std::vector<int> supervised_signals();
 
 struct Signal {
   int number = 0;
-  bool from_kernel = false;  // As from a terminal, and not from kill(2).
+  bool from_kernel = false;  // True if it came from a terminal, say, and not from kill(2).
 };
 
 bool is_ctrl_c(Signal signal);
 
-// Whether the other processes of this one's group have had it too.
+// Returns true if the rest of this process group has received the signal too.
 bool reached_whole_group(Signal signal);
 
-// Blocks the signals for good. One that is not read stays pending for the next reader.
+// Blocks the signals, and leaves them blocked when destroyed. An unread signal waits for the next reader.
 class SignalReader {
  public:
   explicit SignalReader(const std::vector<int>& numbers);
 
   [[nodiscard]] int fd() const { return fd_.get(); }
 
-  // Does not wait.
+  // Returns nothing if no signal is pending.
   [[nodiscard]] std::optional<Signal> next() const;
 
  private:
@@ -43,12 +43,12 @@ void block_signal(int number);
 void unblock_signal(int number);
 bool is_ignored(int number);
 
-// Thrown so that the lock and the session end in good order before the process does.
+// This is thrown after a signal, so that destructors release the lock and the session before baton dies.
 struct Interrupted {
   int signal = 0;
 };
 
-// A shell stops its script after Ctrl-C only if the child died by the signal.
+// Ends this process by the signal itself. After Ctrl-C, a shell stops its script only if the child died so.
 [[noreturn]] void die_by(int signal);
 
 }  // namespace baton::cli

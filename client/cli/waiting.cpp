@@ -23,12 +23,12 @@ using namespace std::chrono_literals;
 std::string label_for(std::string_view program) {
   std::string label = fmt::format("{} {}", default_label(), program.substr(program.rfind('/') + 1));
   std::size_t size = std::min(label.size(), limits::label_bytes);
-  while ((label[size] & 0xc0) == 0x80 && size + 3 > limits::label_bytes) --size;  // Not within a character.
+  while ((label[size] & 0xc0) == 0x80 && size + 3 > limits::label_bytes) --size;  // Keep UTF-8 whole.
   label.resize(size);
   return label;
 }
 
-// -w bounds the search for a broker too, but a healthy one must have time to store the session.
+// -w also limits the time to connect, but leaves a healthy broker a second to store the session.
 ClientOptions client_options(const Arguments& arguments) {
   ClientOptions options = arguments.client;
   if (options.label.empty() && !arguments.command.empty())
@@ -44,7 +44,8 @@ ClientOptions client_options(const Arguments& arguments) {
 Waiter::Waiter(const Arguments& arguments) : arguments_(arguments), client_(client_options(arguments)) {}
 
 void Waiter::wait(const std::function<void(const AcquireOptions&)>& acquire) {
-  // Connecting first tells "no broker" from "busy". Until it is done, a signal has nothing to clean up.
+  // Connecting is a step of its own, so that a missing broker is not reported as a busy lock. Until it is
+  // done there is nothing to clean up, so a signal may simply kill the process.
   const Time start = BootClock::now();
   const std::uint64_t session = client_.connect();
 
@@ -60,7 +61,7 @@ void Waiter::wait(const std::function<void(const AcquireOptions&)>& acquire) {
   } catch (const Error& error) {
     signals.throw_if_signalled();
     if (error.code() != ErrorCode::timeout) throw;
-    // The library knows only what was left of the timeout.
+    // The library's message would give the time that was left after connecting, not the user's -w.
     throw Error(ErrorCode::timeout, fmt::format("gave up on {} after {}", quoted_list(arguments_.names),
                                                 format_duration(arguments_.acquire.timeout->get())));
   }

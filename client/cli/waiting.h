@@ -1,4 +1,4 @@
-// What `run`, `flock` and `acquire` share: reaching the broker, and a wait that signals can end.
+// Connects to the broker and waits for a lock, for `run`, `flock` and `acquire`. A signal ends the wait.
 #pragma once
 
 #include <baton/client.h>

@@ -26,9 +26,9 @@ std::string holders_line(const std::vector<HolderInfo>& holders) {
   return holders.empty() ? "free\n" : text + '\n';
 }
 
-// A reader that has stalled can block the write for ever, so signals must act by themselves meanwhile.
+// A stalled reader can block the write for ever, so signals are unblocked for as long as it takes.
 void print_interruptibly(std::string_view line) {
-  const std::vector<int> numbers = heeded_signals();
+  const std::vector<int> numbers = unignored_ending_signals();
   std::ranges::for_each(numbers, unblock_signal);
   print(line);
   std::ranges::for_each(numbers, block_signal);

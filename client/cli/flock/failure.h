@@ -4,7 +4,7 @@
 
 namespace baton::cli {
 
-// A failure that flock(1) has too, in its words and with its exit code, which is one of <sysexits.h>.
+// A failure that flock(1) can have too. It carries flock's message and flock's exit code.
 struct FlockFailure {
   int exit_code = 0;
   std::string message;  // Empty if there is nothing more to say.

@@ -1,4 +1,4 @@
-// `baton flock`: flock(1), with a lock of the broker's around the one on this host.
+// `baton flock` takes the broker's lock, and then locks the file on this host as flock(1) does.
 #include <fmt/core.h>
 #include <sysexits.h>
 
@@ -19,7 +19,7 @@ namespace baton::cli {
 namespace {
 
 // As in flock(1), an output that fails does not keep the command from running.
-void say_as_flock(std::FILE* stream, const std::string& line) {
+void print_as_flock(std::FILE* stream, const std::string& line) {
   std::fputs(("flock: " + line + '\n').c_str(), stream);
   std::fflush(stream);
 }
@@ -27,8 +27,8 @@ void say_as_flock(std::FILE* stream, const std::string& line) {
 void announce_command(const FlockOptions& options, Time start) {
   if (!options.verbose) return;
   const std::chrono::duration<double> waited = BootClock::now() - start;
-  say_as_flock(stdout, fmt::format("getting lock took {:.6f} seconds", waited.count()));
-  say_as_flock(stdout, "executing " + printable(options.command.front()));
+  print_as_flock(stdout, fmt::format("getting lock took {:.6f} seconds", waited.count()));
+  print_as_flock(stdout, "executing " + printable(options.command.front()));
 }
 
 FlockFailure cannot_execute(const FlockOptions& options, int error) {
@@ -75,24 +75,25 @@ int run_under_both_locks(const Arguments& arguments, const FlockOptions& options
     if (error.code() != ErrorCode::busy && error.code() != ErrorCode::timeout) throw;
     const bool waited = options.timeout && options.timeout->get() > Duration::zero();
     if (options.verbose)
-      say_as_flock(stderr, waited ? "timeout while waiting to get lock" : "failed to get lock");
+      print_as_flock(stderr, waited ? "timeout while waiting to get lock" : "failed to get lock");
     return options.conflict_exit_code;
   }
   announce_command(options, start);
 
-  Heirs heirs{.descriptors = callers_descriptors,
-              .keep_lock = [&file] { return file.is_locked_after_closing(); },
-              .take_over = [&](int exit_code) { worker.detach(exit_code, callers_descriptors); }};
-  heirs.descriptors.push_back(file.fd());
+  Inheritance inheritance{
+      .descriptors = callers_descriptors,
+      .is_still_held = [&file] { return file.is_locked_after_closing(); },
+      .on_inherited = [&](int exit_code) { worker.detach(exit_code, callers_descriptors); }};
+  inheritance.descriptors.push_back(file.fd());
   try {
-    return supervise(arguments, std::move(locks), options.close ? nullptr : &heirs);
+    return supervise(arguments, std::move(locks), options.close ? nullptr : &inheritance);
   } catch (const NotStarted& failure) {
     throw cannot_execute(options, failure.error);
   }
 }
 
 int flock_with(Arguments arguments, const FlockOptions& options) {
-  if (options.mode && !arguments.names_brokers) {
+  if (options.mode && !arguments.brokers_were_given) {
     tell(
         "BATON_BROKER is not set, so this excludes only those who use this host's own broker. For cron, set "
         "it in /etc/environment or in the crontab");
@@ -120,7 +121,7 @@ int run_flock(const Arguments& arguments) {
     const std::optional<FlockOptions> options = parse_flock_options(arguments.flock_words);
     return options ? flock_with(arguments, *options) : exit_code::ok;
   } catch (const FlockFailure& failure) {
-    if (!failure.message.empty()) say_as_flock(stderr, failure.message);
+    if (!failure.message.empty()) print_as_flock(stderr, failure.message);
     if (failure.points_to_help) std::fputs("Try 'baton flock --help' for more information.\n", stderr);
     return failure.exit_code;
   }

@@ -22,7 +22,7 @@
 namespace baton::cli {
 namespace {
 
-constexpr int verbose_option = 256;  // It has no letter.
+constexpr int verbose_option = 256;  // --verbose has no short form, so it needs a code that is no letter.
 
 // The plus makes the options end at FILE.
 constexpr const char* flock_letters = "+sexunw:E:oFhV";

@@ -16,11 +16,12 @@ struct FlockOptions {
   std::optional<Mode> mode = Mode::exclusive;  // With -u, the command runs under no lock.
   std::optional<TimeSpan> timeout;
   int conflict_exit_code = 1;
-  bool close = false;  // The command does not inherit the file's descriptor.
+  bool close = false;  // With -o, the command does not inherit the file's descriptor.
   bool verbose = false;
 };
 
-// Takes the words after "flock". Empty once it has printed the help or the version. Throws FlockFailure.
+// Takes the words after "flock". Returns nothing if it has printed the help or the version. Throws
+// FlockFailure.
 std::optional<FlockOptions> parse_flock_options(std::vector<std::string> words);
 
 }  // namespace baton::cli

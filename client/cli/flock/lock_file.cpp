@@ -26,7 +26,8 @@ FlockFailure cannot_open(const std::string& path, int error) {
   return {code, fmt::format("cannot open lock file {}: {}", printable(path), errno_text(error))};
 }
 
-// FNV-1a. Every host and every release must get the same. A collision only makes two files share a lock.
+// This is FNV-1a, and must never change, because every host and release must arrive at the same name. A
+// collision only makes two files share a lock.
 std::uint64_t hash_of_path(std::string_view path) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : path) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;

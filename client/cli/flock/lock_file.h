@@ -18,11 +18,11 @@ class LockFile {
 
   [[nodiscard]] int fd() const { return file_.get(); }
 
-  // What the broker knows it by: its absolute path, with symlinks resolved. A path that is too long for a
-  // name is cut, and ends in a hash of the whole.
+  // Returns the name of the broker's lock, which is the absolute path with symlinks resolved. A path that is
+  // too long for a name is shortened, and ends in a hash of the whole path.
   [[nodiscard]] std::string lock_name() const;
 
-  // False if it is still busy at the deadline, or when `stop` is stopped. It can then be called again.
+  // Returns false if the deadline or a stop request comes first. It can then be called again.
   [[nodiscard]] bool lock(Mode mode, Time deadline, const std::stop_token& stop);
 
   void close() { file_ = {}; }

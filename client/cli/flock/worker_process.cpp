@@ -15,7 +15,7 @@ namespace baton::cli {
 namespace {
 
 // Whoever reads a pipe or a socket waits until every writer has closed it.
-bool has_a_reader(int fd) {
+bool is_pipe_or_socket(int fd) {
   struct stat status {};
   return fstat(fd, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
 }
@@ -69,7 +69,7 @@ void WorkerProcess::detach(int exit_code, const std::vector<int>& descriptors) c
   const FileDescriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC), "cannot open /dev/null");
   for (const int fd : descriptors) {
     // A log file or a terminal can still be told if the lock is lost.
-    if (fd != STDERR_FILENO || has_a_reader(fd)) dup2(nothing.get(), fd);
+    if (fd != STDERR_FILENO || is_pipe_or_socket(fd)) dup2(nothing.get(), fd);
   }
   exit_codes_.send(exit_code);
 }

@@ -13,7 +13,7 @@
 
 namespace baton::cli {
 
-// The descriptors that a command would inherit from this process.
+// Returns the descriptors that a command would inherit from this process.
 std::vector<int> inheritable_descriptors();
 
 class WorkerProcess {
@@ -23,11 +23,11 @@ class WorkerProcess {
 
   [[nodiscard]] bool is_this_process() const { return pid_ == 0; }
 
-  // In the parent. Returns the code to exit with, or throws Interrupted.
+  // The parent calls this. It returns the code to exit with, or throws Interrupted.
   int wait();
 
-  // In the worker. Lets the parent exit with that code, and leaves the caller's process group. It also lets
-  // go of `descriptors`, for whose end the caller may be waiting.
+  // The worker calls this to let the parent exit with that code. The worker leaves its process group and lets
+  // go of `descriptors`, because whoever started baton may be waiting for them to close.
   void detach(int exit_code, const std::vector<int>& descriptors) const;
 
  private:

@@ -17,14 +17,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// 0 if `text` does not start with a number.
+// Returns 0 if `text` does not start with a number.
 pid_t leading_pid(std::string_view text) {
   pid_t pid = 0;
   std::from_chars(text.data(), text.data() + text.size(), pid);
   return pid;
 }
 
-// 0 if the process has gone.
+// Returns 0 if the process has gone.
 pid_t parent_of(pid_t pid) {
   std::array<char, 32> path{"/proc/"};
   char* digits = path.data() + std::string_view(path.data()).size();
@@ -59,11 +59,11 @@ void for_each_process(const Visit& visit) {
   close(folder);
 }
 
-// The descendants found so far. Any beyond its room are found by a later round of KILL.
-class Family {
+// The descendants found so far. It cannot allocate, so any that do not fit are left to a later round of KILL.
+class DescendantSet {
  public:
-  // Looks at every process once, and sends `signal`, unless it is 0, to each new member. True if
-  // there was one.
+  // Looks at every process once, and sends `signal`, unless it is 0, to each new member. Returns
+  // true if it found one.
   bool search(int signal) {
     const std::size_t before = size_;
     for_each_process([&](pid_t pid) {
@@ -86,15 +86,16 @@ class Family {
   std::size_t size_ = 0;
 };
 
-// All are found before any is told, so that the processes that a handler starts to clean up are spared.
+// All are found before any gets TERM, so that a process that a signal handler starts for cleaning up is
+// spared.
 void ask_descendants_to_stop(Time kill_at) {
-  Family family;
+  DescendantSet descendants;
   // Ids wrap around, so a child can be listed before its parent and need a further search.
   constexpr int most_searches = 3;
   for (int searches = 0; searches < most_searches && BootClock::now() < kill_at; ++searches) {
-    if (!family.search(0)) break;
+    if (!descendants.search(0)) break;
   }
-  for (const pid_t pid : family.members()) {
+  for (const pid_t pid : descendants.members()) {
     kill(pid, SIGTERM);
     kill(pid, SIGCONT);  // A stopped process could not act on it.
   }
@@ -124,11 +125,11 @@ bool reap_children() {
 bool stop_descendants(Time kill_at) {
   if (!reap_children()) return false;
   ask_descendants_to_stop(kill_at);
-  // Short sleeps, since their clock stands still while the machine is suspended.
+  // The sleeps are short, because their clock stands still while the machine is suspended.
   constexpr Duration pause = 20ms;
   while (reap_children()) {
     const Duration grace = kill_at - BootClock::now();
-    if (grace <= 0s) Family().search(SIGKILL);
+    if (grace <= 0s) DescendantSet().search(SIGKILL);
     await_child(grace > 0s ? std::min(grace, pause) : pause);
   }
   return true;

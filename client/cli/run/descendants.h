@@ -1,4 +1,5 @@
-// For a subreaper, whose descendants cannot escape it by setsid or by forking twice.
+// Finds and stops the descendants of this process. It must be a subreaper (see prctl(2)), so that orphans
+// become its children and cannot escape.
 // Everything here is async-signal-safe, since the guardian is forked from a process with threads.
 #pragma once
 
@@ -6,14 +7,14 @@
 
 namespace baton::cli {
 
-// False if /proc is missing, or shows another PID namespace.
+// Returns false if /proc is missing, or shows another PID namespace.
 bool can_find_descendants();
 
-// True if a child is still running.
+// Reaps the children that have ended, and returns true if any still runs.
 bool reap_children();
 
-// Sends TERM to every descendant, and from `kill_at` on, KILL. Returns when all are gone and reaped,
-// with whether any was still running. SIGCHLD must be blocked.
+// Sends TERM to every descendant, and from `kill_at` on, KILL. It returns once all are gone, and
+// says whether there were any to stop. SIGCHLD must be blocked.
 bool stop_descendants(Time kill_at);
 
 }  // namespace baton::cli

@@ -27,24 +27,24 @@ void Guardian::follow_lease(Time earliest, Time latest) {
 }
 
 void Guardian::forward(Signal signal) const {
-  const auto kind = reached_whole_group(signal) ? Order::Kind::signal_if_apart : Order::Kind::signal;
+  const auto kind = reached_whole_group(signal) ? Order::Kind::signal_if_outside_group : Order::Kind::signal;
   orders_.send(Order{.kind = kind, .signal = signal.number});
 }
 
 void Guardian::stop_command() const { orders_.send(Order{.kind = Order::Kind::stop}); }
 
-std::optional<int> Guardian::status_before_rest() const {
+std::optional<int> Guardian::command_status() const {
   int status = 0;
   return statuses_.receive(status) ? std::optional(status) : std::nullopt;
 }
 
-void Guardian::spare_rest() const { orders_.send(Order{.kind = Order::Kind::spare_rest}); }
+void Guardian::spare_leftovers() const { orders_.send(Order{.kind = Order::Kind::spare_leftovers}); }
 
 std::optional<Outcome> Guardian::outcome() {
   int status = 0;
   if (waitpid(pid_, &status, WNOHANG | WUNTRACED) == 0) return std::nullopt;
   if (WIFSTOPPED(status)) {
-    kill(pid_, SIGCONT);  // Frozen, it would guard nothing.
+    kill(pid_, SIGCONT);  // A stopped guardian could not stop the command in time.
     return std::nullopt;
   }
   Outcome outcome;

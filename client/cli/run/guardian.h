@@ -22,37 +22,37 @@ struct Notice {
   Duration term;
   Duration kill;
 
-  // When to follow a TERM that is sent now with KILL.
+  // Returns the time for KILL, if TERM is sent now.
   [[nodiscard]] Time kill_time(Time lease_end) const {
     return std::min(BootClock::now() + term, lease_end) - kill;
   }
 };
 
 struct Job {
-  // What becomes of the descendants of a command that ends by itself.
-  enum class Rest { stop, spare, guard };
+  // Leftovers are the descendants that still run when the command has ended by itself.
+  enum class Leftovers { stop, spare, guard };
 
   std::vector<std::string> command;
   std::vector<std::string> environment;
   Notice notice;
-  Rest rest = Rest::stop;
-  std::vector<int> closed_for_rest = {};  // Descriptors that the guardian closes before it guards the rest.
+  Leftovers leftovers = Leftovers::stop;
+  std::vector<int> close_after_command = {};  // The guardian closes these descriptors when the command ends.
 };
 
-// Whatever the kind, the command and its descendants are gone, unless they were to be spared.
+// How the job ended. The command and its descendants are always gone by then, except for spared leftovers.
 struct Outcome {
   enum class Kind {
-    ended,            // `detail` is the command's wait status.
-    ended_with_rest,  // The same, and it left descendants that had to be stopped.
-    not_started,      // `detail` is an errno value.
-    stopped,          // By order, or because the lease was about to end.
-    unguarded,        // Stopped because the guardian was killed.
+    ended,                 // `detail` is the command's wait status.
+    ended_with_leftovers,  // The same, and it left descendants that had to be stopped.
+    not_started,           // `detail` is an errno value.
+    stopped,               // baton asked for the stop, or the lease was about to end.
+    unguarded,             // The guardian was killed, so baton stopped the command.
   };
   Kind kind = Kind::unguarded;
   int detail = 0;
 };
 
-// baton's side. SIGCHLD and SIGPIPE must be blocked.
+// baton controls the guardian process through this class. SIGCHLD and SIGPIPE must be blocked.
 class Guardian {
  public:
   // Forks the guardian, which starts the command.
@@ -66,13 +66,14 @@ class Guardian {
   // Any thread may call this.
   void stop_command() const;
 
-  // With Job::Rest::guard: the wait status of a command that has left descendants, given once. They are then
-  // guarded until they have ended, or until spare_rest(). status_fd() is readable when the status is in.
-  [[nodiscard]] std::optional<int> status_before_rest() const;
+  // With Job::Leftovers::guard, returns the command's wait status once, if the command has ended and has
+  // leftovers. status_fd() becomes readable at that moment. The leftovers are then guarded until they end,
+  // or until spare_leftovers().
+  [[nodiscard]] std::optional<int> command_status() const;
   [[nodiscard]] int status_fd() const { return statuses_.reader.get(); }
-  void spare_rest() const;
+  void spare_leftovers() const;
 
-  // Empty while the guardian runs. Call it after each SIGCHLD.
+  // Returns nothing while the guardian runs. Call it after each SIGCHLD.
   std::optional<Outcome> outcome();
 
  private:

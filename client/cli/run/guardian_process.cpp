@@ -52,20 +52,20 @@ Outcome GuardianProcess::guard() {
   if (!start_command()) return {Outcome::Kind::not_started, errno};
   while (await_event()) {
     if (const std::optional<int> status = reap()) {
-      if (job_.rest == Job::Rest::guard) return guard_rest(*status);
-      const bool had_rest =
-          job_.rest == Job::Rest::stop && stop_descendants(job_.notice.kill_time(lease_end_));
-      return {had_rest ? Outcome::Kind::ended_with_rest : Outcome::Kind::ended, *status};
+      if (job_.leftovers == Job::Leftovers::guard) return guard_leftovers(*status);
+      const bool had_leftovers =
+          job_.leftovers == Job::Leftovers::stop && stop_descendants(job_.notice.kill_time(lease_end_));
+      return {had_leftovers ? Outcome::Kind::ended_with_leftovers : Outcome::Kind::ended, *status};
     }
   }
   return stop_all();
 }
 
-Outcome GuardianProcess::guard_rest(int status) {
-  for (const int fd : job_.closed_for_rest) close(fd);
+Outcome GuardianProcess::guard_leftovers(int status) {
+  for (const int fd : job_.close_after_command) close(fd);
   if (reap_children()) statuses_.send(status);
-  while (!spares_rest_ && reap_children()) {
-    if (!await_event() && !spares_rest_) return stop_all();
+  while (!spares_leftovers_ && reap_children()) {
+    if (!await_event() && !spares_leftovers_) return stop_all();
     while (children_.next()) continue;
   }
   return {Outcome::Kind::ended, status};
@@ -84,14 +84,14 @@ bool GuardianProcess::start_command() {
   if (command_ < 0) return false;
   if (command_ == 0) become_command(guardian);
   setsid();
-  gate_.writer = {};
+  start_gate_.writer = {};
   return true;
 }
 
 void GuardianProcess::become_command(pid_t guardian) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // The last resort, if baton and the guardian are killed together.
-  gate_.writer = {};
-  pollfd gate{gate_.reader.get(), POLLIN};
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // This acts even if baton and the guardian die together.
+  start_gate_.writer = {};
+  pollfd gate{start_gate_.reader.get(), POLLIN};
   while (poll(&gate, 1, -1) < 0 && errno == EINTR) continue;
   if (getppid() == guardian) {
     set_signal_mask(sigemptyset);
@@ -102,7 +102,7 @@ void GuardianProcess::become_command(pid_t guardian) {
   _exit(exit_code::cannot_execute);
 }
 
-// False if the command must stop.
+// Waits for an order, a child or the timer. Returns false if the command must be stopped.
 bool GuardianProcess::await_event() {
   const Duration alarm = term_time().time_since_epoch();
   const itimerspec setting{.it_value = {alarm / 1s, alarm % 1s / 1ns}};
@@ -126,11 +126,11 @@ bool GuardianProcess::obey(const Order& order) {
     case Order::Kind::signal:
       if (command_ != 0) kill(command_, order.signal);
       break;
-    case Order::Kind::signal_if_apart:
+    case Order::Kind::signal_if_outside_group:
       if (command_ != 0 && getpgid(command_) != baton_group_) kill(command_, order.signal);
       break;
-    case Order::Kind::spare_rest:
-      spares_rest_ = true;
+    case Order::Kind::spare_leftovers:
+      spares_leftovers_ = true;
       break;
     case Order::Kind::stop:
       return false;

@@ -1,17 +1,17 @@
-// The guardian's own side. See guardian.h.
+// The code that runs inside the guardian process. guardian.h explains what that process is for.
 #pragma once
 
 #include "client/cli/run/guardian.h"
 
 namespace baton::cli {
 
-// From baton to the guardian. The end of the pipe means that baton has died, and counts as `stop`.
+// A message from baton to the guardian. If the pipe closes, baton has died, which counts as `stop`.
 struct Order {
   enum class Kind {
     move_lease_end,
     signal,
-    signal_if_apart,  // baton's process group had it already, so only a command that left needs it.
-    spare_rest,
+    signal_if_outside_group,  // Send it only if the command has left baton's process group, which got it.
+    spare_leftovers,
     stop,
   };
   Kind kind = Kind::stop;
@@ -29,7 +29,7 @@ class GuardianProcess {
 
  private:
   Outcome guard();
-  Outcome guard_rest(int status);
+  Outcome guard_leftovers(int status);
   Outcome stop_all();
   bool start_command();
   [[noreturn]] void become_command(pid_t guardian);
@@ -45,12 +45,12 @@ class GuardianProcess {
   Pipe& statuses_;
   std::vector<char*> argv_;
   std::vector<char*> envp_;
-  Pipe gate_ = Pipe::open();
+  Pipe start_gate_ = Pipe::open();  // The command starts once the guardian closes this.
   SignalReader children_;
   FileDescriptor timer_;
   pid_t baton_group_ = getpgrp();
-  pid_t command_ = 0;  // 0 again once it has ended, since another process may then get its id.
-  bool spares_rest_ = false;
+  pid_t command_ = 0;  // This is reset when the command ends, because its id may then be reused.
+  bool spares_leftovers_ = false;
 };
 
 }  // namespace baton::cli

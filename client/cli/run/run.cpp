@@ -30,7 +30,7 @@ bool is_executable_file(const std::filesystem::path& path) {
   return is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
 }
 
-bool names_a_program(const std::string& word) {
+bool is_program(const std::string& word) {
   if (word.find('/') != std::string::npos) return is_executable_file(word);
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "/bin:/usr/bin");
@@ -42,8 +42,7 @@ bool names_a_program(const std::string& word) {
 
 // To flock(1), `job sh -c TEXT x` is a lock and a command. Here it is three locks and TEXT.
 void warn_of_command_among_names(const Arguments& arguments) {
-  if (!arguments.command_is_text || arguments.names.size() < 2 || !names_a_program(arguments.names[1]))
-    return;
+  if (!arguments.command_is_text || arguments.names.size() < 2 || !is_program(arguments.names[1])) return;
   tell(
       fmt::format("{} is taken as a lock's name, so this locks {}. Put the command after --, or use 'baton "
                   "flock', which reads its line as flock does",

@@ -50,7 +50,7 @@ struct LeaseEnd {
   Time latest;
 };
 
-// Of the lock that ends first. A lost lock gives the time of asking, which says nothing new.
+// Returns the end of the lease that ends first. For a lost lock, that is the present time.
 LeaseEnd lease_end(const std::vector<Lock>& locks) {
   const Time before = BootClock::now();
   Duration least = Duration::max();
@@ -62,49 +62,49 @@ int exit_code_of_status(int status) {
   return WIFSIGNALED(status) ? exit_code::of_signal(WTERMSIG(status)) : WEXITSTATUS(status);
 }
 
-struct Ending {
+struct RunResult {
   Outcome outcome;
   bool saw_ctrl_c = false;
-  bool heirs_took_over = false;
-  bool heirs_were_dismissed = false;  // By a signal to baton.
+  bool locks_were_inherited = false;
+  bool leftovers_were_interrupted = false;  // baton got a signal after they had inherited the locks.
 };
 
-void pass_on(Signal signal, const Guardian& guardian, Ending& ending) {
-  ending.saw_ctrl_c = ending.saw_ctrl_c || is_ctrl_c(signal);
-  if (!ending.heirs_took_over) {
+void handle_signal(Signal signal, const Guardian& guardian, RunResult& result) {
+  result.saw_ctrl_c = result.saw_ctrl_c || is_ctrl_c(signal);
+  if (!result.locks_were_inherited) {
     guardian.forward(signal);
   } else if (!is_ignored(signal.number)) {
-    ending.heirs_were_dismissed = true;
+    result.leftovers_were_interrupted = true;
     guardian.stop_command();
   }
 }
 
-void follow_heirs(const Heirs& heirs, const Guardian& guardian, Ending& ending) {
-  const std::optional<int> status = guardian.status_before_rest();
-  if (!status && !ending.heirs_took_over) return;
-  if (!heirs.keep_lock()) {
-    guardian.spare_rest();
+void follow_inheritance(const Inheritance& inheritance, const Guardian& guardian, RunResult& result) {
+  const std::optional<int> status = guardian.command_status();
+  if (!status && !result.locks_were_inherited) return;
+  if (!inheritance.is_still_held()) {
+    guardian.spare_leftovers();
   } else if (status) {
-    heirs.take_over(exit_code_of_status(*status));
-    ending.heirs_took_over = true;
+    inheritance.on_inherited(exit_code_of_status(*status));
+    result.locks_were_inherited = true;
   }
 }
 
-Ending guard_to_the_end(const Job& job, const std::vector<Lock>& locks, const Heirs* heirs) {
+RunResult run_guarded(const Job& job, const std::vector<Lock>& locks, const Inheritance* inheritance) {
   const SignalReader signals(supervised_signals());
   Guardian guardian(job, lease_end(locks).earliest);
   std::list<std::stop_callback<std::function<void()>>> on_loss;
   for (const Lock& lock : locks) on_loss.emplace_back(lock.lost(), [&guardian] { guardian.stop_command(); });
-  Ending ending;
+  RunResult result;
   while (true) {
     while (const std::optional<Signal> signal = signals.next()) {
-      if (signal->number != SIGCHLD) pass_on(*signal, guardian, ending);
+      if (signal->number != SIGCHLD) handle_signal(*signal, guardian, result);
     }
     if (const std::optional<Outcome> outcome = guardian.outcome()) {
-      ending.outcome = *outcome;
-      return ending;
+      result.outcome = *outcome;
+      return result;
     }
-    if (heirs != nullptr) follow_heirs(*heirs, guardian, ending);
+    if (inheritance != nullptr) follow_inheritance(*inheritance, guardian, result);
     if (const LeaseEnd end = lease_end(locks); std::ranges::all_of(locks, &Lock::held))
       guardian.follow_lease(end.earliest, end.latest);
 
@@ -114,8 +114,8 @@ Ending guard_to_the_end(const Job& job, const std::vector<Lock>& locks, const He
   }
 }
 
-// False if a hold had been lost.
-bool give_back(std::vector<Lock> locks) {
+// Returns false if one of the locks had already been lost.
+bool release_all(std::vector<Lock> locks) {
   bool kept = std::ranges::all_of(locks, &Lock::held);
   for (Lock& lock : locks) {
     try {
@@ -125,8 +125,8 @@ bool give_back(std::vector<Lock> locks) {
         kept = false;
         continue;
       }
-      // The command's work stands, so its exit code should too. The rest are dropped without waiting, or
-      // each would take a connect timeout.
+      // The command's work stands, so its exit code should too. The other locks are dropped without
+      // waiting, because each release would take a whole connect timeout.
       tell(fmt::format("{} may stay taken until its lease ends: {}", quoted(lock.name()), error.what()));
       break;
     }
@@ -144,10 +144,10 @@ std::string explain_stop(const Arguments& arguments, Duration ran) {
   return "the session was evicted, or went too long without the broker's answer";
 }
 
-int exit_code_of_command(const Ending& ending) {
-  const int status = ending.outcome.detail;
-  if (WIFSIGNALED(status) && ending.saw_ctrl_c && WTERMSIG(status) == SIGINT) throw Interrupted{SIGINT};
-  if (WIFEXITED(status) && ending.outcome.kind == Outcome::Kind::ended_with_rest) {
+int exit_code_of_command(const RunResult& result) {
+  const int status = result.outcome.detail;
+  if (WIFSIGNALED(status) && result.saw_ctrl_c && WTERMSIG(status) == SIGINT) throw Interrupted{SIGINT};
+  if (WIFEXITED(status) && result.outcome.kind == Outcome::Kind::ended_with_leftovers) {
     tell("stopped the processes that the command left behind; --leave-running would spare them");
   }
   return exit_code_of_status(status);
@@ -161,25 +161,26 @@ void check_can_supervise() {
   }
 }
 
-int supervise(const Arguments& arguments, std::vector<Lock> locks, const Heirs* heirs) {
+int supervise(const Arguments& arguments, std::vector<Lock> locks, const Inheritance* inheritance) {
   const Time start = BootClock::now();
   Job job{arguments.command, environment_for(locks), notice_for(arguments),
-          arguments.leave_running ? Job::Rest::spare : Job::Rest::stop};
-  if (heirs != nullptr) {
-    job.rest = Job::Rest::guard;
-    job.closed_for_rest = heirs->descriptors;
+          arguments.leave_running ? Job::Leftovers::spare : Job::Leftovers::stop};
+  if (inheritance != nullptr) {
+    job.leftovers = Job::Leftovers::guard;
+    job.close_after_command = inheritance->descriptors;
   }
-  const Ending ending = guard_to_the_end(job, locks, heirs);
+  const RunResult result = run_guarded(job, locks, inheritance);
   const Duration ran = BootClock::now() - start;
-  const bool kept = give_back(std::move(locks));
+  const bool kept = release_all(std::move(locks));
 
   const std::string name = quoted_list(arguments.names);
-  const char* stopped = ending.heirs_took_over ? "the processes that the command left behind" : "the command";
-  switch (ending.outcome.kind) {
+  const char* stopped =
+      result.locks_were_inherited ? "the processes that the command left behind" : "the command";
+  switch (result.outcome.kind) {
     case Outcome::Kind::not_started:
-      throw NotStarted{ending.outcome.detail};
+      throw NotStarted{result.outcome.detail};
     case Outcome::Kind::stopped:
-      tell(ending.heirs_were_dismissed
+      tell(result.leftovers_were_interrupted
                ? fmt::format("gave up {} and stopped {}: baton was signalled", name, stopped)
                : fmt::format("lost {} and stopped {}: {}", name, stopped, explain_stop(arguments, ran)));
       return exit_code::lost;
@@ -187,10 +188,10 @@ int supervise(const Arguments& arguments, std::vector<Lock> locks, const Heirs* 
       tell(fmt::format("gave up {} and stopped {}: its guardian process was killed", name, stopped));
       return exit_code::lost;
     case Outcome::Kind::ended:
-    case Outcome::Kind::ended_with_rest:
+    case Outcome::Kind::ended_with_leftovers:
       break;
   }
-  if (kept) return exit_code_of_command(ending);
+  if (kept) return exit_code_of_command(result);
   tell(fmt::format("the command has ended, but {} was lost before it could be released", name));
   return exit_code::lost;
 }

@@ -1,4 +1,4 @@
-// What `run` and `flock` share: running a command under locks, and keeping its guardian told of their lease.
+// Runs a command under locks, for `run` and `flock`, and keeps telling its guardian when their lease ends.
 #pragma once
 
 #include <baton/lock.h>
@@ -10,11 +10,12 @@
 
 namespace baton::cli {
 
-// For a command whose descendants can inherit the locks. They stay guarded for as long as they keep them.
-struct Heirs {
-  std::vector<int> descriptors;     // The guardian closes these when the command ends.
-  std::function<bool()> keep_lock;  // Asked again and again from then on, while any of them runs.
-  std::function<void(int exit_code)> take_over;  // Called after the first yes, with the command's exit code.
+// Lets the command's background processes keep the locks after it has ended, as they do under flock(1).
+// They stay guarded for as long as they keep them.
+struct Inheritance {
+  std::vector<int> descriptors;         // The guardian closes these when the command ends.
+  std::function<bool()> is_still_held;  // After that, this is polled while any background process runs.
+  std::function<void(int exit_code)> on_inherited;  // This is called when they first hold the locks alone.
 };
 
 struct NotStarted {
@@ -25,6 +26,6 @@ struct NotStarted {
 void check_can_supervise();
 
 // Runs the command, releases the locks, and returns the exit code. Throws NotStarted or Interrupted.
-int supervise(const Arguments& arguments, std::vector<Lock> locks, const Heirs* heirs = nullptr);
+int supervise(const Arguments& arguments, std::vector<Lock> locks, const Inheritance* inheritance = nullptr);
 
 }  // namespace baton::cli
