@@ -37,7 +37,7 @@ class BuildWithCMake(build_ext):  # type: ignore[misc]
 
 setup(
     version=re.findall(r"project\(baton VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0],
-    ext_modules=[Extension("baton._native", sources=[])],
+    ext_modules=[Extension("baton_client._native", sources=[])],
     cmdclass={"build_ext": BuildWithCMake},
     options={"build": {"build_base": "build-python"}},  # CMake has build/.
 )

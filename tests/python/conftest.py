@@ -33,9 +33,10 @@ def spawn(baton_broker, tmp_path):
     """Starts a script that has `address`, and a `client` whose holds would outlast the test."""
     processes = []
 
-    def start(source):
+    def start(source, before=""):
         script = tmp_path / f"script{len(processes)}.py"
         script.write_text(
+            f"{before}\n"
             "import asyncio, os, signal, sys, threading, time, baton\n"
             "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
             f"address = {baton_broker.address!r}\n"

@@ -182,6 +182,11 @@ def test_keys(tmp_path):
         assert is_free(client, "billing/a")
         with pytest.raises(baton.NotPermitted):
             client.lock("other").acquire()
+        with pytest.raises(baton.NotPermitted, match="give `key` and `broker_keys`"):
+            baton.Client(broker.address).connect()
+        with pytest.raises(baton.Unavailable, match="in `broker_keys`"):
+            wrong = {**keys, "broker_keys": tmp_path / "billing.pub"}
+            baton.Client(broker.address, connect_timeout=1.5, **wrong).connect()
 
 
 def test_a_majority_survives_one_broker_and_not_two():

@@ -31,7 +31,7 @@ def test_a_contended_lock_passes_on_with_a_greater_token(client, rival):
 
 @pytest.mark.parametrize("arguments", [
     (), (True,), (False,), (0,), (True, 0), (True, 20.5), (True, -1), (False, -1), (False, 0), (False, 1),
-    (True, -2), (True, -0.5), (True, float("nan")), (True, float("inf")), (True, 1e100), (True, "1"),
+    (True, -2), (True, -0.5), (True, float("nan")), (True, float("inf")), (True, 1e100), (True, [1]),
 ], ids=repr)
 def test_acquire_takes_and_refuses_what_threading_does(client, arguments):
     try:
@@ -194,11 +194,14 @@ def test_names_are_bytes_and_str_means_utf8(client, rival):
     (lambda client: client.lock("é" * 513).acquire(), baton.InvalidArgument, "bytes"),
     (lambda client: client.lock("a", ttl=0).acquire(), baton.InvalidArgument, "TTL"),
     (lambda client: client.lock("a", ttl=float("inf")).acquire(), baton.InvalidArgument, "TTL"),
-    (lambda client: client.lock("a", ttl="5s"), TypeError, "seconds"),
+    (lambda client: client.lock("a", ttl=b"5s"), TypeError, "ttl must be seconds"),
+    (lambda client: client.lock("a", min_hold="5 parsecs"), baton.InvalidArgument, "min_hold: .*parsecs"),
+    (lambda client: client.lock("a", timeout=""), baton.InvalidArgument, "timeout: "),
+    (lambda client: client.lock("a", owner="job", reentrant=False), baton.InvalidArgument, "only one"),
     (lambda client: client.lock("a", limit=0).acquire(), baton.InvalidArgument, "at least 1"),
     (lambda client: client.lock("a", limit=-1), baton.InvalidArgument, "limit"),
     (lambda client: client.lock_all("ab"), TypeError, "list"),
-    (lambda client: client.lock_all([]).acquire(), baton.InvalidArgument, "at least one"),
+    (lambda client: client.lock_all([]).acquire(), baton.InvalidArgument, "lock_all .* at least one"),
     (lambda client: client.check("a", -1), baton.InvalidArgument, "token"),
     (lambda client: client.release_detached("x"), baton.InvalidArgument, "handle"),
     (lambda client: baton.Client("127.0.0.1:x"), baton.InvalidArgument, "port"),

@@ -73,7 +73,8 @@ void Job::abandon() {
   if (!state_) return;
   if (creator_ != getpid()) static_cast<void>(trigger_.release());
   trigger_.reset();
-  done() ? static_cast<void>(take()) : cancel();
+  cancel();
+  if (done()) take();
   state_.reset();
 }
 

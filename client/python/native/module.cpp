@@ -1,9 +1,12 @@
-// baton._native: the C++ client, call for call. All text is bytes, and all times are seconds.
+// baton_client._native: the C++ client, call for call. All text is bytes, and all times are seconds.
 #include <baton/baton.h>
 #include <baton/testing.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <latch>
+
+#include "client/python/native/log.h"
 #include "client/python/native/session.h"
 
 namespace baton::python {
@@ -12,6 +15,7 @@ namespace {
 namespace py = pybind11;
 using Seconds = std::optional<double>;
 using Texts = std::vector<std::string>;
+using Parent = std::optional<std::pair<std::string, std::uint64_t>>;
 
 TimeSpan span_of(double seconds) { return std::chrono::duration<double>(seconds); }
 std::optional<TimeSpan> span_of(Seconds seconds) {
@@ -39,6 +43,12 @@ py::object to_python(const Value& value) {
 template <class Item>
 py::object to_python(const std::vector<Item>& items);
 
+py::object to_python(const std::string& text) { return py::bytes(text); }
+
+py::object to_python(const Log::Line& line) {
+  return py::make_tuple(line.first == LogLevel::warning, py::bytes(line.second));
+}
+
 py::object to_python(const DetachedHold& hold) { return py::make_tuple(hold.handle, hold.token); }
 
 py::object to_python(const HolderInfo& holder) {
@@ -49,7 +59,7 @@ py::object to_python(const HolderInfo& holder) {
 
 py::object to_python(const WaiterInfo& waiter) {
   return py::make_tuple(py::bytes(waiter.label), waiter.session, seconds_in(waiter.waited), waiter.connected,
-                        waiter.mode == Mode::shared, waiter.limit);
+                        waiter.mode == Mode::shared, waiter.limit, to_python(waiter.cycle));
 }
 
 py::object to_python(const LockInfo& lock) {
@@ -125,10 +135,33 @@ void acquire_all(Session& session, Job& job, const Texts& names, AcquireOptions 
   });
 }
 
+void give_back(Client& client, const DetachedHold& hold, const std::stop_token& closing) {
+  do {
+    try {
+      return client.release_detached(hold.handle);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unavailable) return;
+    }
+  } while (!closing.stop_requested());
+}
+
+// No destructor releases a detached hold. So the thread stays until the job is cancelled or abandoned, and
+// gives the hold back unless Python has taken its handle by then.
 void acquire_detached(Session& session, Job& job, const std::string& name, AcquireOptions options) {
-  session.run(job, [=](Client& client, const std::stop_token& cancel) mutable {
+  session.run(job, [=, finish = job.finisher(), closing = session.closing()](
+                       Client& client, const std::stop_token& cancel) mutable {
     options.cancel = cancel;
-    return result_of(client.acquire_detached(name, options));
+    const DetachedHold hold = client.acquire_detached(name, options);
+    const auto is_taken = std::make_shared<std::atomic<bool>>(false);
+    finish([=] {
+      if (is_taken->exchange(true)) throw Error(ErrorCode::cancelled, "the hold was given back");
+      return to_python(hold);
+    });
+    std::latch over(1);
+    const std::stop_callback on_cancel(cancel, [&] { over.count_down(); });
+    over.wait();
+    if (!is_taken->exchange(true)) give_back(client, hold, closing);
+    return Result();
   });
 }
 
@@ -195,16 +228,18 @@ void bind_grant(py::module_& module) {
 void bind_session(py::module_& module) {
   py::class_<AcquireOptions>(module, "Terms")
       .def(py::init([](bool shared, std::optional<std::uint32_t> limit, Seconds timeout, Seconds poll,
-                       double jitter, Seconds ttl, Seconds min_hold, std::string value, std::string owner) {
-        return AcquireOptions{shared ? Mode::shared : Mode::exclusive,
-                              limit,
-                              span_of(timeout),
-                              span_of(poll),
-                              jitter,
-                              span_of(ttl),
-                              span_of(min_hold),
-                              std::move(value),
-                              std::move(owner)};
+                       double jitter, Seconds ttl, Seconds min_hold, std::string value, std::string owner,
+                       bool reentrant) {
+        return AcquireOptions{.mode = shared ? Mode::shared : Mode::exclusive,
+                              .limit = limit,
+                              .timeout = span_of(timeout),
+                              .poll = span_of(poll),
+                              .jitter = jitter,
+                              .ttl = span_of(ttl),
+                              .min_hold = span_of(min_hold),
+                              .value = std::move(value),
+                              .owner = std::move(owner),
+                              .reentrant = reentrant};
       }));
   py::class_<Watch, std::shared_ptr<Watch>>(module, "Watch")
       .def("next", [](const std::shared_ptr<Watch>& watch, Job& job, Seconds timeout) {
@@ -215,10 +250,20 @@ void bind_session(py::module_& module) {
       });
   py::class_<Session>(module, "Session")
       .def(py::init([](Texts brokers, Texts majority, double session_timeout, double connect_timeout,
-                       std::string label, bool release_on_disconnect, std::string key, Texts broker_keys) {
+                       std::string label, bool release_on_disconnect, std::string key, Texts broker_keys,
+                       const Parent& parent) {
         return std::make_unique<Session>(ClientOptions{
-            std::move(brokers), std::move(majority), span_of(session_timeout), span_of(connect_timeout),
-            std::move(label), release_on_disconnect, std::move(key), std::move(broker_keys)});
+            .brokers = std::move(brokers),
+            .majority = std::move(majority),
+            .session_timeout = span_of(session_timeout),
+            .connect_timeout = span_of(connect_timeout),
+            .label = std::move(label),
+            .release_on_disconnect = release_on_disconnect,
+            .key = std::move(key),
+            .broker_keys = std::move(broker_keys),
+            .parent = parent ? std::optional(ParentHold{parent->first, parent->second}) : std::nullopt,
+            .log = Log::write,
+            .warn_if_env_differs = false});
       }))
       .def("close", &Session::close)
       .def("connect", client_job(&Client::connect))
@@ -240,6 +285,28 @@ void bind_session(py::module_& module) {
       .def("evict", client_job<std::string>(&Client::evict))
       .def("switchover", client_job(&Client::switchover))
       .def("force_promote", client_job(&Client::force_promote));
+}
+
+void bind_options(py::module_& module) {
+  module.def("parse_duration",
+             [](const std::string& text) { return seconds_in(TimeSpan::parse(text).get()); });
+  module.def("options_from_env", [] {
+    const ClientOptions options = ClientOptions::from_env();
+    py::object parent = py::none();
+    if (options.parent) parent = py::make_tuple(to_python(options.parent->name), options.parent->token);
+    return py::dict(py::arg("brokers") = to_python(options.brokers),
+                    py::arg("session_timeout") = seconds_in(options.session_timeout.get()),
+                    py::arg("connect_timeout") = seconds_in(options.connect_timeout.get()),
+                    py::arg("label") = to_python(options.label), py::arg("key") = to_python(options.key),
+                    py::arg("broker_keys") = to_python(options.broker_keys), py::arg("parent") = parent);
+  });
+}
+
+void bind_log(py::module_& module) {
+  module.def("log_descriptor", [] { return Log::of_this_process().fd(); });
+  module.def("take_log", [] { return to_python(Log::of_this_process().take()); });
+  // A client warns on its log's thread, which a short program could outrun. Destroying one waits for that.
+  module.def("warn_if_env_differs", [] { const Client client({.log = Log::write}); });
 }
 
 void bind_test_broker(py::module_& module) {
@@ -285,6 +352,8 @@ PYBIND11_MODULE(_native, module) {
   bind_jobs(module);
   bind_grant(module);
   bind_session(module);
+  bind_options(module);
+  bind_log(module);
   bind_test_broker(module);
 }
 

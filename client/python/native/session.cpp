@@ -47,6 +47,11 @@ Client& Session::client() {
   return *shared_->client;
 }
 
+std::stop_token Session::closing() {
+  client();
+  return shared_->closing.get_token();
+}
+
 void Session::run(Job& job, Work work) {
   client();
   job.run([shared = shared_, work = std::move(work)](std::stop_source& cancel) {

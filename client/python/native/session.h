@@ -16,8 +16,9 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  // These two throw ErrorCode::closed once it is closed.
+  // These three throw ErrorCode::closed once it is closed.
   Client& client();
+  std::stop_token closing();
   void run(Job& job, Work work);
 
   void close(Job& job);

@@ -28,7 +28,7 @@ class LockLost(Error):
 
 
 class NotHeld(Error, RuntimeError):
-    """This thread or task has not acquired the lock."""
+    """The caller has not acquired the lock."""
 
 
 class Deadlock(Error):
@@ -63,4 +63,4 @@ _CLASSES: list[type[Error]] = [
 _native.error_classes.update(enumerate(_CLASSES, start=1))
 
 for _class in (Error, NotHeld, *_CLASSES):
-    _class.__module__ = "baton"  # For tracebacks.
+    _class.__module__ = "baton_client"  # For tracebacks.

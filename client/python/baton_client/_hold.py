@@ -8,7 +8,7 @@ from typing import Any
 from . import _native
 from ._arguments import Duration, Text, encoded, optional_seconds
 from ._calls import BlockingCall, Call, LoopCall, block, request, see_through
-from ._errors import Error, InvalidArgument, LockLost
+from ._errors import Error, InvalidArgument, LimitExceeded, LockLost
 
 
 class HoldMethods(ABC):
@@ -160,6 +160,8 @@ class Hold(HoldMethods):
         except InvalidArgument:
             raise  # Refused, with the hold untouched.
         except BaseException as error:
+            if isinstance(error, LimitExceeded) and self.held:
+                raise  # There was no thread to wait on, so the hold is untouched too.
             if isinstance(error, Error) or not call.job.done() or not self.held:
                 self._was_lost = not self._ended
                 self._drop()

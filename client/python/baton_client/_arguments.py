@@ -9,7 +9,7 @@ from . import _native
 from ._errors import InvalidArgument
 
 Text = str | bytes
-Duration = float | timedelta
+Duration = float | timedelta | str
 
 
 def encoded(text: Text, what: str) -> bytes:
@@ -30,8 +30,15 @@ def decoded(data: bytes) -> str:
 def seconds(duration: Duration, what: str) -> float:
     if isinstance(duration, timedelta):
         return duration.total_seconds()
+    if isinstance(duration, str):
+        try:
+            return _native.parse_duration(duration.encode(errors="replace"))
+        except InvalidArgument as error:
+            raise InvalidArgument(f"{what}: {error}") from None
     if not isinstance(duration, (int, float)):
-        raise TypeError(f"{what} must be seconds or a timedelta, not {type(duration).__name__}")
+        raise TypeError(
+            f"{what} must be seconds, a timedelta or text such as '10s', not {type(duration).__name__}"
+        )
     if math.isnan(duration):
         raise InvalidArgument(f"{what} must be a number, not NaN")
     return float(duration)
@@ -74,20 +81,21 @@ class Terms:
     ttl: float | None
     min_hold: float | None
     value: bytes
+    reentrant: bool = True
 
     def native(self, timeout: float | None, owner: bytes) -> _native.Terms:
         return _native.Terms(
             self.shared, self.limit, timeout, self.poll, self.jitter, self.ttl, self.min_hold, self.value,
-            owner,
+            owner, self.reentrant,
         )
 
 
 def terms_of(
     shared: bool, limit: int | None, poll: Duration | None, jitter: float, ttl: Duration | None,
-    min_hold: Duration | None, value: Text,
+    min_hold: Duration | None, value: Text, reentrant: bool = True,
 ) -> Terms:
     return Terms(
         bool(shared), None if limit is None else unsigned(limit, 32, "limit"), optional_seconds(poll, "poll"),
         float(jitter), optional_seconds(ttl, "ttl"), optional_seconds(min_hold, "min_hold"),
-        encoded(value, "value"),
+        encoded(value, "value"), bool(reentrant),
     )

@@ -6,7 +6,7 @@ never suspends, and block() runs it without a loop.
 
 import asyncio
 import itertools
-import select
+import os
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -15,7 +15,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from . import _native
+from . import _greenlets, _log, _native
 
 T = TypeVar("T")
 Start = Callable[[_native.Job], None]
@@ -31,6 +31,9 @@ REQUESTS_PER_LOOP_AND_CLIENT = 32
 class Call(ABC):
     job: _native.Job
 
+    def __init__(self) -> None:
+        _log.listen()
+
     @abstractmethod
     async def finish(self, timeout: float | None = None) -> None:
         """Returns once the job is done, or after the timeout."""
@@ -41,17 +44,17 @@ class Call(ABC):
 
 class BlockingCall(Call):
     def __init__(self) -> None:
+        super().__init__()
         self._mailbox = _native.Mailbox()
         self.job = _native.Job(self._mailbox, 0)
 
     async def finish(self, timeout: float | None = None) -> None:
-        poller = select.poll()
-        poller.register(self._mailbox, select.POLLIN)
-        handles_signals = threading.current_thread() is threading.main_thread()
+        # Not current_thread(), which leaks an object for each thread that `threading` did not start.
+        handles_signals = threading.get_native_id() == os.getpid()
         step = SIGNAL_CHECK_SECONDS if handles_signals else LONGEST_POLL_SECONDS
         deadline = float("inf") if timeout is None else time.monotonic() + timeout
         while not self.job.done() and (left := deadline - time.monotonic()) > 0:
-            poller.poll(min(step, left) * 1000)
+            _greenlets.wait_until_readable(self._mailbox.fileno(), min(step, left))
 
 
 class Dispatcher:
@@ -81,6 +84,7 @@ _dispatchers: WeakValueDictionary[int, Dispatcher] = WeakValueDictionary()
 
 class LoopCall(Call):
     def __init__(self) -> None:
+        super().__init__()
         loop = asyncio.get_running_loop()
         self._dispatcher = _dispatchers.get(id(loop)) or _dispatchers.setdefault(id(loop), Dispatcher(loop))
         self._number = next(self._dispatcher.numbers)

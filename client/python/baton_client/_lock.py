@@ -1,37 +1,34 @@
-"""Lock objects, which any number of threads and tasks may acquire at once."""
+"""Lock objects, which any number of threads, tasks and greenlets may acquire at once."""
 
 import functools
-import inspect
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Coroutine, Hashable, Sequence
+from collections.abc import Callable, Coroutine, Hashable
 from contextlib import suppress
-from dataclasses import dataclass
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 from . import _native
-from ._arguments import Duration, Terms, Text, encoded, longest_wait
+from ._arguments import Duration, Terms, Text, decoded, encoded, longest_wait
 from ._calls import BlockingCall, Call, LoopCall, block, see_through
-from ._errors import LockLost, NotHeld, Timeout
+from ._decorating import decorate
+from ._errors import InvalidArgument, LockLost, NotHeld, Timeout
 from ._hold import Hold, HoldMethods, drop, release
-from ._owners import caller
-
-if TYPE_CHECKING:
-    from ._client import Client
+from ._info import LockInfo
+from ._log import logger
+from ._owners import Caller, Entry, caller, recorded_among
 
 Held = TypeVar("Held")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-@dataclass(eq=False)
-class Entry:
-    """One acquire of a lock object."""
+class LockClient(Protocol):
+    """What a lock object needs of its Client."""
 
-    caller: bytes
-    site: Hashable = None
-    grants: Sequence[_native.Grant] = ()  # In reach even if Ctrl-C comes before their Holds are made.
-    holds: tuple[Hold, ...] = ()
+    _session: _native.Session
+
+    def inspect(self, name: Text) -> LockInfo:
+        ...
 
 
 def site_of_with() -> Hashable:
@@ -74,7 +71,7 @@ class BaseLock(ABC, Generic[Held]):
     # It has no mutex, which a fork or a signal handler could find locked. Each change is one atomic step.
 
     def __init__(
-        self, client: "Client", names: tuple[Text, ...], terms: Terms, timeout: float | None,
+        self, client: LockClient, names: tuple[Text, ...], terms: Terms, timeout: float | None,
         owner: Text | None,
     ) -> None:
         self._client = client
@@ -85,7 +82,10 @@ class BaseLock(ABC, Generic[Held]):
         self._given_owner = owner
         owner_name = b"" if owner is None else encoded(owner, "owner")
         self._owner = b"=" + owner_name if owner_name else None
-        self._entries: dict[Hashable, list[Entry]] = {}  # By owner, the innermost last.
+        if self._owner is not None and not terms.reentrant:
+            raise InvalidArgument("a lock with reentrant=False has no owner: give only one of the two")
+        self._anyone_may_release = self._owner is not None or not terms.reentrant
+        self._entries: dict[Hashable, list[Entry]] = {}  # By who may release them, the innermost last.
         self._blocks: dict[Hashable, list[Entry]] = {}  # Those of a `with`, by site.
 
     def __repr__(self) -> str:
@@ -96,9 +96,10 @@ class BaseLock(ABC, Generic[Held]):
 
     def acquire(self, blocking: bool | None = None, timeout: Duration | None = None) -> bool:
         """Like threading.Lock's. Without arguments, it waits as the lock was made to."""
-        entry = Entry(caller())
+        entry = Entry(caller(), self._terms.shared)
         try:
-            return block(self._try(BlockingCall, entry, self._wait_of(blocking, timeout)))
+            wait = self._wait_of(blocking, timeout)
+            return block(self._try(BlockingCall, self._begin(entry), wait))
         except BaseException:
             self._abandon(entry)
             raise
@@ -107,29 +108,31 @@ class BaseLock(ABC, Generic[Held]):
         self, blocking: bool | None = None, timeout: Duration | None = None
     ) -> Coroutine[Any, Any, bool]:
         """The hold belongs to the task that calls this, even if another, such as wait_for's, awaits it."""
-        return self._try(LoopCall, Entry(caller()), self._wait_of(blocking, timeout))
+        wait = self._wait_of(blocking, timeout)
+        return self._try(LoopCall, self._begin(Entry(caller(), self._terms.shared)), wait)
 
     def release(self) -> None:
         """Undoes the caller's last acquire. Raises NotHeld if there is none, or LockLost if it was lost."""
-        entry = self._own_entry()
+        entry = self._entry_to_release()
         try:
             block(self._release(BlockingCall, entry))
         finally:
             self._abandon(entry)
 
     def release_async(self) -> Coroutine[Any, Any, None]:
-        return self._release(LoopCall, self._own_entry())
+        return self._release(LoopCall, self._entry_to_release())
 
     @property
     def held(self) -> bool:
         """Whether the caller holds it now. This asks no broker."""
-        entry = self._find_entry()
-        return entry is not None and all(hold.held for hold in entry.holds)
+        entries = self._releasable()
+        entries = self._made_by_caller(entries) or (entries if self._anyone_may_release else [])
+        return bool(entries) and all(hold.held for hold in entries[-1].holds)
 
     def __enter__(self) -> Held:
-        entry = Entry(caller(), site_of_with())
+        entry = Entry(caller(), self._terms.shared, site_of_with())
         try:
-            return block(self._enter(BlockingCall, entry))
+            return block(self._enter(BlockingCall, self._begin(entry)))
         except BaseException:
             self._abandon(entry)
             raise
@@ -144,7 +147,7 @@ class BaseLock(ABC, Generic[Held]):
             self._abandon(entry)
 
     def __aenter__(self) -> Coroutine[Any, Any, Held]:
-        return self._enter(LoopCall, Entry(caller(), site_of_with()))
+        return self._enter(LoopCall, self._begin(Entry(caller(), self._terms.shared, site_of_with())))
 
     def __aexit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
@@ -153,23 +156,7 @@ class BaseLock(ABC, Generic[Held]):
 
     def __call__(self, function: Function) -> Function:
         """Makes a function or coroutine function hold the lock while it runs."""
-        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
-            raise TypeError("a generator runs after its call returns: use `with` inside it")
-
-        async def locked_coroutine(*arguments: Any, **keywords: Any) -> Any:
-            async with self:
-                return await function(*arguments, **keywords)
-
-        def locked_function(*arguments: Any, **keywords: Any) -> Any:
-            with self:
-                result = function(*arguments, **keywords)
-            if inspect.iscoroutine(result):
-                result.close()
-                raise TypeError("the coroutine would run without the lock: decorate the `async def` itself")
-            return result
-
-        locked = locked_coroutine if inspect.iscoroutinefunction(function) else locked_function
-        return cast(Function, functools.wraps(function)(locked))
+        return cast(Function, decorate(self, function))
 
     @abstractmethod
     def _start(self, job: _native.Job, terms: _native.Terms) -> None:
@@ -184,15 +171,34 @@ class BaseLock(ABC, Generic[Held]):
             return self._timeout
         return longest_wait(blocking is None or blocking, timeout)
 
+    def _begin(self, entry: Entry) -> Entry:
+        """It is no coroutine, because that could run in another task's context."""
+        if self._owner is not None:
+            entry.owner = self._owner
+        elif self._terms.reentrant:
+            entry.choose_owner(self._client._session, self._encoded_names)
+        entry.begin(self._client._session, self._encoded_names)
+        return entry
+
+    def _warn_if_it_blocks_the_holder(self, entry: Entry) -> None:
+        name = entry.name_that_it_would_block(self._client._session, self._encoded_names)
+        if name is not None:
+            logger.warning(
+                "waiting for %r blocks the thread that took it, so the wait may never end. In a task, use "
+                "`async with` or acquire_async(). To re-enter the hold, give both locks the same `owner`",
+                decoded(name),
+            )
+
     async def _take(self, kind: type[Call], entry: Entry, timeout: float | None) -> None:
-        owner = self._owner or entry.caller
-        terms = self._terms.native(timeout, owner)
+        if kind is BlockingCall and timeout != 0 and self._terms.limit is None:
+            self._warn_if_it_blocks_the_holder(entry)
+        terms = self._terms.native(timeout, entry.owner)
         call = kind()
         try:
             await see_through(call, lambda job: self._start(job, terms))
             entry.grants = call.job.take()
             entry.holds = tuple(Hold(self._client._session, *pair) for pair in zip(self._names, entry.grants))
-            self._entries.setdefault(owner, []).append(entry)
+            self._entries.setdefault(self._releaser(entry.caller), []).append(entry)
         except BaseException:
             self._abandon(entry)
             raise
@@ -241,29 +247,50 @@ class BaseLock(ABC, Generic[Held]):
 
     def _forget(self, entry: Entry) -> None:
         _pins.discard(entry)
-        # Other threads may be adding to a given owner's stack.
-        remove(self._entries, self._owner or entry.caller, entry, keep_key=self._owner is not None)
+        entry.end()
+        # Other threads may be adding to a stack that they all share.
+        remove(self._entries, self._releaser(entry.caller), entry, keep_key=self._anyone_may_release)
         if entry.site is not None:
             remove(self._blocks, entry.site, entry)
 
-    def _find_entry(self) -> Entry | None:
+    def _releaser(self, who: Caller) -> int | None:
+        """Releasing asks less than re-entering does: any context of the task or thread may do it."""
+        return None if self._anyone_may_release else who.task_or_thread
+
+    def _releasable(self) -> list[Entry]:
+        return list(self._entries.get(self._releaser(caller()), ()))
+
+    def _made_by_caller(self, entries: list[Entry]) -> list[Entry]:
         me = caller()
-        entries = self._entries.get(self._owner or me, [])[::-1]
-        return next((entry for entry in entries if entry.caller == me), entries[0] if entries else None)
+        own = recorded_among([entry for entry in entries if entry.caller == me])
+        return [entry for entry in entries if entry in own]
 
     def _own_entry(self) -> Entry:
-        entry = self._find_entry()
-        if entry is None:
-            raise NotHeld(f"this thread or task has not acquired {self!r}. To share it, give it an owner")
-        return entry
+        entries, me = self._releasable(), caller()
+        if not entries:
+            raise NotHeld(
+                f"{self!r} has not been acquired" if self._anyone_may_release else
+                f"this thread or task has not acquired {self!r}. To share it, give it an owner, or "
+                "reentrant=False"
+            )
+        if len(entries) > 1:
+            entries = self._made_by_caller(entries) or [old for old in entries if old.caller == me] or entries
+        return entries[-1]
+
+    def _entry_to_release(self) -> Entry:
+        entries = self._releasable()
+        if not self._terms.reentrant and len(entries) > 1 and not self._made_by_caller(entries):
+            # If one job's hold was lost and the next job has the lock, the first must not release that.
+            return entries[0]
+        return self._own_entry()
 
     def _entry_at(self, site: Hashable) -> Entry:
         entries = self._blocks.get(site)
-        return entries[-1] if entries else self._own_entry()  # An ExitStack leaves from another frame.
+        return entries[-1] if entries else self._entry_to_release()  # An ExitStack leaves from another frame.
 
 
 class Lock(BaseLock[Hold], HoldMethods):
-    """From Client.lock. Like a threading.RLock, it belongs to the thread or task that acquired it.
+    """From Client.lock. Like a threading.RLock, it belongs to the thread, task or greenlet that acquired it.
 
     It has a Hold's methods too, which act on the caller's hold, and raise NotHeld if there is none.
     """
@@ -304,6 +331,8 @@ class MultiLock(BaseLock[tuple[Hold, ...]]):
         return self._own_entry().holds
 
     def _start(self, job: _native.Job, terms: _native.Terms) -> None:
+        if not self._names:
+            raise InvalidArgument("lock_all needs at least one name")
         self._client._session.acquire_all(job, self._encoded_names, terms)
 
     def _shown(self, holds: tuple[Hold, ...]) -> tuple[Hold, ...]:

@@ -28,6 +28,7 @@ class WaiterInfo:
     connected: bool
     shared: bool
     limit: int | None
+    cycle: tuple[str, ...] = ()  # The names whose holders lead back to its client's `parent`, if any do.
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,14 @@ def holders_of(rows: list[Row]) -> list[HolderInfo]:
     return [HolderInfo(*_fields(row)) for row in rows]
 
 
+def _waiter_of(row: Row) -> WaiterInfo:
+    label, session, waited_for, connected, shared, limit, cycle = _fields(row)
+    return WaiterInfo(label, session, waited_for, connected, shared, limit, tuple(map(decoded, cycle)))
+
+
 def lock_of(row: Row) -> LockInfo:
     name, holders, waiters = _fields(row)
-    return LockInfo(name, holders_of(holders), [WaiterInfo(*_fields(waiter)) for waiter in waiters])
+    return LockInfo(name, holders_of(holders), [_waiter_of(waiter) for waiter in waiters])
 
 
 def status_of(row: Row) -> BrokerStatus:

@@ -3,20 +3,20 @@
 import builtins
 import os
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
-from . import _native
+from . import _log, _native
 from ._arguments import (
-    Duration, Terms, Text, encoded, longest_wait, optional_seconds, seconds, terms_of, unsigned,
+    Duration, Terms, Text, decoded, encoded, longest_wait, optional_seconds, seconds, terms_of, unsigned,
 )
-from ._calls import BlockingCall, Call, LoopCall, Start, block, complete, request, see_through
-from ._errors import Error, InvalidArgument
+from ._calls import BlockingCall, Call, LoopCall, Start, block, complete, see_through
+from ._errors import InvalidArgument
 from ._info import BrokerStatus, DetachedHold, LockInfo, lock_of, status_of
 from ._lock import Lock, MultiLock
 from ._watch import Watch
 
 Key = str | os.PathLike[str]
+SomeClient = TypeVar("SomeClient", bound="Client")
 
 
 def _addresses(given: str | Iterable[str]) -> list[bytes]:
@@ -32,10 +32,10 @@ def _ask(start: Start) -> Any:
 
 
 class Client:
-    """One session with one group of brokers, for any number of threads, tasks and event loops.
+    """One session with one group of brokers, for any number of threads, tasks, greenlets and event loops.
 
     It connects on first use, and reconnects by itself. Its heartbeats need no GIL. A forked or unpickled
-    copy has a session of its own, and no holds. Durations are seconds or timedeltas.
+    copy has a session of its own, and no holds. Durations are seconds, timedeltas or text such as "1h30m".
     """
 
     def __init__(
@@ -49,11 +49,16 @@ class Client:
         release_on_disconnect: bool = False,
         key: Key = "",
         broker_keys: Key | Iterable[Key] = (),
+        parent: tuple[Text, int] | None = None,
     ) -> None:
         if majority is not None and brokers is not None:
             raise InvalidArgument("give either brokers or majority, not both")
         if isinstance(majority, (str, bytes)):
             raise TypeError("majority must be a list, with an entry for each independent broker or group")
+        if brokers is None and majority is None and "BATON_BROKER" in os.environ:
+            _log.listen()
+            _native.warn_if_env_differs()
+            _log.flush()
         if brokers is None:
             brokers = "127.0.0.1:7411" if majority is None else ()
         if isinstance(broker_keys, (str, os.PathLike)):
@@ -62,14 +67,23 @@ class Client:
             _addresses(brokers), _addresses(majority or ()), seconds(session_timeout, "session_timeout"),
             seconds(connect_timeout, "connect_timeout"), encoded(label, "label"), bool(release_on_disconnect),
             os.fsencode(key), [os.fsencode(broker_key) for broker_key in broker_keys],
+            parent and (encoded(parent[0], "parent's name"), unsigned(parent[1], 64, "parent's token")),
         ))
+
+    @classmethod
+    def from_env(cls: type[SomeClient], **options: Any) -> SomeClient:
+        """Makes a client from the BATON_* variables that the `baton` command reads. Keywords replace them."""
+        found = _native.options_from_env()
+        found["brokers"] = None if options.get("majority") is not None else [*map(decoded, found["brokers"])]
+        return cls(**found | options)
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._options
 
     def __setstate__(self, options: tuple[Any, ...]) -> None:
-        self._options = options
-        self._session = _native.Session(*options)
+        self._options = options if len(options) > 8 else (*options, None)  # Release 0.1 had no `parent`.
+        _log.listen()
+        self._session = _native.Session(*self._options)
 
     def __repr__(self) -> str:
         brokers, majority, *_ = self._options
@@ -112,6 +126,7 @@ class Client:
         jitter: float = 0.2,
         value: Text = "",
         owner: Text | None = None,
+        reentrant: bool = True,
     ) -> Lock:
         """Makes a lock object, for `with`, `async with`, acquire() or decorating. It takes nothing yet.
 
@@ -122,9 +137,10 @@ class Client:
         min_hold           The lock stays taken this long after the grant, even if it is released.
         poll, jitter       Tries at this interval, give or take that fraction, and never joins the queue.
         value              Shown to watchers while it is held.
-        owner              Who may re-enter and release it. By default, the thread or task that acquired it.
+        owner              Who may re-enter and release it. By default, the code that acquired it.
+        reentrant          If False, it never re-enters and any thread may release it, as a threading.Lock.
         """
-        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value)
+        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value, reentrant)
         return Lock(self, (name,), terms, longest_wait(blocking, timeout), owner)
 
     def lock_all(
@@ -141,11 +157,12 @@ class Client:
         jitter: float = 0.2,
         value: Text = "",
         owner: Text | None = None,
+        reentrant: bool = True,
     ) -> MultiLock:
         """Like lock(), for up to 128 names at once. Two of these cannot deadlock, whatever their order."""
         if isinstance(names, (str, bytes)):
             raise TypeError("lock_all takes a list of names. For one name, use lock")
-        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value)
+        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value, reentrant)
         return MultiLock(self, tuple(names), terms, longest_wait(blocking, timeout), owner)
 
     def acquire_detached(
@@ -214,14 +231,6 @@ class Client:
         call = kind()
         try:
             await see_through(call, lambda job: session.acquire_detached(job, key, native_terms))
-        except BaseException:
-            # If it was granted all the same, nobody will know its handle.
-            with suppress(Error):
-                if call.job.done():
-                    handle = call.job.take()[0].encode()
-                    await request(kind(), session, lambda job: session.release_detached(job, handle))
-            raise
-        else:
             return DetachedHold(*call.job.take())
         finally:
-            call.job.abandon()
+            call.job.abandon()  # This gives back a hold whose handle was not taken.

@@ -1,0 +1,1 @@
+from baton_client.testing import *  # noqa: F401, F403
