@@ -16,14 +16,18 @@ add_library(baton_broker_core STATIC
   primary/sessions.cpp
   primary/tokens.cpp
   primary/watches.cpp
+  replica/lease_bound.cpp
   replica/mirror.cpp
   replica/peer_messages.cpp
   replica/peers.cpp
+  replica/promotion.cpp
+  replica/relocation.cpp
   replica/replica.cpp
   replica/replica_operator.cpp
   replica/roster_keeper.cpp
   replica/standbys.cpp
   replica/succession.cpp
+  replica/unarbitrated.cpp
   table/deadlock.cpp
   table/entry.cpp
   table/lock_table.cpp
@@ -31,7 +35,8 @@ add_library(baton_broker_core STATIC
   tally/tally.cpp)
 target_link_libraries(baton_broker_core PUBLIC baton_common)
 
-add_library(baton_store STATIC store/ledger_store.cpp store/store.cpp store/store_writer.cpp)
+add_library(baton_store STATIC store/ledger_store.cpp store/store.cpp store/store_writer.cpp
+  store/whereabouts.cpp)
 target_link_libraries(baton_store PUBLIC baton_broker_core PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
 
 add_library(baton_arbiter STATIC

@@ -388,8 +388,12 @@ struct Report {
   std::uint64_t holds = 0;
   std::uint64_t waits = 0;
   std::vector<std::string> notes;
-  Revision revision{};  // The newest that this broker understands.
-  BATON_MESSAGE(4, call, epoch, primary, in_sync, version, sessions, holds, waits, notes, revision)
+  Revision revision{};     // The newest that this broker understands.
+  bool led_epoch = false;  // It was the primary of `epoch`, so it has every commit of that.
+  Duration last_commit{};  // Rises with what it has stored. It compares only within an epoch.
+  std::string discards;    // What a forced promotion of this broker would lose.
+  BATON_MESSAGE(4, call, epoch, primary, in_sync, version, sessions, holds, waits, notes, revision, led_epoch,
+                last_commit, discards)
 };
 
 struct Answer {

@@ -88,6 +88,10 @@ const std::vector<Setting>& all_settings() {
        [](Settings& to, const Given& given) {
          to.limits.session_timeout = duration_of(given, limits::shortest_session_timeout, 24h);
        }},
+      {"max_earlier_session_timeout", "D", "The cap to assume of a lost data folder (default 60s)",
+       [](Settings& to, const Given& given) {
+         to.limits.earlier_session_timeout = duration_of(given, limits::shortest_session_timeout, 24h);
+       }},
       {"max_ttl", "D", "The longest TTL or minimum hold (default 8760h)",
        [](Settings& to, const Given& given) {
          to.limits.ttl = duration_of(given, limits::shortest_ttl, limits::longest_ttl);

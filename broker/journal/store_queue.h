@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -7,12 +8,34 @@
 
 namespace baton::broker {
 
+// Whether a data folder is where it last got new records. If not, the original may still be in use.
+enum class Origin : std::uint8_t {
+  home = 0,
+  moved = 1,   // It has another address, or is a copy that was made after a clean stop.
+  copied = 2,  // From a broker that was running or had crashed, so it may lack commits.
+};
+
+// What a broker stores for itself alone.
+struct LocalFacts {
+  std::uint64_t cap_epoch = 0;
+  Duration cap{};                  // The longest session that the primary of that epoch would open.
+  std::uint64_t forced_epoch = 0;  // One more than its stored epoch, when it was last told to take over.
+  BATON_FIELDS(cap_epoch, cap, forced_epoch)
+  bool operator==(const LocalFacts&) const = default;
+};
+
 // What a broker finds in its data folder.
 struct Stored {
   std::uint64_t broker = 0;  // Its random id, which also names a group that it founds.
   Ledger ledger;
   Duration clock_offset{};  // Group time less this machine's boot clock.
   bool rebooted = false;    // Since the last write, so group time has stood still.
+  Time last_commit;         // In group time.
+  LocalFacts local;
+
+  // Away from home, `broker` is a new id. The first batch with changes makes this the folder's home.
+  Origin origin = Origin::home;
+  std::uint64_t former_broker = 0;
 };
 
 // Changes to write in one transaction.
@@ -21,26 +44,36 @@ struct StoreBatch {
   std::vector<Change> changes;
   std::uint64_t ticket = 0;  // Reported back once this and every earlier batch are on disk.
   Duration clock_offset{};   // Group time less this machine's boot clock.
+  std::optional<LocalFacts> local;
 };
 
 // The core's side of the store: what is still to be written, and how far the disk has come.
 class StoreQueue {
  public:
-  explicit StoreQueue(Ledger ledger) : ledger_(std::move(ledger)) {}
+  StoreQueue(Ledger ledger, const LocalFacts& local) : ledger_(std::move(ledger)), local_(local) {}
 
   // What the store will have once everything is written.
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] const LocalFacts& local() const { return local_; }
+  [[nodiscard]] bool has_had_changes() const { return has_had_changes_; }
+
+  void set_local(const LocalFacts& local) {
+    if (local == local_) return;
+    unwritten_.local = local_ = local;
+    ++last_ticket_;
+  }
 
   void push(const Change& change) {
     ledger_.apply(change);
     unwritten_.changes.push_back(change);
+    has_had_changes_ = true;
     ++last_ticket_;
   }
 
   // Takes what belongs in the store.
   void replace(const Ledger& ledger) {
     ledger_ = {};
-    unwritten_ = {.replaces_all = true};
+    unwritten_ = {.replaces_all = true, .local = unwritten_.local};
     push(ledger.group);
     for (const auto& [id, session] : ledger.sessions) push(session);
     for (const auto& [key, claim] : ledger.claims) {
@@ -48,7 +81,7 @@ class StoreQueue {
     }
   }
 
-  [[nodiscard]] bool has_batch() const { return !unwritten_.changes.empty(); }
+  [[nodiscard]] bool has_batch() const { return !unwritten_.changes.empty() || unwritten_.local; }
   StoreBatch take_batch(Duration clock_offset) {
     unwritten_.ticket = last_ticket_;
     unwritten_.clock_offset = clock_offset;
@@ -67,6 +100,8 @@ class StoreQueue {
 
  private:
   Ledger ledger_;
+  LocalFacts local_;
+  bool has_had_changes_ = false;
   StoreBatch unwritten_;
   std::uint64_t last_ticket_ = 0;
   std::uint64_t stored_ticket_ = 0;

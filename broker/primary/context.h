@@ -10,6 +10,7 @@ namespace baton::broker {
 // Each refuses only what is new, so a broker that comes back with a lower one keeps every session and hold.
 struct Limits {
   Duration session_timeout = std::chrono::seconds(60);
+  Duration earlier_session_timeout = std::chrono::seconds(60);  // Assumed where the true cap is not known.
   std::size_t sessions = 65'536;
   std::size_t sessions_per_connection = 64;
   std::size_t claims = 8'000'000;

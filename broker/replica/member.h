@@ -20,8 +20,8 @@ inline constexpr Duration closed_silence = std::chrono::milliseconds(200);
 // A disk that takes longer over a write counts as stuck.
 inline constexpr Duration store_lag = std::chrono::seconds(3);
 
-// With no arbiter, a standby trusts that it is in sync for the first of these after the primary's last
-// word, so the primary must not carry on alone before the second.
+// With no arbiter, a standby trusts that it is in sync for the first of these after it sent what
+// the primary last answered, so the primary must not carry on alone before the second.
 inline constexpr Duration unarbitrated_trust = std::chrono::milliseconds(1900);
 inline constexpr Duration unarbitrated_drop = std::chrono::milliseconds(2000);
 
@@ -58,7 +58,14 @@ struct Member {
   StoreQueue store;
   ReplicaOutput output;
   Tally tally;
+  Time last_commit;  // In group time.
+  Origin origin_at_start = Origin::home;
+  BrokerId former_id = 0;
 
+  // A folder is at home once it has new records, and one that has none has nothing to be wrong about.
+  [[nodiscard]] Origin origin() const {
+    return store.has_had_changes() || group().epoch.number == 0 ? Origin::home : origin_at_start;
+  }
   [[nodiscard]] const GroupRecord& group() const { return store.ledger().group; }
   [[nodiscard]] bool has_arbiter() const { return config.arbitration != peer::Arbitration::none; }
 

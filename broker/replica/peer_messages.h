@@ -73,12 +73,24 @@ struct StartOver {
   BATON_MESSAGE(6, epoch, join)
 };
 
+// With no arbiter, the primary's word that a standby is in sync, and will not be dropped for a while.
+struct Assurance {
+  std::uint64_t process = 0;
+  Time since;  // The `sent` of a Hello from that process.
+  BATON_FIELDS(process, since)
+};
+
 // Since release 0.2. Sent to each member with every beat, and has whatever a beat cannot: release 0.1 stops
 // listening to a member that publishes a frame that it does not know, but drops one that is sent directly.
 struct Hello {
   std::uint64_t process = 0;  // As in its beats.
   wire::Revision revision{};  // The newest that it understands.
-  BATON_MESSAGE(7, process, revision)
+  Time sent;                  // On its own machine's clock.
+  Duration cap{};             // Its --max-session-timeout.
+  Time last_commit;
+  bool is_copy = false;  // Its data folder is not the one that this member used to have.
+  Assurance assurance;
+  BATON_MESSAGE(7, process, revision, sent, cap, last_commit, is_copy, assurance)
 };
 
 using Message = std::variant<Beat, Changes, Ack, Fetch, Piece, StartOver, Hello>;

@@ -28,8 +28,9 @@ void Peers::heard(PeerIndex index, BrokerId id, const peer::Beat& beat) {
   if (peer.id != 0 && peer.id != id) {
     member_.output.say(
         Severity::warning,
-        fmt::format("{} has a new id, so its data folder was wiped or replaced: it starts as a stranger",
-                    name_of(peer)));
+        fmt::format(
+            "{} has a new id, so its data folder was wiped, moved or replaced: it starts as a stranger",
+            name_of(peer)));
   }
   if (peer.id != id || peer.beat.process != beat.process) {
     peer.hello.reset();
@@ -42,6 +43,10 @@ void Peers::heard(PeerIndex index, BrokerId id, const peer::Beat& beat) {
   peer.is_self = id == member_.id && beat.process == member_.config.process;
   peer.garble.clear();
   met_clone_ = met_clone_ || (id == member_.id && !peer.is_self);
+  // A member that has changed its address must no longer be looked for at the old one.
+  for (Peer& other : peers_) {
+    if (other.id == id && !is_live(other)) other.id = 0;
+  }
 }
 
 void Peers::heard(BrokerId id) {
@@ -49,7 +54,14 @@ void Peers::heard(BrokerId id) {
 }
 
 void Peers::heard(PeerIndex index, const peer::Hello& hello) {
-  if (hello.process == peers_[index].beat.process) peers_[index].hello = hello;
+  Peer& peer = peers_[index];
+  if (hello.process == peer.beat.process && (!peer.hello || peer.hello->sent <= hello.sent))
+    peer.hello = hello;
+}
+
+void Peers::garbled(PeerIndex index, std::string why) {
+  peers_[index].garble = std::move(why);
+  peers_[index].garbled_at = member_.now;
 }
 
 void Peers::set_connected(PeerIndex index, bool connected) {
@@ -61,6 +73,7 @@ void Peers::forgive(Duration own_pause) {
   if (own_pause > timing::silence) long_pause_ended_ = member_.now;
   for (Peer& peer : peers_) {
     peer.heard += own_pause;
+    peer.met += own_pause;
     peer.reconnect_at += own_pause;
   }
 }
@@ -101,6 +114,20 @@ std::string Peers::name_of(BrokerId id) const {
   return peer != nullptr ? name_of(*peer) : fmt::format("broker {}", id);
 }
 
+bool Peers::has_looked_around() const {
+  return std::none_of(peers_.begin(), peers_.end(),
+                      [this](const Peer& peer) { return peer.id == 0 && awaits_hello(peer); });
+}
+
+bool Peers::awaits_hello(const Peer& peer) const {
+  return !peer.hello && member_.now < peer.met + timing::silence;
+}
+
+bool Peers::shows_own_data(const Peer& peer) const {
+  return is_live(peer) && peer.beat.epoch.number != 0 &&
+         peer.beat.epoch.group == member_.group().epoch.group && !(peer.hello && peer.hello->is_copy);
+}
+
 std::string Peers::mismatch(const Peer& peer) const {
   const GroupConfig& config = member_.config;
   const std::uint64_t group = member_.group().epoch.group;
@@ -129,7 +156,7 @@ std::string Peers::mismatch(const Peer& peer) const {
 Consent Peers::consent_to(wire::Revision revision, const Peer& peer) const {
   if (revision <= (peer.hello ? peer.hello->revision : wire::Revision::release_0_1)) return {Consent::given};
   // The Hello of a process that has only just started may still be on its way.
-  if (!peer.hello && member_.now < peer.met + timing::silence) return {Consent::not_yet_known};
+  if (awaits_hello(peer)) return {Consent::not_yet_known};
   if (peer.id == 0) {
     return {Consent::refused, name_of(peer) + " has not been heard from: start it, or take it out of --peer"};
   }

@@ -16,6 +16,7 @@ struct Peer {
   Time reconnect_at;
   bool is_self = false;  // So that all members can be given the same --peer list.
   std::string garble;    // Why its frames cannot be read.
+  Time garbled_at;
 };
 
 // What this broker knows of the others.
@@ -26,7 +27,7 @@ class Peers {
   void heard(PeerIndex index, BrokerId id, const peer::Beat& beat);
   void heard(BrokerId id);
   void heard(PeerIndex index, const peer::Hello& hello);
-  void garbled(PeerIndex index, std::string why) { peers_[index].garble = std::move(why); }
+  void garbled(PeerIndex index, std::string why);
   void set_connected(PeerIndex index, bool connected);
 
   // Silence counts for nothing while this process itself was not running.
@@ -39,6 +40,13 @@ class Peers {
   [[nodiscard]] std::vector<const Peer*> others() const;
   [[nodiscard]] std::string name_of(const Peer& peer) const;
   [[nodiscard]] std::string name_of(BrokerId id) const;
+
+  // Just after a start, a member that has not been heard may well be running.
+  [[nodiscard]] bool has_looked_around() const;
+  [[nodiscard]] bool awaits_hello(const Peer& peer) const;
+
+  // Whether it is here with the data that it had, and so can show that it has not been primary meanwhile.
+  [[nodiscard]] bool shows_own_data(const Peer& peer) const;
 
   // Why this broker and that one cannot work together, or nothing.
   [[nodiscard]] std::string mismatch(const Peer& peer) const;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "broker/replica/lease_bound.h"
+#include "broker/replica/relocation.h"
 #include "common/overloaded.h"
 
 namespace baton::broker {
@@ -24,11 +26,25 @@ Replica::AsStandby::AsStandby(Replica& replica)
       succession(replica.member_, replica.peers_, replica.roster_, mirror) {}
 
 Replica::Replica(GroupConfig config, Stored stored, Time now)
-    : member_{std::move(config), stored.broker, now, StoreQueue(std::move(stored.ledger))},
+    : member_{.config = std::move(config),
+              .id = stored.broker,
+              .now = now,
+              .store = StoreQueue(std::move(stored.ledger), stored.local),
+              .last_commit = stored.last_commit,
+              .origin_at_start = stored.origin,
+              .former_id = stored.former_broker},
       clock_offset_(stored.clock_offset),
       rebooted_(stored.rebooted),
       as_standby_(std::make_unique<AsStandby>(*this)),
-      next_beat_(now) {}
+      next_beat_(now) {
+  if (member_.origin() == Origin::home) return;
+  member_.output.say(
+      Severity::warning,
+      member_.config.peers.empty()
+          ? "its data folder has a new place or address: if it is a copy, never start the original"
+          : "its data folder was moved or copied, so it joins as a new member, and does not take "
+            "over on that data while another may have the original");
+}
 
 void Replica::advance(Time now) {
   retired_.reset();
@@ -114,6 +130,8 @@ void Replica::act_as_standby() {
                                                    peers_.name_of(*leader), leader->beat.epoch.number));
     mirror.follow(leader->index, leader->beat.epoch);
   }
+  if (leader != nullptr && leader->hello && leader->beat.epoch == member_.group().epoch)
+    remember_cap(member_, leader->hello->cap);
   mirror.flush();
 }
 
@@ -142,11 +160,10 @@ void Replica::take_over(const Takeover& takeover) {
   GroupRecord& group = from.ledger.group;
   from.complete = mirrored && group.mirrors_are_complete && !takeover.blind &&
                   group.epoch.number + 1 == takeover.epoch.number;
-  if (group.epoch.number == 0 || takeover.blind)
+  if (group.epoch.number == 0 || takeover.blind || member_.origin() != Origin::home)
     group.ceiling = std::max(group.ceiling, member_.config.wall_clock());
-  const Duration cap = member_.config.limits.session_timeout;
-  const Time after_every_lease = member_.now + clock_offset_ + cap + cap / 50;
-  if (takeover.blind) group.quiet_until = after_every_lease;
+  const Time after_every_lease = group_time() + takeover.longest_lease + takeover.longest_lease / 50;
+  if (takeover.blind) group.quiet_until = std::max(group.quiet_until, after_every_lease);
   if (group.epoch.number == 0) group.young_until = after_every_lease;
   if (std::exchange(rebooted_, false) && !mirrored) group.timeline = takeover.epoch.number;
   if (group.primary != 0 && group.primary != member_.id) {
@@ -157,6 +174,7 @@ void Replica::take_over(const Takeover& takeover) {
   member_.output.say(Severity::info,
                      fmt::format("primary in epoch {}: {}", group.epoch.number, takeover.why));
   as_primary_ = std::make_unique<AsPrimary>(*this, from);
+  remember_cap(member_, member_.config.limits.session_timeout);
   successor_ = 0;
 }
 
@@ -205,7 +223,7 @@ void Replica::beat() {
   member_.publish(peer::Beat{.process = member_.config.process,
                              .epoch = group.epoch,
                              .primary = as_primary_ != nullptr,
-                             .led_epoch = group.was_led_by(member_.id),
+                             .led_epoch = led_stored_epoch(member_, peers_),
                              .sync = member_.config.sync,
                              .arbitration = member_.config.arbitration,
                              .roster = roster_.known(),
@@ -213,12 +231,22 @@ void Replica::beat() {
                              .now = member_.now + clock_offset_,
                              .successor = successor_,
                              .leaving = stop_by_ != never});
-  if (member_.config.revision != wire::Revision::release_0_1) {
-    for (const Peer* peer : peers_.others())
-      member_.send(peer->index, peer::Hello{member_.config.process, member_.config.revision});
-  }
+  if (member_.config.revision != wire::Revision::release_0_1) send_hellos();
   peers_.renew_silent_links();
   log_new_notes();
+}
+
+void Replica::send_hellos() {
+  peer::Hello hello{.process = member_.config.process,
+                    .revision = member_.config.revision,
+                    .sent = member_.now,
+                    .cap = member_.config.limits.session_timeout,
+                    .last_commit = member_.last_commit,
+                    .is_copy = is_copy(member_, peers_)};
+  for (const Peer* peer : peers_.others()) {
+    if (as_primary_) hello.assurance = as_primary_->standbys.assure(*peer);
+    member_.send(peer->index, hello);
+  }
 }
 
 void Replica::prepare_to_stop() {
@@ -245,7 +273,9 @@ Time Replica::deadline() const {
 
 std::optional<StoreBatch> Replica::take_batch() {
   if (!member_.store.has_batch()) return std::nullopt;
-  return member_.store.take_batch(clock_offset_);
+  StoreBatch batch = member_.store.take_batch(clock_offset_);
+  if (!batch.changes.empty()) member_.last_commit = group_time();
+  return batch;
 }
 
 }  // namespace baton::broker

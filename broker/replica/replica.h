@@ -72,6 +72,7 @@ class Replica {
   [[nodiscard]] bool is_disk_stuck() const { return member_.now - timing::store_lag > disk_probe_.second; }
   [[nodiscard]] std::string rival() const;
   void beat();
+  void send_hellos();
   [[nodiscard]] bool is_serving() const { return as_primary_ && as_primary_->primary.serving(); }
 
   void answer(const Route& route, const wire::Status& status);

@@ -1,6 +1,8 @@
 // What operators ask of a broker, and what it tells them.
 #include <fmt/core.h>
 
+#include "broker/replica/promotion.h"
+#include "broker/replica/relocation.h"
 #include "broker/replica/replica.h"
 
 namespace baton::broker {
@@ -33,6 +35,11 @@ void Replica::answer(const Route& route, const wire::Promote& order) {
     if (is_serving()) member_.output.send(route, wire::Answer{order.call, epoch, true});
     return;
   }
+  // The order is repeated, so it can wait for what the members have to say.
+  const std::vector<const Peer*> others = peers_.others();
+  if (std::any_of(others.begin(), others.end(),
+                  [this](const Peer* peer) { return peers_.awaits_hello(*peer); }))
+    return;
   if (std::string objection = objection_to_force(); !objection.empty()) {
     return member_.output.send(route,
                                wire::Refused{Code::not_ready, std::move(objection), order.call, epoch});
@@ -46,11 +53,11 @@ std::string Replica::objection_to_force() const {
     return roster_.failure() +
            ". A promotion needs the arbiter: bring it back, or start an empty one in its place";
   }
-  if (roster_.is_record_foreign()) return "the arbiter's record is another group's: correct --arbiter";
-  if (as_primary_) return roster_.is_record_lost() ? "" : "this broker is already primary";
-  if (const Peer* leader = as_standby_->succession.leader()) {
+  if (as_primary_ && !roster_.is_record_lost()) return "this broker is already primary";
+  if (const Peer* leader = as_standby_ ? as_standby_->succession.leader() : nullptr) {
     return peers_.name_of(*leader) + " is alive and primary: use baton switchover, or stop it first";
   }
+  if (std::string harm = harm_of_promotion(member_, peers_, roster_); !harm.empty()) return harm;
   if (peers_.has_met_clone())
     return "another broker has the same id: wipe the copied data folder, and restart both";
   return member_.store.failure();
@@ -61,11 +68,15 @@ wire::Report Replica::report() const {
                       .primary = is_serving(),
                       .version = BATON_VERSION,
                       .notes = notes(),
-                      .revision = member_.config.revision};
+                      .revision = member_.config.revision,
+                      .led_epoch = led_stored_epoch(member_, peers_),
+                      .last_commit = member_.last_commit.time_since_epoch()};
   if (as_primary_) {
     as_primary_->primary.describe(report);
   } else {
-    report.in_sync = roster_.known().has_standby(member_.id) && !roster_.is_record_lost();
+    report.in_sync = as_standby_->succession.is_in_sync();
+    if (as_standby_->succession.leader() == nullptr)
+      report.discards = discarded_by_promotion(member_, peers_, group_time());
   }
   return report;
 }
@@ -107,9 +118,7 @@ std::vector<std::string> Replica::notes() const {
   } else if (roster_.is_record_lost()) {
     note(
         "the arbiter has lost its record, or never had this group's, so no failover can happen: correct "
-        "--arbiter, or "
-        "run baton promote --force on the primary, or if there is no primary, on the broker with the highest "
-        "epoch");
+        "--arbiter, or if that is right, run baton promote --force with every member in --broker");
   }
   for (const Peer* peer : peers_.others()) note(peers_.mismatch(*peer));
   if (as_primary_) {

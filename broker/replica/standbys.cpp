@@ -14,6 +14,9 @@ constexpr std::size_t backlog_limit = 500'000;
 // A standby is added once it is this close behind, and dropped when it is too far.
 constexpr Duration lag_to_add = 250ms;
 
+// One that is further behind gets no new assurance, so that the last has run out by the time of its drop.
+constexpr Duration lag_to_assure = 250ms;
+
 constexpr Duration forget_after = 5s;
 
 }  // namespace
@@ -111,6 +114,11 @@ std::string Standbys::fault_of(BrokerId id, const Standby& standby) const {
   const Peer* peer = peers_.find(id);
   if (peer == nullptr) return "another broker has its address";
   if (peer->beat.leaving) return "it is stopping";
+  if (peer->closed_at == never && peer->beat.process == standby.assurance.process &&
+      member_.now < standby.assured_until) {
+    return {};
+  }
+  // Release 0.1 needs no assurance, and trusts its copy for a while after any word from the primary.
   const bool may_think_itself_in_sync = !member_.has_arbiter() && peer->closed_at == never &&
                                         member_.now < standby.heard + timing::unarbitrated_drop &&
                                         member_.now > peer->heard + 2 * timing::beat;
@@ -126,6 +134,21 @@ std::string Standbys::fault_of(BrokerId id, const Standby& standby) const {
   if (member_.now - standby.to_apply.second > patience) return "it has fallen behind";
   if (member_.now - standby.to_store.second > timing::store_lag) return "its disk has fallen behind";
   return {};
+}
+
+peer::Assurance Standbys::assure(const Peer& peer) {
+  const auto found = standbys_.find(peer.id);
+  if (member_.has_arbiter() || found == standbys_.end() || !roster_.known().has_standby(peer.id)) return {};
+  Standby& standby = found->second;
+  const bool keeps_up =
+      member_.now - std::min(standby.heard, standby.to_apply.second) <= lag_to_assure &&
+      member_.now - standby.to_store.second <= timing::store_lag - timing::unarbitrated_drop;
+  if (keeps_up && standby.whole && peer.hello && peer.hello->process == standby.process &&
+      peer.hello->sent != standby.assurance.since && can_read_records(peer)) {
+    standby.assurance = {standby.process, peer.hello->sent};
+    standby.assured_until = member_.now + timing::unarbitrated_drop;
+  }
+  return standby.assurance;
 }
 
 bool Standbys::can_read_records(const Peer& peer) const {

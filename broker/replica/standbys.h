@@ -31,6 +31,9 @@ class Standbys {
 
   void forgive(Duration own_pause);
 
+  // With no arbiter, what to tell that member in a Hello. It binds this broker not to drop it for a while.
+  peer::Assurance assure(const Peer& peer);
+
   // An in-sync standby that is fit to take over and has stored that much, or 0.
   [[nodiscard]] BrokerId successor(std::uint64_t stored) const;
   [[nodiscard]] std::optional<Lag> lag_of(BrokerId id) const;
@@ -53,6 +56,9 @@ class Standbys {
     std::pair<std::uint64_t, Time> to_store;
     bool keeps_up = false;
     bool announced = false;
+
+    peer::Assurance assurance;
+    Time assured_until;
   };
 
   void track_pace(Standby& standby) const;

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "broker/replica/lease_bound.h"
+#include "broker/replica/promotion.h"
+#include "broker/replica/relocation.h"
+
 namespace baton::broker {
 namespace {
 
@@ -28,18 +32,20 @@ std::optional<Takeover> Succession::advance(bool may_lead) {
   const bool is_led = leader() != nullptr;
   if (is_led) leaderless_since_ = member_.now;
   if (is_led) forced_at_ = never;
-  if (!member_.has_arbiter()) alert_clients();
+  if (forced_at_ != never && !harm_of_promotion(member_, peers_, roster_).empty()) forced_at_ = never;
+  if (!member_.has_arbiter()) unarbitrated_.advance();
 
   Verdict verdict;
   if (forced_at_ != never) {
-    verdict = {"an operator forced it", {}, true};
+    if (member_.store.is_stored(forced_ticket_)) verdict = {"an operator forced it", {}, true};
   } else if (!is_led) {
     verdict = member_.config.peers.empty() ? alone()
               : member_.has_arbiter()      ? with_arbiter()
-                                           : without_arbiter();
+                                           : unarbitrated_.verdict(leaderless_since_);
   }
   needs_ = verdict.needs;
-  const bool wanted = !verdict.why.empty() && may_lead && !peers_.has_met_clone();
+  const bool has_no_clone = peers_.has_looked_around() && !peers_.has_met_clone();
+  const bool wanted = !verdict.why.empty() && may_lead && has_no_clone;
   wanted_since_ = wanted ? std::min(wanted_since_, member_.now) : never;
 
   // A swap cannot be taken back, so a fresh read comes first, and any late beats with it.
@@ -48,11 +54,20 @@ std::optional<Takeover> Succession::advance(bool may_lead) {
   return has_won() ? proposal_ : std::nullopt;
 }
 
-// Left to itself, a quiet client may miss its primary too late for this broker to trust its copy.
-void Succession::alert_clients() {
-  const Peer* primary = peers_.find(roster_.known().primary);
-  const bool is_silent = primary != nullptr && member_.now >= primary->heard + timing::unarbitrated_alarm;
-  if (!std::exchange(has_alerted_, is_silent) && is_silent) member_.output.greet_all = true;
+// The order is stored first. A broker that crashed just after its swap would otherwise come back as the last
+// primary, and not wait.
+void Succession::force() {
+  if (forced_at_ != never) return;
+  forced_at_ = member_.now;
+  LocalFacts local = member_.store.local();
+  local.forced_epoch = member_.group().epoch.number + 1;
+  member_.store.set_local(local);
+  forced_ticket_ = member_.store.last_ticket();
+}
+
+bool Succession::is_in_sync() const {
+  if (!member_.has_arbiter()) return unarbitrated_.is_in_sync();
+  return roster_.known().has_standby(member_.id) && !roster_.is_record_lost();
 }
 
 bool Succession::has_won() const {
@@ -64,6 +79,8 @@ void Succession::propose(const Verdict& verdict) {
   if (group == 0) group = member_.id;
   const bool leaps = verdict.blind && (roster_.is_record_lost() || !member_.has_arbiter());
   proposal_ = Takeover{{group, highest_epoch() + (leaps ? blind_epoch_leap : 1)}, verdict.why, verdict.blind};
+  if (verdict.blind || member_.group().epoch.number == 0)
+    proposal_->longest_lease = longest_lease(member_, peers_, roster_);
   const Roster next{proposal_->epoch, 0, member_.id};
   forced_at_ != never ? roster_.overwrite(next) : roster_.swap(next);
 }
@@ -77,7 +94,13 @@ std::uint64_t Succession::highest_epoch() const {
   return highest;
 }
 
-Succession::Verdict Succession::alone() const {
+Verdict Succession::alone() const {
+  if (member_.origin() == Origin::copied) {
+    return {.needs =
+                doubt_about_move(member_, peers_) +
+                ", so it may lack holds: use the original, or if that is gone for good, run baton promote "
+                "--force"};
+  }
   if (member_.group().primary == 0) return {"it is the only broker"};
   return {
       .needs =
@@ -85,28 +108,50 @@ Succession::Verdict Succession::alone() const {
           "if the others are gone for good, run baton promote --force"};
 }
 
-Succession::Verdict Succession::with_arbiter() const {
+Verdict Succession::with_arbiter() const {
   const Roster& roster = roster_.known();
   if (roster_.is_record_lost()) return {};
   if (roster.empty()) return with_empty_record();
-  if (roster.names(member_.id)) return {vacancy()};
+  const std::uint64_t stored = member_.group().epoch.number;
+  const bool was_forced = roster.primary == member_.id && member_.store.local().forced_epoch == stored + 1;
+  if (roster.names(member_.id)) return {vacancy(), {}, was_forced};
   if (member_.now < leaderless_since_ + timing::silence) return {};
+  if (member_.origin() != Origin::home) return after_move();
+  if (is_record_of_strangers(member_, peers_, roster_)) {
+    return {
+        .needs =
+            "no primary, and this broker may not take over, since its data folder is new or was wiped, and "
+            "the arbiter has a record already. If that is this group's, start a member that has its data "
+            "folder. If it is another's, or every folder is lost, use another name in --arbiter"};
+  }
+  return unnamed(stored == 0 ? "its data folder is new or was wiped" : "it was not in sync");
+}
+
+Verdict Succession::after_move() const {
+  const Roster& roster = roster_.known();
+  if (const std::string doubt = doubt_about_move(member_, peers_); !doubt.empty()) return unnamed(doubt);
+  if (!roster.names(member_.former_id) || roster.epoch != member_.group().epoch ||
+      peer_with_newer_data(member_, peers_) != nullptr) {
+    return unnamed("its data folder was moved or copied, and is out of date");
+  }
+  return {"its data folder was moved here, and no member has the original"};
+}
+
+Verdict Succession::unnamed(const std::string& cause) const {
   std::string named;
   for (const Peer* peer : peers_.others()) {
-    if (peer->id == 0 || roster.names(peer->id))
+    if (peer->id == 0 || roster_.known().names(peer->id))
       named += (named.empty() ? "" : " or ") + peers_.name_of(*peer);
   }
   if (named.empty()) named = "the last primary";
   return {.needs =
               fmt::format("no primary, and this broker may not take over, since {}. Start {} with its data "
                           "folder, or if that is gone for good, run baton promote --force",
-                          member_.group().epoch.number == 0 ? "its data folder is new or was wiped"
-                                                            : "it was not in sync",
-                          named)};
+                          cause, named)};
 }
 
 // A member that is not heard from may have an epoch, and holders.
-Succession::Verdict Succession::with_empty_record() const {
+Verdict Succession::with_empty_record() const {
   if (member_.group().epoch.number != 0) return {};
   for (const Peer* peer : peers_.others()) {
     if (!peers_.is_live(*peer) || !peers_.mismatch(*peer).empty()) {
@@ -119,6 +164,12 @@ Succession::Verdict Succession::with_empty_record() const {
     return {.needs = fmt::format(
                 "the arbiter has no record, but {} has data: run baton promote --force on that broker",
                 peers_.name_of(*peer))};
+  }
+  // Only one member tries, or two that were given different arbiters would each found a group.
+  for (const Peer* peer : peers_.others()) {
+    if (peer->id > member_.id) continue;
+    if (member_.now < leaderless_since_ + timing::silence) return {};
+    return {.needs = "waiting for " + peers_.name_of(*peer) + " to start the new group: see its notes"};
   }
   return {"the group is new"};
 }
@@ -139,40 +190,6 @@ std::string Succession::vacancy() const {
   }
   if (primary->beat.successor == member_.id) return name + " handed over";
   return primary->beat.successor == 0 || waited ? name + " is no longer primary" : "";
-}
-
-Succession::Verdict Succession::without_arbiter() const {
-  const std::vector<const Peer*> others = peers_.others();
-  if (others.empty()) return {.needs = "--peer names only this broker: name the other one"};
-  const Peer& other = *others.front();
-  const GroupRecord& group = member_.group();
-  const bool led = group.was_led_by(member_.id);
-  // Until it has a copy, the roster may mean its last process, which the primary drops without waiting.
-  const bool in_sync = roster_.known().has_standby(member_.id) && mirror_.is_whole();
-
-  if (peers_.is_live(other)) {
-    if (!peers_.mismatch(other).empty() || other.beat.primary) return {};
-    if (other.beat.successor == member_.id) return {vacancy()};
-    // The other must have had time to hear this broker too, or to act on its handover.
-    if (member_.now < leaderless_since_ + timing::silence && led) return {};
-    if (std::tuple(group.epoch.number, led, member_.id) <
-        std::tuple(other.beat.epoch.number, other.beat.led_epoch, other.id)) {
-      return {};
-    }
-    return {"neither was primary, and its data is the newest", {}, group.epoch.number != 0 && !led};
-  }
-  if (group.epoch.number == 0) return with_empty_record();
-  if (member_.now >= asked_at_ + timing::silence ||
-      (other.id == 0 && member_.now < leaderless_since_ + timing::silence)) {
-    return {.needs =
-                "no primary: with no arbiter, this broker takes over when a client that cannot reach the "
-                "other asks"};
-  }
-  // What it reads just after a pause of its own may be as old as the pause.
-  const bool just_now = std::min(member_.now, other.closed_at) < other.heard + timing::unarbitrated_trust &&
-                        other.heard > peers_.long_pause_ended() + timing::silence;
-  return {
-      peers_.name_of(other) + " is silent, and a client cannot reach it either", {}, !(in_sync && just_now)};
 }
 
 }  // namespace baton::broker

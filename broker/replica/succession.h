@@ -1,8 +1,6 @@
 #pragma once
 
-#include "broker/replica/mirror.h"
-#include "broker/replica/peers.h"
-#include "broker/replica/roster_keeper.h"
+#include "broker/replica/unarbitrated.h"
 
 namespace baton::broker {
 
@@ -10,14 +8,19 @@ namespace baton::broker {
 struct Takeover {
   wire::Epoch epoch;
   std::string why;
-  bool blind = false;  // It may not know every session, so it waits out the cap.
+  bool blind = false;        // It may not know every session, so it waits out their leases.
+  Duration longest_lease{};  // Known only if it is blind, or founds the group.
 };
 
 // A standby's decisions: whom to follow, and when to take over.
 class Succession {
  public:
   Succession(Member& member, Peers& peers, RosterKeeper& roster, const Mirror& mirror)
-      : member_(member), peers_(peers), roster_(roster), mirror_(mirror), leaderless_since_(member.now) {}
+      : member_(member),
+        peers_(peers),
+        roster_(roster),
+        unarbitrated_(member, peers, roster, mirror),
+        leaderless_since_(member.now) {}
 
   // The live primary of this group's newest epoch, or null.
   [[nodiscard]] const Peer* leader() const;
@@ -25,38 +28,33 @@ class Succession {
   // Returns a takeover once it has been won.
   std::optional<Takeover> advance(bool may_lead);
 
-  void client_asked() { asked_at_ = member_.now; }
-  void force() { forced_at_ = std::min(forced_at_, member_.now); }
+  void client_asked() { unarbitrated_.client_asked(); }
+  void force();
+
+  [[nodiscard]] bool is_in_sync() const;
 
   // What it takes to get a primary, if this broker cannot become one by waiting.
   [[nodiscard]] const std::string& needs() const { return needs_; }
 
  private:
-  struct Verdict {
-    std::string why;    // Take over for this reason.
-    std::string needs;  // Or do not, for want of this.
-    bool blind = false;
-  };
-
   [[nodiscard]] Verdict alone() const;
   [[nodiscard]] Verdict with_arbiter() const;
   [[nodiscard]] Verdict with_empty_record() const;
-  [[nodiscard]] Verdict without_arbiter() const;
+  [[nodiscard]] Verdict after_move() const;
+  [[nodiscard]] Verdict unnamed(const std::string& cause) const;
   [[nodiscard]] std::string vacancy() const;
   [[nodiscard]] bool has_won() const;
   [[nodiscard]] std::uint64_t highest_epoch() const;
   void propose(const Verdict& verdict);
-  void alert_clients();
 
   Member& member_;
   Peers& peers_;
   RosterKeeper& roster_;
-  const Mirror& mirror_;
+  Unarbitrated unarbitrated_;
   Time leaderless_since_;
   Time wanted_since_ = never;
-  Time asked_at_;
   Time forced_at_ = never;
-  bool has_alerted_ = false;
+  std::uint64_t forced_ticket_ = 0;
   std::optional<Takeover> proposal_;
   std::string needs_;
 };

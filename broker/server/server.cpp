@@ -42,7 +42,7 @@ class Server {
  public:
   Server(const Settings& settings, int stop_signals)
       : settings_(settings),
-        store_(settings.data),
+        store_(settings.data, settings.listen.text()),
         clients_(context_, settings),
         replica_(group_config(settings), store_.load(), BootClock::now()),
         writer_(store_, news_),

@@ -75,7 +75,7 @@ class Witness {
       throw std::runtime_error(fmt::format("a witness keeps {} groups, with names of up to {} bytes",
                                            group_limit, witness::group_name_bytes));
     }
-    store_.write({{witness::Record::kind, key, witness::encode(witness::Record{name, roster})}});
+    store_.write({.facts = {{witness::Record::kind, key, witness::encode(witness::Record{name, roster})}}});
     groups_[name] = {key, roster};
     log(Severity::info,
         fmt::format("group {}: epoch {}, primary is broker {}, standbys in sync: {}", quoted(name),

@@ -18,6 +18,11 @@ struct ClockRecord {
   BATON_MESSAGE(100, boot_id, offset, reading)
 };
 
+struct LocalRecord {
+  LocalFacts facts;
+  BATON_MESSAGE(2, facts)
+};
+
 using Fact = std::variant<GroupRecord, SessionRecord, ClaimRecord, ClockRecord>;
 
 template <class Record>
@@ -39,6 +44,18 @@ Row row_for(const Change& change) {
                     change);
 }
 
+// A later release may add rows and fields here, and still be rolled back.
+template <class Record>
+Record read_local(Store& store) try {
+  for (const Row& row : store.read(Store::Table::local)) {
+    if (row.kind == Record::kind)
+      return packing::unpack<Record, packing::Unknown::skip>(record_version, row.body);
+  }
+  return {};
+} catch (const DecodeError& error) {
+  store.damaged(error.what());
+}
+
 Store::Format format_for(const GroupRecord& group) {
   switch (group.revision) {
     case wire::Revision::release_0_1:
@@ -51,12 +68,21 @@ Store::Format format_for(const GroupRecord& group) {
 
 }  // namespace
 
-LedgerStore::LedgerStore(std::filesystem::path folder) : store_(std::move(folder), Store::Purpose::broker) {
+LedgerStore::LedgerStore(std::filesystem::path folder, std::string address)
+    : store_(std::move(folder), Store::Purpose::broker) {
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id_;
+  const auto remembered = read_local<Whereabouts>(store_);
+  whereabouts_ =
+      remembered.opened_at({store_.file_identity(), std::move(address)}, store_.was_left_running());
+  // At once, since the next start can no longer tell how the folder was left.
+  if (whereabouts_ != remembered) store_.write({.local = {row_for(0, whereabouts_)}});
 }
 
 Stored LedgerStore::load() {
-  Stored stored{store_.id()};
+  Stored stored{
+      .broker = store_.id(), .local = read_local<LocalRecord>(store_).facts, .origin = whereabouts_.origin};
+  if (stored.origin != Origin::home)
+    stored.former_broker = std::exchange(stored.broker, whereabouts_.next_id);
   ClockRecord clock{.reading = Time(greatest_age)};
   for (const Row& row : store_.read()) {
     try {
@@ -72,24 +98,32 @@ Stored LedgerStore::load() {
   const bool same_boot = !boot_id_.empty() && clock.boot_id == boot_id_;
   stored.clock_offset = same_boot ? std::max(clock.offset, as_if_no_time_passed) : as_if_no_time_passed;
   stored.rebooted = !same_boot;
+  stored.last_commit = clock.reading;
   return stored;
 }
 
 void LedgerStore::write(const std::vector<StoreBatch>& batches) {
-  std::vector<Row> rows;
-  bool replaces_all = false;
-  std::optional<Store::Format> format;
+  Store::Transaction transaction;
   for (const StoreBatch& batch : batches) {
-    if (batch.replaces_all) rows.clear();
-    replaces_all = replaces_all || batch.replaces_all;
+    if (batch.replaces_all) transaction.facts.clear();
+    transaction.replaces_facts = transaction.replaces_facts || batch.replaces_all;
     for (const Change& change : batch.changes) {
-      rows.push_back(row_for(change));
-      if (const auto* group = std::get_if<GroupRecord>(&change)) format = format_for(*group);
+      transaction.facts.push_back(row_for(change));
+      if (const auto* group = std::get_if<GroupRecord>(&change)) transaction.format = format_for(*group);
     }
+    if (batch.local) transaction.local = {row_for(0, LocalRecord{*batch.local})};
   }
+  if (transaction.facts.empty()) return store_.write(transaction);
+
   const Duration offset = batches.back().clock_offset;
-  rows.push_back(row_for(0, ClockRecord{boot_id_, offset, BootClock::now() + offset}));
-  store_.write(rows, replaces_all, format);
+  transaction.facts.push_back(row_for(0, ClockRecord{boot_id_, offset, BootClock::now() + offset}));
+  const Whereabouts at_home{whereabouts_.last_opened, whereabouts_.last_opened};
+  if (whereabouts_ != at_home) {
+    transaction.local.push_back(row_for(0, at_home));
+    transaction.id = whereabouts_.next_id;
+  }
+  store_.write(transaction);
+  whereabouts_ = at_home;
 }
 
 }  // namespace baton::broker

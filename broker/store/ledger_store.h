@@ -2,13 +2,15 @@
 
 #include "broker/journal/store_queue.h"
 #include "broker/store/store.h"
+#include "broker/store/whereabouts.h"
 
 namespace baton::broker {
 
 // A broker's ledger as rows of a Store, with what it takes to pick up group time again.
 class LedgerStore {
  public:
-  explicit LedgerStore(std::filesystem::path folder);
+  // `address` is the one that the broker listens on.
+  LedgerStore(std::filesystem::path folder, std::string address);
 
   Stored load();
 
@@ -18,6 +20,7 @@ class LedgerStore {
  private:
   Store store_;
   std::string boot_id_;
+  Whereabouts whereabouts_;
 };
 
 }  // namespace baton::broker

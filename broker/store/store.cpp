@@ -23,6 +23,11 @@ namespace fs = std::filesystem;
 constexpr int first_format = static_cast<int>(Store::Format::release_0_1);
 constexpr int latest_format = static_cast<int>(Store::Format::release_0_2);
 constexpr const char* database_name = "baton.db";
+constexpr const char* row_columns =
+    "(kind INTEGER, key INTEGER, body BLOB NOT NULL, checksum INTEGER NOT NULL, PRIMARY KEY (kind, key)) "
+    "WITHOUT ROWID";
+
+const char* sql_name(Store::Table table) { return table == Store::Table::facts ? "facts" : "local"; }
 
 // SQLite checks the shape of its pages, but not what is in them.
 std::int64_t checksum(const Row& row) {
@@ -49,8 +54,10 @@ Store::Store(fs::path folder, Purpose purpose) : folder_(std::move(folder)), pur
   const bool has_log = fs::exists(folder_ / "baton.db-wal");
   open_database(folder_ / database_name);
   verify();
-  if (!has_log && query_number("SELECT running FROM store") != 0) damaged("baton.db-wal is missing");
+  was_left_running_ = query_number("SELECT running FROM store") != 0;
+  if (!has_log && was_left_running_) damaged("baton.db-wal is missing");
   execute("PRAGMA journal_mode = WAL");
+  if (purpose_ == Purpose::broker) execute(fmt::format("CREATE TABLE IF NOT EXISTS local {}", row_columns));
   // Also makes a full or read-only disk stop the start, and not the first client.
   execute("UPDATE store SET running = running + 1; PRAGMA wal_checkpoint");
 }
@@ -85,9 +92,8 @@ void Store::create_database() {
       "BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {};"
       "CREATE TABLE store (id INTEGER NOT NULL, commits INTEGER NOT NULL, running INTEGER NOT NULL);"
       "INSERT INTO store VALUES ({}, 0, 0);"
-      "CREATE TABLE facts (kind INTEGER, key INTEGER, body BLOB NOT NULL, checksum INTEGER NOT NULL,"
-      "                    PRIMARY KEY (kind, key)) WITHOUT ROWID; COMMIT",
-      static_cast<int>(purpose_), first_format, random_id()));
+      "CREATE TABLE facts {}; COMMIT",
+      static_cast<int>(purpose_), first_format, random_id(), row_columns));
   database_.reset();
   fs::rename(draft, folder_ / database_name);
   const FileDescriptor directory(open(folder_.c_str(), O_RDONLY | O_CLOEXEC), "open");
@@ -135,9 +141,18 @@ std::uint64_t Store::commits_reported() const {
   return commits;
 }
 
-std::vector<Row> Store::read() {
+// An inode's number is soon used again, so its time of birth goes with it.
+std::string Store::file_identity() const {
+  struct statx file {};
+  if (statx(AT_FDCWD, (folder_ / database_name).c_str(), 0, STATX_INO | STATX_BTIME, &file) != 0)
+    throw std::system_error(errno, std::generic_category(), "statx");
+  return fmt::format("{} {}.{}", file.stx_ino, file.stx_btime.tv_sec, file.stx_btime.tv_nsec);
+}
+
+std::vector<Row> Store::read(Table table) {
   std::vector<Row> rows;
-  for (const Statement select = prepare("SELECT kind, key, body, checksum FROM facts"); step(select);) {
+  const Statement select = prepare(fmt::format("SELECT kind, key, body, checksum FROM {}", sql_name(table)));
+  while (step(select)) {
     Row& row = rows.emplace_back();
     row.kind = sqlite3_column_int(select.get(), 0);
     row.key = sqlite3_column_int64(select.get(), 1);
@@ -149,14 +164,12 @@ std::vector<Row> Store::read() {
   return rows;
 }
 
-void Store::write(const std::vector<Row>& rows, bool replaces_all, std::optional<Format> format) {
-  if (sqlite3_get_autocommit(database_.get()) == 0) execute("ROLLBACK");  // What a failed write left open.
-  execute(replaces_all ? "BEGIN IMMEDIATE; DELETE FROM facts" : "BEGIN IMMEDIATE");
-  if (format) execute(fmt::format("PRAGMA user_version = {}", static_cast<int>(*format)));
-  const Statement put = prepare("REPLACE INTO facts VALUES (?, ?, ?, ?)");
-  const Statement erase = prepare("DELETE FROM facts WHERE kind = ? AND key = ?");
+void Store::put(Table table, const std::vector<Row>& rows) {
+  if (rows.empty()) return;
+  const Statement replace = prepare(fmt::format("REPLACE INTO {} VALUES (?, ?, ?, ?)", sql_name(table)));
+  const Statement erase = prepare(fmt::format("DELETE FROM {} WHERE kind = ? AND key = ?", sql_name(table)));
   for (const Row& row : rows) {
-    const Statement& statement = row.body.empty() ? erase : put;
+    const Statement& statement = row.body.empty() ? erase : replace;
     sqlite3_bind_int64(statement.get(), 1, row.kind);
     sqlite3_bind_int64(statement.get(), 2, static_cast<std::int64_t>(row.key));
     if (!row.body.empty()) {
@@ -166,7 +179,18 @@ void Store::write(const std::vector<Row>& rows, bool replaces_all, std::optional
     step(statement);
     sqlite3_reset(statement.get());
   }
-  execute(fmt::format("UPDATE store SET commits = {}; COMMIT", commits_ + 1));
+}
+
+void Store::write(const Transaction& transaction) {
+  if (sqlite3_get_autocommit(database_.get()) == 0) execute("ROLLBACK");  // What a failed write left open.
+  execute(transaction.replaces_facts ? "BEGIN IMMEDIATE; DELETE FROM facts" : "BEGIN IMMEDIATE");
+  if (transaction.format)
+    execute(fmt::format("PRAGMA user_version = {}", static_cast<int>(*transaction.format)));
+  put(Table::facts, transaction.facts);
+  put(Table::local, transaction.local);
+  const std::uint64_t id = transaction.id.value_or(id_);
+  execute(fmt::format("UPDATE store SET id = {}, commits = {}; COMMIT", id, commits_ + 1));
+  id_ = id;
   // Not synced, and allowed to fail: a count that is behind only proves less.
   const std::string count = fmt::format("{:020}\n", ++commits_);
   [[maybe_unused]] const auto written = pwrite(lock_file_.get(), count.data(), count.size(), 0);

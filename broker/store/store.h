@@ -36,6 +36,17 @@ class Store {
   // SQLite's user version. A release refuses a later one than it knows, and says to upgrade.
   enum class Format { release_0_1 = 1, release_0_2 = 2 };
 
+  // Release 0.1 refuses a fact that it does not know, and never looks at the local table.
+  enum class Table { facts, local };
+
+  struct Transaction {
+    std::vector<Row> facts;
+    bool replaces_facts = false;
+    std::vector<Row> local;
+    std::optional<Format> format;
+    std::optional<std::uint64_t> id;
+  };
+
   Store(std::filesystem::path folder, Purpose purpose);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
@@ -44,10 +55,16 @@ class Store {
   // Random, and made with the folder.
   [[nodiscard]] std::uint64_t id() const { return id_; }
 
-  std::vector<Row> read();
+  // Names the database as a file: renaming it changes nothing, and a copy has another.
+  [[nodiscard]] std::string file_identity() const;
 
-  // One transaction, on disk when this returns. With a `format`, the folder has that one from then on.
-  void write(const std::vector<Row>& rows, bool replaces_all = false, std::optional<Format> format = {});
+  // Its last process crashed, or still had it open when this copy was made.
+  [[nodiscard]] bool was_left_running() const { return was_left_running_; }
+
+  std::vector<Row> read(Table table = Table::facts);
+
+  // It is on disk when this returns.
+  void write(const Transaction& transaction);
 
   [[noreturn]] void damaged(const std::string& why) const;
 
@@ -64,6 +81,7 @@ class Store {
   void verify();
   [[nodiscard]] std::uint64_t commits_reported() const;
 
+  void put(Table table, const std::vector<Row>& rows);
   Statement prepare(const std::string& sql);
   void execute(const std::string& sql);
   std::int64_t query_number(const std::string& sql);
@@ -76,6 +94,7 @@ class Store {
   std::unique_ptr<sqlite3, Close> database_;
   std::uint64_t id_ = 0;
   std::uint64_t commits_ = 0;
+  bool was_left_running_ = false;
 };
 
 }  // namespace baton::broker

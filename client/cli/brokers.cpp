@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "client/cli/commands.h"
 #include "client/cli/help.h"
@@ -32,12 +33,39 @@ void print_brokers(const std::vector<BrokerStatus>& brokers, bool json) {
   }
 }
 
+// Clients that are given two groups as one can each choose another. Says so, and returns whether it did.
+bool tell_of_two_groups(std::span<const BrokerStatus> list) {
+  for (const BrokerStatus& one : list) {
+    for (const BrokerStatus& other : list) {
+      if (one.group == 0 || other.group == 0 || one.group == other.group) continue;
+      tell(
+          fmt::format("{} (group {:016x}) and {} (group {:016x}) are unrelated, so each could grant the same "
+                      "lock: list the members of one group only",
+                      escaped(one.address), one.group, escaped(other.address), other.group));
+      return true;
+    }
+  }
+  return false;
+}
+
+// For a moment that is a failover. If it lasts, they are split, or one runs alone on a copied data folder.
+void tell_of_two_primaries(std::span<const BrokerStatus> list) {
+  for (const BrokerStatus& one : list) {
+    for (const BrokerStatus& other : list) {
+      if (one.role != Role::primary || other.role != Role::primary || one.epoch >= other.epoch) continue;
+      return tell(fmt::format("{} is still primary, though {} has a later epoch: if that lasts, stop it",
+                              escaped(one.address), escaped(other.address)));
+    }
+  }
+}
+
 // `brokers` has the members of each group in turn.
 int status_of_majority(const std::vector<std::string>& groups, const std::vector<BrokerStatus>& brokers) {
   std::size_t serving = 0;
   auto first = brokers.begin();
   for (const std::string& group : groups) {
     const auto last = first + std::ssize(split_list(group));
+    if (tell_of_two_groups({first, last})) return exit_code::usage;
     if (std::ranges::find(first, last, Role::primary, &BrokerStatus::role) != last) ++serving;
     first = last;
   }
@@ -53,6 +81,8 @@ int status(const Arguments& arguments) {
   const std::vector<BrokerStatus> brokers = Client(arguments.client).status();
   print_brokers(brokers, arguments.json);
   if (!arguments.client.majority.empty()) return status_of_majority(arguments.client.majority, brokers);
+  if (tell_of_two_groups(brokers)) return exit_code::usage;
+  tell_of_two_primaries(brokers);
   const auto any_is = [&brokers](Role role) {
     return std::any_of(brokers.begin(), brokers.end(),
                        [role](const auto& broker) { return broker.role == role; });
@@ -70,9 +100,14 @@ int switchover(const Arguments& arguments) {
 
 int promote(const Arguments& arguments) {
   tell(help::promotion_risk);
+  Client client(arguments.client);
+  for (const BrokerStatus& broker : client.status()) {
+    if (!broker.promotion_discards.empty() && arguments.client.majority.empty())
+      tell(fmt::format("promoting {} discards {}", escaped(broker.address), broker.promotion_discards));
+  }
   if (!arguments.force)
     throw std::invalid_argument("make sure that the old primary is stopped, then add --force");
-  print_brokers({Client(arguments.client).force_promote()}, arguments.json);
+  print_brokers({client.force_promote()}, arguments.json);
   return exit_code::ok;
 }
 

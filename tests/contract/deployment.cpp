@@ -29,7 +29,9 @@ Deployment::Deployment(const Shape& shape) : shape_(shape) {
             << (shape.crashes ? ", with a crash" : "") << std::endl;
   shape_.aged = shape.aged && shape.groups > 1;
   GroupOptions options{.size = shape.members, .sync = shape.sync};
-  if (shape_.aged) options.flags["--max-session-timeout"] = std::to_string(small_cap.count()) + "ms";
+  for (const char* flag : {"--max-session-timeout", "--max-earlier-session-timeout"}) {
+    if (shape_.aged) options.flags[flag] = std::to_string(small_cap.count()) + "ms";
+  }
   while (groups_.size() < shape.groups) groups_.emplace_back(options);
   // No call shows a broker's age, and it allows 2% for drift.
   if (shape_.aged) std::this_thread::sleep_for(small_cap + small_cap / 20);

@@ -152,7 +152,7 @@ TEST_CASE("majority: a hold among pairs outlives a failover and the loss of a wh
 void restart_empty(Member& broker) {
   broker.kill();
   broker.wipe();
-  broker.flags().erase("--max-session-timeout");  // With the default, it stays young for the whole test.
+  broker.flags().erase("--max-earlier-session-timeout");  // So it stays young for the whole test.
   broker.start();
 }
 

@@ -71,7 +71,8 @@ class Deployment:
     def _prepare_broker(self, host: Host, arbiter_url: str) -> None:
         host.mount_disk("16m")
         host.command = [f"{PROGRAMS}/batond", "--listen", host.ip, "--insecure",
-                        "--data", f"{host.disk}/data", "--max-session-timeout", SESSION_TIMEOUTS[-1]]
+                        "--data", f"{host.disk}/data", "--max-session-timeout", SESSION_TIMEOUTS[-1],
+                        "--max-earlier-session-timeout", SESSION_TIMEOUTS[-1]]
         if self.shape.arbiter:
             host.command += ["--peer", self._addresses, "--arbiter", arbiter_url,
                              "--replication", self.shape.replication]

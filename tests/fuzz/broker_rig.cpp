@@ -108,6 +108,7 @@ bool Rig::write() {
     if (batch.replaces_all) stored_.ledger = {};
     for (broker::Change& change : batch.changes) stored_.ledger.apply(std::move(change));
     stored_.clock_offset = batch.clock_offset;
+    stored_.local = batch.local.value_or(stored_.local);
     written_ = batch.ticket;
   }
   unwritten_.clear();

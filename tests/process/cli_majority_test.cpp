@@ -11,7 +11,9 @@ using Catch::Contains;
 
 // With a small cap, the brokers soon grow old enough for two of them to be a majority.
 struct CliMajority {
-  static Broker voter() { return Broker({.args = {"--max-session-timeout", "2s"}}); }
+  static Broker voter() {
+    return Broker({.args = {"--max-session-timeout", "2s", "--max-earlier-session-timeout", "2s"}});
+  }
 
   [[nodiscard]] Words command(const Words& words) const {
     Words all{program("baton"), "--session-timeout", "2s"};

@@ -191,7 +191,8 @@ def test_keys(tmp_path):
 
 def test_a_majority_survives_one_broker_and_not_two():
     # A new broker's vote counts in full only after this long.
-    start = functools.partial(TestBroker, arguments=["--max-session-timeout", "1.5"])
+    caps = ["--max-session-timeout", "1.5", "--max-earlier-session-timeout", "1.5"]
+    start = functools.partial(TestBroker, arguments=caps)
     with start() as first, start() as second, start() as third:
         addresses = [first.address, second.address, third.address]
         options = {"majority": addresses, "session_timeout": 1.5, "connect_timeout": 1}

@@ -41,11 +41,12 @@ void Faults::strike_later(Duration after) {
 
 void Faults::strike(FakeBroker& node) {
   using Fault = void (Faults::*)(FakeBroker&);
-  static constexpr std::array<Fault, 16> kinds{
-      &Faults::crash,     &Faults::crash,         &Faults::stop,           &Faults::wipe,
-      &Faults::pause,     &Faults::spoil_disk,    &Faults::switch_over,    &Faults::jump_wall_clock,
-      &Faults::isolate,   &Faults::split,         &Faults::cut_link,       &Faults::cut_link,
-      &Faults::slow_link, &Faults::upset_arbiter, &Faults::disturb_client, &Faults::disturb_client};
+  static constexpr std::array<Fault, 19> kinds{
+      &Faults::crash,       &Faults::crash,         &Faults::stop,           &Faults::wipe,
+      &Faults::pause,       &Faults::spoil_disk,    &Faults::switch_over,    &Faults::jump_wall_clock,
+      &Faults::isolate,     &Faults::split,         &Faults::cut_link,       &Faults::cut_link,
+      &Faults::slow_link,   &Faults::upset_arbiter, &Faults::disturb_client, &Faults::disturb_client,
+      &Faults::copy_folder, &Faults::move_folder,   &Faults::hide_drop};
   const std::size_t kind = dice_.below(kinds.size());
   if (stage_.network.stormy && (stage_.plan.faults >> kind & 1) != 0) (this->*kinds.at(kind))(node);
 }
@@ -75,7 +76,8 @@ Duration Faults::strike_gently() {
 }
 
 void Faults::lose_one_machine() {
-  if (stage_.plan.is_group() && dice_.one_in(3)) return set(world_.arbiter.down, 1h, "the arbiter is down");
+  if (stage_.plan.has_arbiter() && dice_.one_in(3))
+    return set(world_.arbiter.down, 1h, "the arbiter is down");
   crash(victim(), 1h, false);
 }
 
@@ -139,14 +141,53 @@ void Faults::stop(FakeBroker& node) {
   });
 }
 
-// Never a lone broker's folder, and of a majority's only one.
+// Never a group's last. Nor one whose copy is about, which could then pass for the original that has moved.
+bool Faults::may_destroy_folder(const FakeBroker& node) const {
+  return !copied_ && std::ranges::any_of(world_.brokers, [&node](const FakeBroker& other) {
+    return &other != &node && other.disk.ledger.group.epoch.number != 0;
+  });
+}
+
+// Of a majority's folders, only one.
 void Faults::wipe(FakeBroker& node) {
-  if (world_.brokers.size() == 1 || !node.replica) return;
+  if (!node.replica || !may_destroy_folder(node)) return;
   if (stage_.plan.deployment.majority && std::exchange(stage_.holds_forgotten, true)) return;
   stage_.log.say("== {} is wiped", name_of(node.machine()));
-  wiped_ = true;
+  folders_touched_ = true;
   highest_ceiling_ = std::max(highest_ceiling_, node.disk.ledger.group.ceiling);
   world_.wipe(node);
+  mend_after(dice_.skewed(2s), [this, &node] {
+    if (!stage_.plan.deployment.majority || !stage_.network.stormy || dice_.one_in(2)) return start(node);
+    stage_.log.say("== its cap is lowered for one run");
+    node.config.limits.session_timeout = 100ms;
+    start(node);
+    node.config.limits.session_timeout = stage_.plan.deployment.cap;
+    mend_after(50ms, [this, &node] {
+      world_.crash(node);
+      start(node);
+    });
+  });
+}
+
+void Faults::copy_folder(FakeBroker& node) {
+  const FakeBroker& from = victim();
+  if (!stage_.plan.is_group() || &from == &node || from.disk.ledger.group.epoch.number == 0 ||
+      !may_destroy_folder(node)) {
+    return;
+  }
+  stage_.log.say("== {} gets a copy of the folder of {}", name_of(node.machine()), name_of(from.machine()));
+  folders_touched_ = copied_ = true;
+  highest_ceiling_ = std::max(highest_ceiling_, node.disk.ledger.group.ceiling);
+  // A cloned disk looks no different from one that was moved.
+  world_.copy_folder(from, node, dice_.among({broker::Origin::copied, broker::Origin::moved}));
+  mend_after(span(), [this, &node] { start(node); });
+}
+
+void Faults::move_folder(FakeBroker& node) {
+  if (!dice_.one_in(2)) return;
+  stage_.log.say("== the folder of {} is moved", name_of(node.machine()));
+  folders_touched_ = true;
+  world_.move_folder(node);
   mend_after(dice_.skewed(2s), [this, &node] { start(node); });
 }
 
@@ -163,13 +204,14 @@ void Faults::spoil_disk(FakeBroker& node) {
 }
 
 void Faults::jump_wall_clock(FakeBroker& node) {
-  if (node.disk.ledger.group.epoch.number == 0) return;
+  if (node.disk.ledger.group.epoch.number == 0 || stage_.plan.lacks_arbiter()) return;
   node.wall_clock_error = dice_.up_to(1h) - 30min;
   stage_.log.say("== the wall clock of {} jumps", name_of(node.machine()));
 }
 
 // Tokens rise past a wiped voter or a forced takeover only if the wall clock has kept ahead of them.
 void Faults::set_wall_clock_right(FakeBroker& node) {
+  if (stage_.plan.lacks_arbiter()) return;  // There, they are always right.
   for (const FakeBroker& other : world_.brokers)
     highest_ceiling_ = std::max(highest_ceiling_, other.disk.ledger.group.ceiling);
   node.wall_clock_error = std::max(Time(Duration(highest_ceiling_)) + 10s - world_.now(), 0us);
@@ -182,18 +224,25 @@ void Faults::switch_over(FakeBroker& node) {
 }
 
 void Faults::force_if_needed() {
+  const auto is_primary = [](const FakeBroker& node) { return node.report().primary; };
+  const bool is_led = std::ranges::any_of(world_.brokers, is_primary);
+  leaderless_since_ = is_led ? never : std::min(leaderless_since_, world_.now());
+  // Until the last late swap has landed.
+  if (is_led || world_.now() < leaderless_since_ + 8s || !stage_.plan.is_group()) return;
   const auto may_lead = [this](const FakeBroker& node) {
     return world_.arbiter.record.names(node.disk.broker);
   };
-  if (!wiped_ || !stage_.plan.is_group() || world_.arbiter.record.empty() ||
-      std::any_of(world_.brokers.begin(), world_.brokers.end(), may_lead)) {
+  if (stage_.plan.has_arbiter() &&
+      (!folders_touched_ || world_.arbiter.record.empty() || std::ranges::any_of(world_.brokers, may_lead))) {
     return;
   }
   FakeBroker& node = dice_.among(world_.brokers);
+  if (!std::ranges::any_of(world_.brokers, [](const auto& one) { return one.notes("promote --force"); }))
+    return;
   stage_.log.say("== an operator forces {} to take over", name_of(node.machine()));
   stage_.holds_forgotten = true;
   set_wall_clock_right(node);
-  operator_.group().query(wire::Promote{0, world_.arbiter.record.epoch.number}, node.index);
+  world_.inject(operator_, wire::Promote{0, node.report().epoch.number}, node.index);
 }
 
 }  // namespace baton::sim

@@ -18,6 +18,8 @@ class Faults {
   // What an operator does about a group that cannot get a primary by itself, if it has come to that.
   void force_if_needed();
 
+  void set_wall_clock_right(test::FakeBroker& node);
+
  private:
   void strike_later(Duration after);
   void strike(test::FakeBroker& node);
@@ -31,6 +33,8 @@ class Faults {
   void crash(test::FakeBroker& node, Duration downtime, bool power_cut);
   void stop(test::FakeBroker& node);
   void wipe(test::FakeBroker& node);
+  void copy_folder(test::FakeBroker& node);
+  void move_folder(test::FakeBroker& node);
   void pause(test::FakeBroker& node);
   void spoil_disk(test::FakeBroker& node);
   void jump_wall_clock(test::FakeBroker& node);
@@ -40,13 +44,14 @@ class Faults {
   void split(test::FakeBroker& node);
   void cut_link(test::FakeBroker& node);
   void slow_link(test::FakeBroker& node);
+  void hide_drop(test::FakeBroker& node);
   void upset_arbiter(test::FakeBroker& node);
   void disturb_client(test::FakeBroker& node);
 
   void set(bool& fault, Duration span, std::string what);
   void cut(const std::vector<Network::Direction>& directions, Duration span);
   void start(test::FakeBroker& node);
-  void set_wall_clock_right(test::FakeBroker& node);
+  [[nodiscard]] bool may_destroy_folder(const test::FakeBroker& node) const;
 
   Stage& stage_;
   Dice& dice_;
@@ -56,7 +61,9 @@ class Faults {
   std::map<std::uint64_t, std::function<void()>> mends_;
   std::uint64_t last_mend_ = 0;
   wire::Token highest_ceiling_ = 0;
-  bool wiped_ = false;
+  bool folders_touched_ = false;
+  bool copied_ = false;
+  Time leaderless_since_ = never;
 };
 
 }  // namespace baton::sim

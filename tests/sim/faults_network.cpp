@@ -9,12 +9,13 @@ using test::Machine;
 std::vector<Machine> Faults::machines() {
   std::vector<Machine> all;
   for (const FakeBroker& node : world_.brokers) all.push_back(node.machine());
-  if (stage_.plan.is_group()) all.push_back({Machine::arbiter});
+  if (stage_.plan.has_arbiter()) all.push_back({Machine::arbiter});
   for (const Crowd::Process* process : crowd_.living()) all.push_back(process->client.machine());
   return all;
 }
 
 void Faults::cut(const std::vector<Network::Direction>& directions, Duration span) {
+  if (stage_.plan.sound_links) return;
   std::string text;
   for (const auto& [from, to] : directions) {
     stage_.network.cut.emplace(from, to);
@@ -66,13 +67,14 @@ void Faults::cut_link(FakeBroker& node) {
   if (other == node.machine()) return;
   const Duration length = span();
   cut({dice_.one_in(2) ? std::pair(node.machine(), other) : std::pair(other, node.machine())}, length);
-  if (other.kind != Machine::broker || !dice_.one_in(3)) return;
-  // A firewall that resets connections makes a live broker look dead.
+  if (other.kind != Machine::broker || !stage_.plan.has_arbiter() || !dice_.one_in(3)) return;
+  // A firewall that resets connections makes a live broker look dead, which only an arbiter can correct.
   node.seems_connected = false;
   mend_after(length, [&node] { node.seems_connected.reset(); });
 }
 
 void Faults::slow_link(FakeBroker& node) {
+  if (stage_.plan.sound_links) return;
   const std::vector<Machine> all = machines();
   const Machine other = dice_.among(all);
   const auto direction =
@@ -83,8 +85,21 @@ void Faults::slow_link(FakeBroker& node) {
   mend_after(span(), [this, slowed] { stage_.network.slow.erase(slowed); });
 }
 
+// The standby hears its primary until just before it is dropped, and the primary then fails.
+void Faults::hide_drop(FakeBroker& node) {
+  if (!stage_.plan.lacks_arbiter() || stage_.plan.sound_links || !node.report().primary) return;
+  const Machine standby{Machine::broker, 1 - node.index};
+  cut({{standby, node.machine()}}, 4s);
+  mend_after(dice_.between(1700ms, 1950ms), [this, &node, standby] {
+    if (stage_.network.stormy) cut({{node.machine(), standby}}, 2s);
+  });
+  mend_after(dice_.between(2100ms, 3200ms), [this, &node] {
+    if (stage_.network.stormy) crash(node, dice_.between(2s, 5s), false);
+  });
+}
+
 void Faults::upset_arbiter(FakeBroker& node) {
-  if (!stage_.plan.is_group()) return;
+  if (!stage_.plan.has_arbiter()) return;
   if (dice_.one_in(3)) return set(world_.arbiter.down, span(), "the arbiter is down");
   if (dice_.one_in(2)) return cut({{Machine{Machine::arbiter}, node.machine()}}, span());
   world_.arbiter.swap_delay = dice_.between(400ms, 4s);

@@ -7,7 +7,7 @@ namespace {
 
 using test::Machine;
 
-constexpr std::array<std::pair<std::string_view, Path>, 11> paths_by_log_line{{
+constexpr std::array<std::pair<std::string_view, Path>, 14> paths_by_log_line{{
     {"recovered ", Path::recovery},
     {" was silent for ", Path::takeover},
     {"the connection to ", Path::takeover},
@@ -15,6 +15,9 @@ constexpr std::array<std::pair<std::string_view, Path>, 11> paths_by_log_line{{
     {"handing over to ", Path::handover},
     {"its disk is failing", Path::disk_handover},
     {"an operator forced it", Path::forced_takeover},
+    {"a client cannot reach it either", Path::unarbitrated_takeover},
+    {"so it joins as a new member", Path::folder_displaced},
+    {"no member has the original", Path::moved_takeover},
     {"dropping standby ", Path::standby_dropped},
     {" has a new id", Path::stranger},
     {"deadlock: ", Path::deadlock},
@@ -91,6 +94,7 @@ void Network::sent(Machine from, Machine to, const broker::peer::Frame& frame) {
 
 void Network::logged(Machine who, std::string_view line) {
   log_.say("{}: {}", name_of(who), line);
+  on_logged(who, line);
   for (const auto& [text, path] : paths_by_log_line) log_.count(path, line.find(text) != line.npos);
   log_.count(Path::lease_ran_out, line.ends_with("heartbeats stopped") && line.find(" 0 holds") == line.npos);
   if (const std::size_t end = line.find("), which holds"); end != line.npos) {

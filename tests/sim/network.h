@@ -35,6 +35,7 @@ class Network final : public test::Weather {
 
   // Called when a broker is at a delicate step, which is the best time for a fault.
   std::function<void(test::Machine)> on_delicate_step = [](test::Machine) {};
+  std::function<void(test::Machine, std::string_view)> on_logged = [](test::Machine, std::string_view) {};
 
  private:
   void trace(test::Machine from, test::Machine to, const auto& frame);

@@ -13,6 +13,7 @@ Plan plan_for(Dice& dice) {
                                                   {2, false},
                                                   {2, false},
                                                   {3, dice.one_in(2)},
+                                                  {2, dice.one_in(2), false},
                                                   {.brokers = dice.one_in(5) ? 5U : 3U, .majority = true}});
   plan.deployment.cap = 4s;
   plan.gentle = dice.one_in(5);
@@ -22,7 +23,8 @@ Plan plan_for(Dice& dice) {
   plan.latency = plan.gentle ? 1ms : dice.among<Duration>({200us, 2ms, 30ms});
   plan.clients = 2 + dice.below(4);
   plan.names = 1 + dice.below(3);
-  if (!plan.gentle) {
+  plan.sound_links = plan.lacks_arbiter() && (plan.gentle || dice.one_in(2));
+  if (!plan.gentle && !plan.sound_links) {
     plan.lost = dice.among({0, 0, 100, 8});
     plan.repeated = dice.among({0, 30, 8});
     plan.delayed = dice.among({0, 100, 12});
@@ -33,6 +35,11 @@ Plan plan_for(Dice& dice) {
   plan.evictions = !plan.deployment.majority && !plan.gentle && dice.one_in(6);
   plan.token_leaps = !plan.deployment.majority && dice.one_in(4);
   plan.hoard = plan.is_group() && dice.one_in(60) ? 4500 : 0;
+  if (plan.lacks_arbiter()) {
+    // A late takeover goes by the wall clock, and lacks what the primary stored while it was cut off.
+    plan.token_leaps = false;
+    plan.stored_holds = plan.stored_holds && plan.sound_links;
+  }
   return plan;
 }
 
@@ -41,8 +48,8 @@ std::string Plan::describe() const {
                               : is_group()        ? fmt::format("a group of {} in {}", deployment.brokers,
                                                          deployment.sync ? "sync" : "async")
                                                   : "one broker";
-  return fmt::format("{}, {} clients, {} of {} faults", brokers, clients, format_duration(length),
-                     gentle ? "gentle" : "harsh");
+  return fmt::format("{}{}, {} clients, {} of {} faults", brokers, lacks_arbiter() ? " with no arbiter" : "",
+                     clients, format_duration(length), gentle ? "gentle" : "harsh");
 }
 
 double clock_rate(Dice& dice) { return dice.among({0.9951, 1.005, 0.9951, 1.005, 1.0, 0.998}); }

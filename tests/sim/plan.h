@@ -14,6 +14,9 @@ struct Plan {
   // One fault at a time, on a good network. No lease may run out, and queues keep their order.
   bool gentle = false;
 
+  // No message is lost or long delayed, so a pair with no arbiter must keep the whole promise.
+  bool sound_links = false;
+
   Duration length{};
   Duration fault_gap{};  // The longest, as are the next two.
   Duration think_time{};
@@ -34,6 +37,8 @@ struct Plan {
   std::size_t hoard = 0;  // Holds of one more client, enough to break lists and snapshots into pieces.
 
   [[nodiscard]] bool is_group() const { return deployment.brokers > 1 && !deployment.majority; }
+  [[nodiscard]] bool has_arbiter() const { return is_group() && deployment.has_arbiter; }
+  [[nodiscard]] bool lacks_arbiter() const { return is_group() && !deployment.has_arbiter; }
   [[nodiscard]] std::string describe() const;
 };
 

@@ -1,6 +1,7 @@
 #include "tests/sim/run.h"
 
-#include "tests/sim/faults.h"
+#include "tests/sim/slips.h"
+#include "tests/sim/split_watch.h"
 
 namespace baton::sim {
 namespace {
@@ -25,6 +26,7 @@ class Run {
     faults.begin();
     world_.run_for(stage_.plan.length);
     faults.end();
+    if (stage_.plan.is_group() && !stage_.plan.gentle && stage_.dice.one_in(5)) play_slip(faults);
 
     stage_.winding_down = true;
     for (const wire::Id id : hoard) {
@@ -38,7 +40,7 @@ class Run {
     // While the sessions are still open, or their end would hide a hold that nobody knows of.
     await("leak", [&] { return claims_left(); });
     if (watch != 0) await("watch", [&] { return holders_seen(watcher, watch); });
-    await("liveness", [&] { return members_out_of_sync(); });
+    await_health(faults);
     if (world_.brokers.size() > 1 && stage_.dice.one_in(4)) serve_with_one_machine_gone(crowd, faults);
     for (Crowd::Process* process : crowd.living()) process->client.core().close();
     watcher.core().close();
@@ -50,7 +52,7 @@ class Run {
     Dice& dice = stage_.dice;
     for (FakeBroker& node : world_.brokers) {
       node.clock.rate = clock_rate(dice);
-      node.wall_clock_error = dice.skewed(2s);
+      node.wall_clock_error = stage_.plan.lacks_arbiter() ? 0us : dice.skewed(2s);
       stage_.log.say("{} has id {} and a clock rate of {}", name_of(node.machine()), node.disk.broker,
                      node.clock.rate);
       world_.start(node);
@@ -59,6 +61,20 @@ class Run {
     if (!stage_.plan.gentle && dice.one_in(5)) return;
     world_.await_all_in_sync();
     if (stage_.plan.deployment.majority) world_.run_for(stage_.plan.deployment.cap * 11 / 10);
+  }
+
+  void await_health(Faults& faults) {
+    await("liveness", [&] {
+      faults.force_if_needed();
+      return members_out_of_sync();
+    });
+  }
+
+  void play_slip(Faults& faults) {
+    world_.run_for(7s);  // Until the last late message has come.
+    await_health(faults);
+    world_.run_for(stage_.plan.deployment.cap);  // And the wait after a promotion is over.
+    Slips(stage_, faults).play_one();
   }
 
   void serve_with_one_machine_gone(Crowd& crowd, Faults& faults) {
@@ -121,6 +137,7 @@ class Run {
 
   Stage& stage_;
   test::World& world_;
+  SplitWatch split_watch_{stage_};
   std::size_t watched_holders_ = 1;
 };
 
@@ -132,6 +149,8 @@ Result run_seed(std::uint64_t seed, Detail detail) {
   stage.log.say("seed {}: {}", seed, result.plan);
   try {
     Run(stage).play();
+  } catch (const Split&) {
+    stage.log.say("== the pair has split");
   } catch (const Violation& violation) {
     result.failure = violation.what();
   } catch (const std::exception& error) {

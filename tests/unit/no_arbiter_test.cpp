@@ -17,6 +17,22 @@ void check_lone_grant_is_respected(World& world) {
   CHECK_FALSE(holder.holds(held));
 }
 
+// The primary stores a detached hold that its standby never hears of, and dies.
+void check_only_the_primary_carries_on(World& world, FakeBroker& primary, const FakeBroker& standby) {
+  world.add_client().hold({.terms = {"a", 1h}, .detached = true});
+  world.crash(primary);
+  FakeClient& rival = world.add_client();
+  CHECK(rival.error_of(rival.ask("a")) == ErrorCode::unavailable);
+  CHECK_FALSE(standby.report().primary);
+  CHECK(standby.notes("has restarted or was dropped"));
+
+  world.start(primary);
+  CHECK(&world.primary() == &primary);
+  const Id waiting = rival.ask("a");
+  world.run_for(2min);
+  CHECK_FALSE(rival.granted(waiting));
+}
+
 }  // namespace
 
 TEST_CASE("with no arbiter, a standby that may have been dropped does not grant at once") {
@@ -107,6 +123,17 @@ TEST_CASE("with no arbiter, a standby that goes deaf is not dropped while it tru
   check_lone_grant_is_respected(world);
 }
 
+TEST_CASE("with no arbiter, a standby that misses only the news of its drop does not trust its copy") {
+  World world({2, true, false});
+  FakeBroker& standby = world.standby();
+  FakeBroker& primary = world.primary();
+  world.run_for(2s);
+  primary.on_peer_frame = [](const auto&) { return false; };
+  world.run_for(1800ms);
+  standby.on_peer_frame = [](const auto&) { return false; };
+  check_lone_grant_is_respected(world);
+}
+
 TEST_CASE("with no arbiter, a restarted standby does not trust what was said of its last process") {
   World world({2, true, false});
   FakeBroker& standby = world.standby();
@@ -115,10 +142,37 @@ TEST_CASE("with no arbiter, a restarted standby does not trust what was said of 
   primary.on_peer_frame = [](const auto&) { return false; };
   world.crash(standby);
   world.start(standby);
-  world.run_until([&] { return standby.report().in_sync; }, 200ms);
+  world.run_for(200ms);
   standby.on_peer_frame = [](const auto&) { return false; };
   primary.on_peer_frame = [](const auto&) { return true; };
-  check_lone_grant_is_respected(world);
+  check_only_the_primary_carries_on(world, primary, standby);
+}
+
+TEST_CASE("with no arbiter, a standby that has restarted or heard of its drop never takes over by itself") {
+  World world({2, true, false});
+  FakeBroker& standby = world.standby();
+  FakeBroker& primary = world.primary();
+  world.run_for(2s);
+  primary.on_peer_frame = [](const auto&) { return false; };
+  if (GENERATE(true, false)) {
+    world.crash(standby);
+    world.start(standby);
+  }
+  world.run_for(3s);
+  check_only_the_primary_carries_on(world, primary, standby);
+}
+
+TEST_CASE("with no arbiter, a stale standby does not lead beside a primary that has lost its folder") {
+  World world({2, true, false});
+  FakeBroker& standby = world.standby();
+  FakeBroker& primary = world.primary();
+  world.crash(standby);
+  world.add_client().hold({.terms = {"a", 1h}, .detached = true});
+  world.wipe(primary);
+  for (FakeBroker& node : world.brokers) world.start(node);
+  world.run_for(10s);
+  CHECK_FALSE((primary.report().primary || standby.report().primary));
+  CHECK(standby.notes("data that is now missing"));
 }
 
 }  // namespace baton::test

@@ -18,7 +18,7 @@ World::World(Deployment deployment, Weather& weather)
     node.config = {
         .arbitration = arbitrated ? broker::peer::Arbitration::witness : broker::peer::Arbitration::none,
         .sync = deployment.sync,
-        .limits = {.session_timeout = deployment.cap},
+        .limits = {.session_timeout = deployment.cap, .earlier_session_timeout = deployment.cap},
         .wall_clock = [this, &node] { return (now_ + node.wall_clock_error).time_since_epoch().count(); }};
     for (std::size_t peer = 0; peer < brokers.size() && grouped; ++peer) {
       node.config.peers.push_back("broker" + std::to_string(peer));

@@ -151,6 +151,8 @@ class World {
   void stop(FakeBroker& node);                        // As SIGTERM: it exits once it has handed over.
   void start(FakeBroker& node);
   void wipe(FakeBroker& node);
+  void move_folder(FakeBroker& node);  // It is down afterwards.
+  void copy_folder(const FakeBroker& from, FakeBroker& to, broker::Origin looks);
   void restart_broker(Duration downtime = 100ms);
 
   // Each lets time pass until there is one. The primary is that of the newest epoch.

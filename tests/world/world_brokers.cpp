@@ -63,13 +63,17 @@ void World::write(FakeBroker& node) {
   if (node.disk_full)
     return tell(node, 0us, [&node] { node.replica->store_progressed(node.written, "disk full"); });
   for (broker::StoreBatch& batch : std::exchange(node.unwritten, {})) {
+    node.written = batch.ticket;
+    tell(node, 0us, [&node, ticket = batch.ticket] { node.replica->store_progressed(ticket, {}); });
+    node.disk.local = batch.local.value_or(node.disk.local);
+    if (batch.changes.empty()) continue;
     if (batch.replaces_all) node.disk.ledger = {};
     for (broker::Change& change : batch.changes) node.disk.ledger.apply(std::move(change));
     node.disk.clock_offset = batch.clock_offset;
     node.disk.rebooted = false;
-    node.written_at = node.clock.reading(now_) + batch.clock_offset;
-    node.written = batch.ticket;
-    tell(node, 0us, [&node, ticket = batch.ticket] { node.replica->store_progressed(ticket, {}); });
+    node.disk.last_commit = node.written_at = node.clock.reading(now_) + batch.clock_offset;
+    node.disk.origin = broker::Origin::home;
+    node.disk.former_broker = 0;
   }
 }
 
@@ -157,6 +161,24 @@ void World::wipe(FakeBroker& node) {
   node.disk = {
       .broker = ++counter_, .clock_offset = broker::greatest_age + 1h * node.index, .rebooted = true};
   node.written_at = node.clock.reading(now_) + node.disk.clock_offset;
+}
+
+void World::move_folder(FakeBroker& node) {
+  crash(node);
+  broker::Stored& disk = node.disk;
+  if (disk.origin == broker::Origin::home) {
+    disk.origin = broker::Origin::moved;
+    disk.former_broker = disk.broker;
+  }
+  disk.broker = ++counter_;
+}
+
+void World::copy_folder(const FakeBroker& from, FakeBroker& to, broker::Origin looks) {
+  to.disk = from.disk;
+  to.written_at = from.written_at;
+  reboot(to, to.clock.reading(now_));  // The copy's clock readings are another machine's.
+  move_folder(to);
+  to.disk.origin = std::max(to.disk.origin, looks);
 }
 
 void World::restart_broker(Duration downtime) {

@@ -19,6 +19,11 @@ struct BrokerStatus {
   std::uint64_t holds = 0;
   std::uint64_t waits = 0;
   std::vector<std::string> notes;  // What is wrong or unusual, and what it needs. Safe to print.
+  std::uint64_t group = 0;         // The same for all members of one group, or 0 while a broker has no data.
+
+  // What force_promote() would lose. Only the broker that it would choose has this, and only while its group
+  // has no primary. Safe to print.
+  std::string promotion_discards;
 };
 
 }  // namespace baton

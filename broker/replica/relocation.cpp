@@ -1,0 +1,31 @@
+#include "broker/replica/relocation.h"
+
+namespace baton::broker {
+
+bool is_copy(const Member& member, const Peers& peers) {
+  const Peer* original = peers.find(member.former_id);
+  return member.origin() == Origin::copied || (member.origin() == Origin::moved && original != nullptr);
+}
+
+std::string doubt_about_move(const Member& member, const Peers& peers) {
+  if (const Peer* original = peers.find(member.former_id))
+    return "its data folder is a copy of that of " + peers.name_of(*original);
+  if (member.origin() == Origin::copied)
+    return "its data folder is a copy, made while its broker was running or after a crash";
+  for (const Peer* peer : peers.others()) {
+    // Only a member that has this address in its --peer sends a Hello.
+    if (!peers.is_live(*peer) || !peer->hello) {
+      return "its data folder was moved or copied, and " + peers.name_of(*peer) +
+             ", which may have the original, is down, runs release 0.1 or lacks this address in its --peer";
+    }
+  }
+  return {};
+}
+
+bool led_stored_epoch(const Member& member, const Peers& peers) {
+  const GroupRecord& group = member.group();
+  if (member.origin() == Origin::home) return group.was_led_by(member.id);
+  return group.was_led_by(member.former_id) && doubt_about_move(member, peers).empty();
+}
+
+}  // namespace baton::broker

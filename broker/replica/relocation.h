@@ -1,0 +1,19 @@
+// A data folder that is away from home. Its broker has a new id, so a copy and its original are never taken
+// for each other, and it joins a primary as any stranger does. It leads on its former id's right only when
+// the other members show that it was moved and not copied.
+#pragma once
+
+#include "broker/replica/peers.h"
+
+namespace baton::broker {
+
+// The original is a member, or was still being written when the copy was made.
+bool is_copy(const Member& member, const Peers& peers);
+
+// Why this broker may not stand for the one that its folder came from, or nothing.
+std::string doubt_about_move(const Member& member, const Peers& peers);
+
+// Whether this broker, or the one that it stands for, was the primary of the epoch that it has stored.
+bool led_stored_epoch(const Member& member, const Peers& peers);
+
+}  // namespace baton::broker

@@ -1,0 +1,87 @@
+#include "broker/replica/unarbitrated.h"
+
+#include <fmt/core.h>
+
+#include "broker/replica/relocation.h"
+
+namespace baton::broker {
+
+void Unarbitrated::advance() {
+  const Peer* primary = peers_.find(roster_.known().primary);
+  if (primary != nullptr && primary->hello && primary->hello->assurance.process == member_.config.process)
+    assured_since_ = primary->hello->assurance.since;
+  // Left to itself, a quiet client may miss its primary too late for this broker to trust its copy.
+  const bool is_silent = primary != nullptr && member_.now >= primary->heard + timing::unarbitrated_alarm;
+  if (!std::exchange(has_alerted_, is_silent) && is_silent) member_.output.greet_all = true;
+}
+
+// The roster alone may mean this broker's last process, which the primary drops without waiting.
+bool Unarbitrated::is_in_sync() const {
+  if (!roster_.known().has_standby(member_.id) || !mirror_.is_whole()) return false;
+  const Peer* primary = peers_.find(roster_.known().primary);
+  return assured_since_ || (primary != nullptr && !primary->hello);
+}
+
+bool Unarbitrated::has_seen_it_all() const { return is_in_sync() || roster_.known().primary == member_.id; }
+
+bool Unarbitrated::cannot_have_been_dropped(const Peer& primary) const {
+  if (!is_in_sync()) return false;
+  if (assured_since_ && member_.now < *assured_since_ + timing::unarbitrated_trust) return true;
+  // Release 0.1 gives no assurance, which leaves only its last word to go by.
+  const Time since = primary.hello ? assured_since_.value_or(Time{}) : primary.heard;
+  // What it reads just after a pause of its own may be as old as the pause.
+  return std::min(member_.now, primary.closed_at) < since + timing::unarbitrated_trust &&
+         primary.heard > peers_.long_pause_ended() + timing::silence;
+}
+
+Verdict Unarbitrated::verdict(Time leaderless_since) const {
+  const std::vector<const Peer*> others = peers_.others();
+  if (others.empty()) return {.needs = "--peer names only this broker: name the other one"};
+  const Peer& other = *others.front();
+  const Duration leaderless_for = member_.now - leaderless_since;
+  return peers_.is_live(other) ? beside(other, leaderless_for) : without(other, leaderless_for);
+}
+
+Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for) const {
+  if (!peers_.mismatch(other).empty() || other.beat.primary) return {};
+  const std::string name = peers_.name_of(other);
+  if (other.beat.successor == member_.id && cannot_have_been_dropped(other)) return {name + " handed over"};
+  const GroupRecord& group = member_.group();
+  // The other may yet act on a handover, or trust a copy from before this broker restarted.
+  if (group.epoch.number != 0 && leaderless_for < timing::unarbitrated_drop) return {};
+  const bool led = led_stored_epoch(member_, peers_);
+  if (std::tuple(group.epoch.number, led, member_.id) <
+      std::tuple(other.beat.epoch.number, other.beat.led_epoch, other.id)) {
+    return {};
+  }
+  const bool is_first = group.epoch.number == 0 || (group.primary == 0 && led);
+  const bool has_every_commit = is_first || (led && peers_.shows_own_data(other));
+  if (has_every_commit || has_seen_it_all())
+    return {"neither was primary, and its data is the newest", {}, !has_every_commit};
+  return {.needs =
+              fmt::format("no primary, and {} may have been primary with data that is now missing: start it "
+                          "with its own data folder, or if that is gone, run baton promote --force",
+                          name)};
+}
+
+Verdict Unarbitrated::without(const Peer& other, Duration leaderless_for) const {
+  const std::string name = peers_.name_of(other);
+  if (!has_seen_it_all()) {
+    if (leaderless_for < timing::silence) return {};
+    if (member_.group().epoch.number == 0)
+      return {.needs = "a new group starts once all its members are up: waiting for " + name};
+    return {.needs =
+                fmt::format("no primary, and this broker may not take over, since it has restarted or was "
+                            "dropped, and may lack detached holds. Start {}, or if that is gone for good, "
+                            "run baton promote --force",
+                            name)};
+  }
+  if (member_.now >= asked_at_ + timing::silence) {
+    return {.needs =
+                "no primary: with no arbiter, this broker takes over when a client that cannot reach the "
+                "other asks"};
+  }
+  return {name + " is silent, and a client cannot reach it either", {}, !cannot_have_been_dropped(other)};
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,23 @@
+#include "tests/sim/split_watch.h"
+
+namespace baton::sim {
+
+SplitWatch::SplitWatch(Stage& stage) : stage_(stage) {
+  if (!stage.plan.lacks_arbiter()) return;
+  stage.network.on_logged = [this](test::Machine who, std::string_view line) {
+    if (who.kind == test::Machine::broker) read(stage_.world.brokers[who.index], line);
+  };
+}
+
+void SplitWatch::read(const test::FakeBroker& node, std::string_view line) {
+  if (line.starts_with("no longer primary")) leading_.at(node.index) = 0;
+  if (!line.starts_with("primary in epoch")) return;
+  leading_.at(node.index) = node.config.process;
+  if (!stage_.plan.gentle && node.notes("without being in sync")) stage_.holds_forgotten = true;
+  const test::FakeBroker& other = stage_.world.brokers[1 - node.index];
+  if (stage_.plan.sound_links || !other.replica || leading_.at(other.index) != other.config.process) return;
+  stage_.log.count(Path::split);
+  throw Split();
+}
+
+}  // namespace baton::sim

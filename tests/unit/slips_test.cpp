@@ -1,0 +1,173 @@
+// An operator's slips with caps, folders and promotions.
+#include "tests/support/catch.h"
+#include "tests/world/world.h"
+
+namespace baton::test {
+namespace {
+
+void restart_with_cap(World& world, FakeBroker& node, Duration cap) {
+  world.crash(node);
+  node.config.limits.session_timeout = cap;
+  world.start(node);
+}
+
+void order_promotion(World& world, const FakeBroker& node) {
+  world.run_for(2s);
+  world.inject(world.add_client(), wire::Promote{0, node.report().epoch.number}, node.index);
+}
+
+// A holder that hears nothing more keeps its lock until its lease ends, and the next one must wait for that.
+void check_lease_is_outwaited(World& world, FakeClient& holder, Id held) {
+  FakeClient& rival = world.add_client(1s);
+  const Id waiting = rival.ask("a");
+  REQUIRE(holder.holds(held));
+  world.run_until([&] { return rival.granted(waiting); });
+  CHECK_FALSE(holder.holds(held));
+}
+
+void check_nobody_leads(World& world) {
+  world.run_for(10s);
+  for (const FakeBroker& node : world.brokers) CHECK_FALSE(node.report().primary);
+}
+
+}  // namespace
+
+TEST_CASE("a promotion outwaits a lease that was opened under a higher cap") {
+  World world({.brokers = 2, .cap = 30s});
+  FakeBroker& primary = world.primary();
+  FakeBroker& heir = world.standby();
+  const bool is_wiped = GENERATE(true, false);
+  is_wiped ? world.wipe(heir) : world.crash(heir);
+  FakeClient& holder = world.add_client(30s);
+  const Id held = holder.hold("a");
+  holder.cut_off = true;
+  world.crash(primary);
+
+  // With its folder it knows the last cap, and has no need of the assumption.
+  if (!is_wiped) heir.config.limits.earlier_session_timeout = 1s;
+  restart_with_cap(world, heir, 1s);
+  order_promotion(world, heir);
+  check_lease_is_outwaited(world, holder, held);
+}
+
+TEST_CASE("a promotion outwaits a session that has outlived the cap that it was opened under") {
+  World world({.brokers = 2, .cap = 30s});
+  FakeClient& holder = world.add_client(30s);
+  holder.hold("opens the session");
+  for (FakeBroker& node : world.brokers) {
+    node.config.limits.earlier_session_timeout = 1s;
+    restart_with_cap(world, node, 1s);
+  }
+  world.await_all_in_sync();
+  world.run_for(1s);
+  FakeBroker& primary = world.primary();
+  FakeBroker& heir = world.standby();
+  world.crash(heir);
+  world.crash(primary);
+  world.arbiter.record.standbys.clear();
+  world.start(heir);
+  order_promotion(world, heir);
+  world.run_for(5s);
+  CHECK(heir.notes("no grants for 2"));
+}
+
+TEST_CASE("a promotion does not trust the cap of an epoch that was not the last") {
+  World world({.brokers = 2, .cap = 30s});
+  for (FakeBroker& node : world.brokers) restart_with_cap(world, node, 1s);
+  world.await_all_in_sync();
+  world.run_for(1s);
+  FakeBroker& primary = world.primary();
+  FakeBroker& heir = world.standby();
+  world.crash(heir);
+  world.run_for(1s);
+  restart_with_cap(world, primary, 30s);
+  FakeClient& holder = world.add_client(30s);
+  const Id held = holder.hold("a");
+  holder.cut_off = true;
+  world.crash(primary);
+  world.start(heir);
+  order_promotion(world, heir);
+  check_lease_is_outwaited(world, holder, held);
+}
+
+TEST_CASE("a promotion still waits if its broker crashes between the swap and its first write") {
+  World world({.brokers = 2, .cap = 30s});
+  FakeBroker& primary = world.primary();
+  FakeBroker& heir = world.standby();
+  world.crash(heir);
+  FakeClient& holder = world.add_client(30s);
+  const Id held = holder.hold("a");
+  holder.cut_off = true;
+  world.crash(primary);
+  world.start(heir);
+  order_promotion(world, heir);
+  world.run_until([&] { return world.arbiter.record.primary == heir.disk.broker; });
+  world.crash(heir);
+  REQUIRE(heir.disk.ledger.group.epoch.number == 1);
+  world.start(heir);
+  check_lease_is_outwaited(world, holder, held);
+}
+
+TEST_CASE("a voter that is wiped and given a lower cap stays young for the cap that it may have had") {
+  World world({.brokers = 3, .majority = true, .cap = 30s});
+  world.run_for(35s);
+  FakeClient& holder = world.add_client(30s);
+  holder.cut_from = 2;
+  const Id held = holder.hold("a");
+  holder.cut_off = true;
+  world.wipe(world.brokers[1]);
+  restart_with_cap(world, world.brokers[1], 1s);
+  check_lease_is_outwaited(world, holder, held);
+}
+
+TEST_CASE("a copy of a folder does not lead beside its original, nor while the original is down") {
+  World world({2, true});
+  FakeBroker& original = world.primary();
+  FakeBroker& copy = world.standby();
+  world.crash(copy);
+  world.run_for(1s);
+  world.copy_folder(original, copy, GENERATE(broker::Origin::moved, broker::Origin::copied));
+  if (GENERATE(true, false)) {
+    world.crash(original);
+    world.start(copy);
+    check_nobody_leads(world);
+    CHECK(copy.notes("may not take over"));
+    world.start(original);
+  } else {
+    world.start(copy);
+  }
+  world.await_all_in_sync();
+  CHECK(&world.primary() == &original);
+}
+
+TEST_CASE("a copy that was made while its broker ran does not pass for a folder that was moved") {
+  World world({2, true});
+  FakeBroker& original = world.primary();
+  FakeBroker& copy = world.standby();
+  world.crash(copy);
+  world.run_for(1s);
+  world.copy_folder(original, copy, broker::Origin::copied);
+  world.add_client().hold({.terms = {"a", 1h}, .detached = true});
+  world.wipe(original);
+  for (FakeBroker& node : world.brokers) world.start(node);
+  check_nobody_leads(world);
+  CHECK(copy.notes("made while its broker was running"));
+}
+
+TEST_CASE("a moved folder leads only if the record named it") {
+  World world({2, true});
+  FakeBroker& primary = world.primary();
+  FakeBroker& standby = world.standby();
+  world.crash(standby);
+  world.run_for(1s);
+  const bool was_named = GENERATE(true, false);
+  world.move_folder(was_named ? primary : standby);
+  if (!was_named) world.wipe(primary);
+  for (FakeBroker& node : world.brokers) world.start(node);
+  world.run_for(10s);
+  CHECK(primary.report().primary == was_named);
+  CHECK_FALSE(standby.report().primary);
+  CHECK(standby.notes("out of date") == !was_named);
+}
+
+}  // namespace baton::test
