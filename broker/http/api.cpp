@@ -36,7 +36,7 @@ json claim_json(const ClaimView& view) {
           {"ttl_left_ms", milliseconds_in(row.ttl_left)},
           {"lease_left_ms", milliseconds_in(view.lease_left)},
           {"waits_for", escaped(view.waits_for)},
-          {"nested_waits_for", escaped(view.nested_waits_for)},
+          {"waits_for_nested", escaped(view.waits_for_nested)},
           {"cycle", array_of(row.cycle, escaped)}};
 }
 

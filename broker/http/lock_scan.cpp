@@ -39,7 +39,7 @@ ClaimView view_of(const Claim& claim, const Primary& primary) {
   view.waits_for = other_name_needed(claim, session);
   view.row.cycle = primary.nesting().cycle_of(claim);
   if (!claim.holding()) return view;
-  if (const Claim* wait = primary.nesting().wait_under(claim)) view.nested_waits_for = wait->entry->name;
+  if (const Claim* wait = primary.nesting().wait_under(claim)) view.waits_for_nested = wait->entry->name;
   view.evicted = session.record.evicted;
   view.row.away = session.route.empty();
   const bool is_silent = now - session.heard > session.record.timeout / 2;

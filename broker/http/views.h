@@ -32,7 +32,7 @@ struct ClaimView {
   bool evicted = false;
   Duration lease_left{};         // Of a holder that is disconnected, silent or evicted.
   std::string waits_for;         // Another name that its owner needs.
-  std::string nested_waits_for;  // A name that something that the holder started is waiting for.
+  std::string waits_for_nested;  // A name that something that the holder started is waiting for.
 };
 
 struct LockView {

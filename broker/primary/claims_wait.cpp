@@ -157,7 +157,8 @@ void Claims::announce_waits(Session& session) {
       return;
     }
     sessions_.send(session, Commit::plain,
-                   wire::Queued{wait->id, rank_of(wait->since, context_.group), recovering_});
+                   wire::Queued{wait->id, rank_of(wait->since, context_.group),
+                                recovering_ && wait->entry->first_holder == nullptr});
     suspect_deadlock();
   }
 }

@@ -16,6 +16,7 @@ struct Nesting::Search {
   const Claim& start;
   std::vector<std::string> path;
   std::size_t steps_left = steps_per_search;
+  bool met_start = false;
 };
 
 void Nesting::add(wire::SessionId child, const wire::Nest& parent) {
@@ -37,7 +38,7 @@ const Claim* Nesting::wait_under(const Claim& hold) const {
 std::vector<std::string> Nesting::cycle_of(const Claim& wait) const {
   if (wait.holding() || !parents_.contains(wait.session)) return {};
   Search search{wait};
-  return leads_back(wait, search) ? search.path : std::vector<std::string>{};
+  return leads_back(wait, search) && search.met_start ? search.path : std::vector<std::string>{};
 }
 
 std::vector<const Claim*> Nesting::waits_under(const Claim& hold, std::size_t& steps_left) const {
@@ -89,8 +90,11 @@ bool Nesting::leads_back_through(const Claim& hold, Search& search) const {
       if (own->owner == hold.owner) waits.push_back(own);
     }
   }
-  return std::ranges::count(waits, &search.start) != 0 ||
-         std::ranges::any_of(waits, [&](const Claim* wait) { return leads_back(*wait, search); });
+  if (std::ranges::count(waits, &search.start) != 0) return search.met_start = true;
+  // Another wait for the same permits is stuck if the first is.
+  return std::ranges::any_of(waits, [&](const Claim* wait) {
+    return (wait->kind.limit != 0 && wait->entry == search.start.entry) || leads_back(*wait, search);
+  });
 }
 
 }  // namespace baton::broker

@@ -88,9 +88,10 @@ struct Hello {
   Time sent;                  // On its own machine's clock.
   Duration cap{};             // Its --max-session-timeout.
   Time last_commit;
-  bool is_copy = false;  // Its data folder is not the one that this member used to have.
+  bool may_be_copy = false;  // Its data folder may not be the one that this member used to have.
   Assurance assurance;
-  BATON_MESSAGE(7, process, revision, sent, cap, last_commit, is_copy, assurance)
+  BrokerId former_id = 0;  // While its data folder is away from home.
+  BATON_MESSAGE(7, process, revision, sent, cap, last_commit, may_be_copy, assurance, former_id)
 };
 
 using Message = std::variant<Beat, Changes, Ack, Fetch, Piece, StartOver, Hello>;

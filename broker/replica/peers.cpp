@@ -125,7 +125,8 @@ bool Peers::awaits_hello(const Peer& peer) const {
 
 bool Peers::shows_own_data(const Peer& peer) const {
   return is_live(peer) && peer.beat.epoch.number != 0 &&
-         peer.beat.epoch.group == member_.group().epoch.group && !(peer.hello && peer.hello->is_copy);
+         peer.beat.epoch.group == member_.group().epoch.group &&
+         (peer.hello ? !peer.hello->may_be_copy : !awaits_hello(peer));
 }
 
 std::string Peers::mismatch(const Peer& peer) const {

@@ -27,9 +27,10 @@ const Peer* peer_with_newer_data(const Member& member, const Peers& peers) {
 bool is_record_of_strangers(const Member& member, const Peers& peers, const RosterKeeper& roster) {
   const Roster& record = roster.known();
   if (record.empty() || member.group().epoch.number != 0 || record.names(member.id)) return false;
+  if (member.former_id != 0 && record.names(member.former_id)) return false;
   const std::vector<const Peer*> others = peers.others();
   return std::none_of(others.begin(), others.end(), [&record](const Peer* peer) {
-    return peer->beat.epoch.group == record.epoch.group || record.names(peer->id);
+    return peer->id == 0 || peer->beat.epoch.group == record.epoch.group || record.names(peer->id);
   });
 }
 

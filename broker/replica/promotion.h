@@ -9,8 +9,8 @@ namespace baton::broker {
 // A running member of this group that has commits that this broker lacks, or null.
 const Peer* peer_with_newer_data(const Member& member, const Peers& peers);
 
-// The arbiter has a record, and no member that this broker has met has any data of that group. Nothing tells
-// a second group under the same name from one that has lost every folder.
+// The arbiter has a record, and this broker has met every member, and none has any data of that group.
+// Nothing tells a second group under the same name from one that has lost every folder.
 bool is_record_of_strangers(const Member& member, const Peers& peers, const RosterKeeper& roster);
 
 // Why forcing this broker would depose another group or lose commits that can still be had, or nothing.

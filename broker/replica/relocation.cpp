@@ -2,9 +2,8 @@
 
 namespace baton::broker {
 
-bool is_copy(const Member& member, const Peers& peers) {
-  const Peer* original = peers.find(member.former_id);
-  return member.origin() == Origin::copied || (member.origin() == Origin::moved && original != nullptr);
+bool may_be_copy(const Member& member, const Peers& peers) {
+  return member.origin() != Origin::home && !doubt_about_move(member, peers).empty();
 }
 
 std::string doubt_about_move(const Member& member, const Peers& peers) {
@@ -18,6 +17,8 @@ std::string doubt_about_move(const Member& member, const Peers& peers) {
       return "its data folder was moved or copied, and " + peers.name_of(*peer) +
              ", which may have the original, is down, runs release 0.1 or lacks this address in its --peer";
     }
+    if (peer->hello->former_id == member.former_id)
+      return "its data folder and that of " + peers.name_of(*peer) + " are copies of one folder";
   }
   return {};
 }

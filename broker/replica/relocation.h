@@ -7,8 +7,8 @@
 
 namespace baton::broker {
 
-// The original is a member, or was still being written when the copy was made.
-bool is_copy(const Member& member, const Peers& peers);
+// Until the other members have shown that its folder was moved, the original may be in use.
+bool may_be_copy(const Member& member, const Peers& peers);
 
 // Why this broker may not stand for the one that its folder came from, or nothing.
 std::string doubt_about_move(const Member& member, const Peers& peers);

@@ -242,7 +242,8 @@ void Replica::send_hellos() {
                     .sent = member_.now,
                     .cap = member_.config.limits.session_timeout,
                     .last_commit = member_.last_commit,
-                    .is_copy = is_copy(member_, peers_)};
+                    .may_be_copy = may_be_copy(member_, peers_),
+                    .former_id = member_.origin() == Origin::home ? 0 : member_.former_id};
   for (const Peer* peer : peers_.others()) {
     if (as_primary_) hello.assurance = as_primary_->standbys.assure(*peer);
     member_.send(peer->index, hello);

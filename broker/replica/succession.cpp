@@ -14,6 +14,9 @@ using namespace std::chrono_literals;
 // With no record to go by, clients may have seen epochs that no live broker has.
 constexpr std::uint64_t blind_epoch_leap = 100;
 
+// With no arbiter, the member that is gone may itself have leapt, without an operator's order.
+constexpr std::uint64_t forced_epoch_leap = 10 * blind_epoch_leap;
+
 }  // namespace
 
 const Peer* Succession::leader() const {
@@ -77,8 +80,12 @@ bool Succession::has_won() const {
 void Succession::propose(const Verdict& verdict) {
   std::uint64_t group = std::max(member_.group().epoch.group, roster_.known().epoch.group);
   if (group == 0) group = member_.id;
-  const bool leaps = verdict.blind && (roster_.is_record_lost() || !member_.has_arbiter());
-  proposal_ = Takeover{{group, highest_epoch() + (leaps ? blind_epoch_leap : 1)}, verdict.why, verdict.blind};
+  std::uint64_t step = 1;
+  if (verdict.blind && (roster_.is_record_lost() || !member_.has_arbiter())) {
+    const bool is_of_pair = !member_.has_arbiter() && member_.group().primary != 0;
+    step = is_of_pair && forced_at_ != never ? forced_epoch_leap : blind_epoch_leap;
+  }
+  proposal_ = Takeover{{group, highest_epoch() + step}, verdict.why, verdict.blind};
   if (verdict.blind || member_.group().epoch.number == 0)
     proposal_->longest_lease = longest_lease(member_, peers_, roster_);
   const Roster next{proposal_->epoch, 0, member_.id};
@@ -124,7 +131,10 @@ Verdict Succession::with_arbiter() const {
             "the arbiter has a record already. If that is this group's, start a member that has its data "
             "folder. If it is another's, or every folder is lost, use another name in --arbiter"};
   }
-  return unnamed(stored == 0 ? "its data folder is new or was wiped" : "it was not in sync");
+  if (stored != 0) return unnamed("it was not in sync");
+  Verdict verdict = unnamed("its data folder is new or was wiped");
+  verdict.needs += ". But if this is a new group, that would depose another: use another name in --arbiter";
+  return verdict;
 }
 
 Verdict Succession::after_move() const {

@@ -62,14 +62,15 @@ void tell_of_two_primaries(std::span<const BrokerStatus> list) {
 // `brokers` has the members of each group in turn.
 int status_of_majority(const std::vector<std::string>& groups, const std::vector<BrokerStatus>& brokers) {
   std::size_t serving = 0;
+  bool is_mixed = false;
   auto first = brokers.begin();
   for (const std::string& group : groups) {
     const auto last = first + std::ssize(split_list(group));
-    if (tell_of_two_groups({first, last})) return exit_code::usage;
+    is_mixed = tell_of_two_groups({first, last}) || is_mixed;
     if (std::ranges::find(first, last, Role::primary, &BrokerStatus::role) != last) ++serving;
     first = last;
   }
-  if (serving > groups.size() / 2) return exit_code::ok;
+  if (serving > groups.size() / 2) return is_mixed ? exit_code::usage : exit_code::ok;
   tell(fmt::format("no majority: a primary answered in {} of {} groups, and a lock needs {}", serving,
                    groups.size(), groups.size() / 2 + 1));
   return exit_code::unavailable;

@@ -24,12 +24,13 @@ Json describe(const HolderInfo& holder) {
 }
 
 Json describe(const WaiterInfo& waiter) {
-  return {{"label", waiter.label},
-          {"mode", mode_name(waiter.mode)},
-          {"waited_ms", waiter.waited.count()},
-          {"connected", waiter.connected},
-          {"limit", waiter.limit ? Json(*waiter.limit) : Json()},
-          {"cycle", waiter.cycle}};
+  Json json = {{"label", waiter.label},
+               {"mode", mode_name(waiter.mode)},
+               {"waited_ms", waiter.waited.count()},
+               {"connected", waiter.connected},
+               {"limit", waiter.limit ? Json(*waiter.limit) : Json()}};
+  if (!waiter.cycle.empty()) json["cycle"] = waiter.cycle;
+  return json;
 }
 
 Json describe(const BrokerStatus& broker) {

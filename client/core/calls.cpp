@@ -13,6 +13,7 @@ bool is(const Message& message) {
 
 Calls::Call& Calls::add(Id id, Call call) {
   Call& added = calls_[id] = std::move(call);
+  added.began = context_.now;
   deadlines_.set(id, added.give_up_at, context_.now + context_.config.connect_timeout);
   return added;
 }
@@ -162,6 +163,15 @@ void Calls::send_query(Call& call) {
 }
 
 Time Calls::deadline() const { return std::min(deadlines_.first(), repeat_queries_at_); }
+
+Time Calls::gives_back_until() const {
+  Time until;
+  for (const auto& [id, call] : calls_) {
+    if (call.sent && call.handler && is<wire::ReleaseDetached>(call.message))
+      until = std::max(until, call.began + context_.config.connect_timeout);
+  }
+  return until;
+}
 
 void Calls::finish(Outcome outcome) {
   auto node = calls_.extract(outcome.call);

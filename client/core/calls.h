@@ -44,6 +44,7 @@ class Calls {
   void advance();
   void flush();
   [[nodiscard]] Time deadline() const;
+  [[nodiscard]] Time gives_back_until() const;
   [[nodiscard]] bool empty() const { return calls_.empty(); }
 
  private:
@@ -52,6 +53,7 @@ class Calls {
     Handler handler;
     bool sent = false;
     bool is_repeat = false;  // An earlier epoch or session may have carried it out.
+    Time began;
     Time give_up_at = never;
     std::optional<Link> to;
     std::vector<wire::BrokerFrame> reports;

@@ -48,6 +48,11 @@ class Core {
   // Throws an Error that says why, if there is no one group.
   virtual GroupCore& group_for(Feature feature) = 0;
 
+  // Fails every wait. A detached grant that was on its way would outlast this client, so the shell goes on
+  // until the time that gives_back_until() returns has passed, and only then closes.
+  virtual void stop_waiting() = 0;
+  [[nodiscard]] virtual Time gives_back_until() const = 0;
+
   // Fails every call and loses every hold. Only what tells the brokers so goes on, until is_closed().
   virtual void close() = 0;
   [[nodiscard]] virtual bool is_closed() const = 0;

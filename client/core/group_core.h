@@ -73,6 +73,8 @@ class GroupCore final : public Core {
   [[nodiscard]] const std::string& problem() const { return locator_.problem(); }
   [[nodiscard]] wire::Epoch epoch() const { return locator_.epoch(); }
 
+  void stop_waiting() override { claims_.fail_waits(closed_error(), true); }
+  [[nodiscard]] Time gives_back_until() const override { return calls_.gives_back_until(); }
   void close() override;
   [[nodiscard]] bool is_closed() const override { return calls_.empty() || !locator_.primary(); }
 

@@ -14,6 +14,9 @@ constexpr Duration reconnect_after = std::chrono::milliseconds(1500);
 // Greetings can come in runs. This is well below the silence at which a standby alerts its clients.
 constexpr Duration check_interval = std::chrono::milliseconds(100);
 
+// A primary that is silent for less may only be busy.
+constexpr Duration outage_silence = std::chrono::seconds(1);
+
 }  // namespace
 
 Locator::Locator(Context& context)
@@ -38,7 +41,7 @@ void Locator::note_down(Link link) {
 }
 
 bool Locator::is_in_outage() const {
-  return !primary_ || is_primary_down_ || silent_from() <= context_.now - resend_interval;
+  return !primary_ || is_primary_down_ || silent_from() <= context_.now - outage_silence;
 }
 
 void Locator::greeted(Link link) {

@@ -59,6 +59,11 @@ Survey take_survey(const std::unique_ptr<detail::EngineSlot>& slot) {
   return survey_of(slot->brokers(), engine->call([](Core& core) { return core.status(); }));
 }
 
+Survey take_survey_for_order(const std::unique_ptr<detail::EngineSlot>& slot) {
+  engine_of(slot)->tell([](Core& core) { core.group_for(Feature::oversight); });
+  return take_survey(slot);
+}
+
 // The broker that an order is for. Epochs of different groups do not compare.
 client::Link foremost(const Survey& survey) {
   if (!survey.newest) throw Error(ErrorCode::unavailable, "no broker answered. Is batond running?");
@@ -77,7 +82,7 @@ client::Link foremost(const Survey& survey) {
 std::vector<BrokerStatus> Client::status() { return take_survey(slot_).brokers; }
 
 BrokerStatus Client::switchover() {
-  const Survey before = take_survey(slot_);
+  const Survey before = take_survey_for_order(slot_);
   const wire::Switchover order{0, before.brokers[foremost(before)].epoch};
   engine_of(slot_)->call([&](Core& core) { return core.group_for(Feature::oversight).query(order); });
   const Survey after = take_survey(slot_);
@@ -85,7 +90,7 @@ BrokerStatus Client::switchover() {
 }
 
 BrokerStatus Client::force_promote() {
-  const Survey before = take_survey(slot_);
+  const Survey before = take_survey_for_order(slot_);
   const client::Link chosen = foremost(before);
   engine_of(slot_)->call([&](Core& core) {
     return core.group_for(Feature::oversight).query(wire::Promote{0, before.brokers[chosen].epoch}, chosen);

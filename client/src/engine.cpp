@@ -223,6 +223,11 @@ void Engine::warn(std::string line) {
 void Engine::close() {
   std::unique_lock lock = enter();
   closing_ = true;
+  core_.stop_waiting();
+  exchange();
+  closed_.wait_for(lock, core_.gives_back_until() - BootClock::now(),
+                   [this] { return core_.gives_back_until() == Time{}; });
+  core_.advance(BootClock::now());
   core_.close();
   exchange();
   closed_.wait_for(lock, farewell_wait, [this] { return core_.is_closed(); });

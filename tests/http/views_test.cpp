@@ -63,7 +63,7 @@ TEST_CASE_METHOD(Served, "the dashboard follows nested runs, and shows the cycle
   Client under_alice = broker.client({.parent = ParentHold{"first", first.token()}});
   const Pending chain(under_alice, "second");
   broker.await_waiters("second", 1);
-  CHECK_THAT(web.get("/api/locks?filter=first").body, Contains(R"("nested_waits_for":"second")"));
+  CHECK_THAT(web.get("/api/locks?filter=first").body, Contains(R"("waits_for_nested":"second")"));
   CHECK(broker.inspect("second").waiters.at(0).cycle.empty());
 
   Client under_bob = broker.client({.parent = ParentHold{"second", second.token()}});

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 import baton
+from baton.testing import TestBroker
 from support import eventually, frozen, in_thread, is_free, soon, waiters
 
 
@@ -70,13 +71,10 @@ def test_a_reentry_with_a_minimum_hold_is_honoured_or_refused(client, rival):
 def test_lock_all_fails_if_a_name_that_it_reentered_is_lost_while_it_waits(client, rival):
     def expire_then_release():
         eventually(lambda: waiters(rival, "b"))
-        with pytest.raises(baton.LockLost):
-            outer.renew(0.01)
-            assert outer.wait_lost()
-            outer.renew()
+        assert outer.wait_lost()
         blocker.release()
 
-    with rival.lock("b") as blocker, pytest.raises(baton.LockLost), client.lock("a") as outer:
+    with rival.lock("b") as blocker, pytest.raises(baton.LockLost), client.lock("a", ttl=1) as outer:
         helper = in_thread(expire_then_release)
         with pytest.raises(baton.LockLost):
             client.lock_all(["a", "b"]).acquire()
@@ -84,9 +82,10 @@ def test_lock_all_fails_if_a_name_that_it_reentered_is_lost_while_it_waits(clien
     eventually(lambda: rival.list() == [])
 
 
-def test_a_refused_renewal_changes_nothing(client):
-    with client.lock("a", ttl=600) as hold:
-        with pytest.raises(baton.Error, match="cap"):
-            hold.renew(300 * 24 * 3600)
-        hold.renew()
-        assert hold.held and 500 < client.inspect("a").holders[0].ttl_left <= 600
+def test_a_refused_renewal_changes_nothing():
+    with TestBroker(arguments=["--max-ttl", "1h"]) as broker, baton.Client(broker.address) as client:
+        with client.lock("a", ttl=600) as hold:
+            with pytest.raises(baton.Error, match="cap"):
+                hold.renew("2h")
+            hold.renew()
+            assert hold.held and 500 < client.inspect("a").holders[0].ttl_left <= 600

@@ -3,6 +3,7 @@
 import _thread
 import asyncio
 import contextvars
+import gc
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -119,8 +120,10 @@ def test_a_context_keeps_its_oldest_hold_and_forgets_those_that_ended(client):
         tracemalloc.start()
         try:
             held = hand_over_hand(held, range(100))
+            gc.collect()
             before = tracemalloc.get_traced_memory()[0]
             hand_over_hand(held, range(100, 700))
+            gc.collect()
             assert tracemalloc.get_traced_memory()[0] - before < 40_000  # 600 records would be twice that.
         finally:
             tracemalloc.stop()

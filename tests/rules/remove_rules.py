@@ -66,11 +66,17 @@ class Scratch:
         name = re.search(r"^-{79}\n(.*?)\n-{79}", result.stdout, re.M | re.S)
         return f"unit test: {' '.join(name[1].split()) if name else 'a crash'}" if result.returncode else ""
 
+    def stories_say(self) -> str:
+        self.build("ninja", "-C", "build", "baton_scenarios")
+        result = self.run("build/bin/baton-scenarios", "tests/scenarios")
+        name = re.search(r"^tests/scenarios/(\S+?):", result.stdout, re.M)
+        return f"story: {name[1] if name else 'a crash'}" if result.returncode else ""
+
     def catcher_of(self, files: dict[str, str]) -> str:
         originals = {path: (self.folder / path).read_text() for path in files}
         self.write(files)
         try:
-            return self.simulator_says() or self.unit_tests_say()
+            return self.simulator_says() or self.stories_say() or self.unit_tests_say()
         finally:
             self.write(originals)
 

@@ -152,7 +152,7 @@ TEST_CASE("only a sync grant waits for the standby, and only an async failover f
   const Id next = client.ask("b");
   world.run_for(1s);
   CHECK(client.granted(next) == sync);
-  CHECK(client.error_of(client.ask({.terms = {"theirs"}, .timeout = 3s})) == ErrorCode::unavailable);
+  CHECK(client.error_of(client.ask({.terms = {"theirs"}, .timeout = 3s})) == ErrorCode::timeout);
 }
 
 TEST_CASE("a mirror is not complete if its primary was still recovering, or the standby has restarted") {

@@ -26,6 +26,7 @@ void check_only_the_primary_carries_on(World& world, FakeBroker& primary, const 
   CHECK_FALSE(standby.report().primary);
   CHECK(standby.notes("has restarted or was dropped"));
 
+  primary.on_peer_frame = [](const auto&) { return true; };
   world.start(primary);
   CHECK(&world.primary() == &primary);
   const Id waiting = rival.ask("a");

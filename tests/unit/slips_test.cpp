@@ -154,6 +154,21 @@ TEST_CASE("a copy that was made while its broker ran does not pass for a folder 
   CHECK(copy.notes("made while its broker was running"));
 }
 
+TEST_CASE("with no arbiter, a copy of a stale folder does not vouch for its original") {
+  World world({2, true, false});
+  FakeBroker& stale = world.primary();
+  FakeBroker& newer = world.standby();
+  world.run_for(2s);
+  world.crash(stale);
+  world.add_client().hold({.terms = {"a", 1h}, .detached = true});
+  world.copy_folder(stale, newer, broker::Origin::moved);
+  if (GENERATE(false, true)) world.move_folder(stale);
+  world.start(stale);
+  world.run_for(3s);
+  world.start(newer);
+  check_nobody_leads(world);
+}
+
 TEST_CASE("a moved folder leads only if the record named it") {
   World world({2, true});
   FakeBroker& primary = world.primary();

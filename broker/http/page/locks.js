@@ -17,7 +17,7 @@ function holderRemarks(holder) {
   return [
     trouble && remark("bad", trouble, holder.lease_left_ms && `: passes on in ${duration(holder.lease_left_ms)}`),
     holder.waits_for && remark("warn", "is itself waiting for ", link(holder.waits_for)),
-    holder.nested_waits_for && remark("warn", "a run inside it is waiting for ", link(holder.nested_waits_for)),
+    holder.waits_for_nested && remark("warn", "a run inside it is waiting for ", link(holder.waits_for_nested)),
     facts.length && remark("quiet", facts.join(" · ")),
   ];
 }

@@ -30,6 +30,8 @@ class MajorityCore final : public Core {
   Id status() override;
   GroupCore& group_for(Feature feature) override;
 
+  void stop_waiting() override {}  // It has no detached waits.
+  [[nodiscard]] Time gives_back_until() const override { return {}; }
   void close() override;
   [[nodiscard]] bool is_closed() const override;
 

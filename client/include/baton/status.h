@@ -23,7 +23,7 @@ struct BrokerStatus {
 
   // What force_promote() would lose. Only the broker that it would choose has this, and only while its group
   // has no primary. Safe to print.
-  std::string promotion_discards;
+  std::string promotion_discards{};
 };
 
 }  // namespace baton

@@ -173,7 +173,8 @@ void use_detached_holds_and_watches(baton::Client& client) {
 
 void operate(const std::vector<std::string>& pair, const std::string& stranded) {
   std::promise<bool> ended;
-  baton::Client client({.brokers = pair, .session_timeout = 20s, .connect_timeout = 20s, .label = "operator"});
+  baton::Client client(
+      {.brokers = pair, .session_timeout = 20s, .connect_timeout = 20s, .label = "operator"});
   const baton::Lock lock = client.acquire("kept");
   const baton::Lock other = client.acquire("also kept");
   std::stop_source cancel;

@@ -74,7 +74,8 @@ Script parse_script(const std::string& text) {
     } else if (line.starts_with(vary_mark)) {
       tables.emplace_back(number, line.substr(vary_mark.size()));
     } else if (line.starts_with('|')) {
-      if (tables.empty()) throw StoryError("a row of values must follow a line that begins with 'vary'", number);
+      if (tables.empty())
+        throw StoryError("a row of values must follow a line that begins with 'vary'", number);
       std::string& table = tables.back().second;
       table += table.ends_with(':') ? line.substr(1) : line;
     } else if (const std::string_view command = trim(line.substr(0, line.find('#'))); !command.empty()) {

@@ -91,6 +91,7 @@ Process::Process(std::vector<std::string> argv, const ProcessOptions& options)
   dup2(out_.get(), STDOUT_FILENO);
   dup2(err_.get(), STDERR_FILENO);
   if (options.directory.empty() || chdir(options.directory.c_str()) == 0) {
+    close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);  // ctest leaves descriptors open.
     execvpe(arguments[0], arguments.data(), variables.data());
   }
   _exit(127);
