@@ -114,8 +114,9 @@ class Restored:
         facts = [f"the epoch rises by {new_epoch - epoch}"]
         for session in sessions:
             facts += self._resume([group, new_epoch], session)
-        token = baton.json("acquire", "new", "-w", "20s")["token"]
-        facts.append(f"a new token is above the stored ceiling: {token > ceiling}")
+        new = baton.json("acquire", "new", "-w", "20s")
+        facts.append(f"a new token is above the stored ceiling: {new['token'] > ceiling}")
+        baton("release", new["handle"])
         facts += self._holds(baton)
         if not self.keyed:
             processes.append(self.serve(build, self.names[1]))
@@ -152,7 +153,7 @@ class Restored:
 
     def _holds(self, baton):
         for lock in baton.json("list"):
-            for holder in lock["holders"] if lock["name"] != "new" else []:
+            for holder in lock["holders"]:
                 fields = {name: holder[name] for name in HOLDER_FIELDS}
                 hours = holder["ttl_left_ms"] // 3_600_000
                 yield f"{lock['name']} is held for {hours} h: {json.dumps(fields)}"

@@ -69,8 +69,7 @@ TEST_CASE_METHOD(Cli, "baton list shows holders, and waiters in order") {
                      "jobs/a +waiting .* bob +-\njobs/a +waiting .* carol +-\n"));
   const std::string holder =
       R"(\{"label":"alice","mode":"exclusive","token":)" + token + R"(,"held_ms":\d+,[^}]*\})";
-  const std::string waited =
-      R"(","mode":"exclusive","waited_ms":\d+,"connected":true,"limit":null,"cycle":\[\]\})";
+  const std::string waited = R"(","mode":"exclusive","waited_ms":\d+,"connected":true,"limit":null\})";
   CHECK_THAT(baton({"list", "--json", "jobs/"}).out,
              Matches(R"(\[\{"name":"jobs/a","holders":\[)" + holder + R"(\],"waiters":\[\{"label":"bob)" +
                      waited + R"(,\{"label":"carol)" + waited + R"(\]\}\]\n)"));
