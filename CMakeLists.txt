@@ -28,7 +28,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT BATON_SANITIZE)
 endif()
 if(BATON_BUILD_PROGRAMS AND BATON_SANITIZE STREQUAL "address,undefined")
   # The tests spend enough time in these to repay optimising them. Elsewhere the build would cost more.
-  foreach(library baton_common baton_broker_core baton_client_core)
+  foreach(library baton_base baton_wire baton_table baton_primary baton_replica baton_client_core)
     target_compile_options(${library} PRIVATE -O1)
   endforeach()
 endif()

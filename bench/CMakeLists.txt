@@ -11,7 +11,7 @@ add_executable(baton_bench
   scale/many_waits.cpp scale/raw_sessions.cpp scale/scale.cpp)
 set_target_properties(baton_bench PROPERTIES OUTPUT_NAME baton-bench)
 target_link_libraries(baton_bench PRIVATE
-  baton::client baton_common baton_harness cppzmq CLI11::CLI11 nlohmann_json::nlohmann_json)
+  baton::client baton_net baton_harness cppzmq CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(baton_bench batond baton_cli)
 baton_optimise_lightly(main.cpp json.cpp)
 

@@ -7,7 +7,7 @@
 
 #include "bench/pair/pair.h"
 #include "bench/summary.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::bench {
 namespace {

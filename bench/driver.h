@@ -8,7 +8,7 @@
 #include "bench/round.h"
 #include "bench/scale/scale.h"
 #include "bench/workloads.h"
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace baton::bench {
 

@@ -9,9 +9,9 @@
 #include "bench/driver.h"
 #include "bench/interrupt.h"
 #include "bench/report.h"
-#include "common/address.h"
-#include "common/limits.h"
-#include "common/text.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/net/address.h"
 #include "tests/support/harness/files.h"
 
 namespace baton::bench {

@@ -4,7 +4,7 @@
 
 #include "bench/peers/peers.h"
 #include "bench/workloads.h"
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace baton::bench {
 

@@ -6,7 +6,7 @@
 #include <list>
 #include <string>
 
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace baton::bench {
 

@@ -1,43 +1,64 @@
-# The cores link no socket or database library, so they cannot do I/O by accident.
-add_library(baton_broker_core STATIC
+# The three cores. The test "cores use no clock, socket or file" checks what they link to.
+add_library(baton_table STATIC
+  table/deadlock.cpp
+  table/entry.cpp
+  table/lock_table.cpp)
+target_link_libraries(baton_table PUBLIC baton_wire)
+
+add_library(baton_primary STATIC
+  base/access.cpp
+  claims/acquisitions.cpp
+  claims/admission.cpp
+  claims/claim_store.cpp
+  claims/claims.cpp
+  claims/conditions.cpp
+  claims/deadlock_detector.cpp
+  claims/endings.cpp
+  claims/grants.cpp
+  claims/holds.cpp
+  claims/listing.cpp
+  claims/nesting.cpp
+  claims/reattachment.cpp
+  claims/recovery.cpp
+  claims/tokens.cpp
+  claims/wait_notices.cpp
+  claims/waits.cpp
+  claims/watches.cpp
   journal/journal.cpp
   journal/records.cpp
-  primary/claims.cpp
-  primary/claims_attach.cpp
-  primary/claims_conditions.cpp
-  primary/claims_wait.cpp
-  primary/nesting.cpp
+  primary/departures.cpp
+  primary/evictions.cpp
+  primary/leases.cpp
   primary/primary.cpp
-  primary/primary_access.cpp
-  primary/primary_oversight.cpp
-  primary/primary_sessions.cpp
   primary/queries.cpp
+  primary/request_handler.cpp
+  primary/requirements.cpp
   primary/revisions.cpp
-  primary/sessions.cpp
-  primary/tokens.cpp
-  primary/watches.cpp
+  sessions/event_stream.cpp
+  sessions/sessions.cpp
+  tally/contention.cpp
+  tally/tally.cpp)
+target_link_libraries(baton_primary PUBLIC baton_table)
+
+add_library(baton_replica STATIC
   replica/lease_bound.cpp
   replica/mirror.cpp
+  replica/notes.cpp
   replica/peer_messages.cpp
   replica/peers.cpp
   replica/promotion.cpp
   replica/relocation.cpp
   replica/replica.cpp
-  replica/replica_operator.cpp
+  replica/roles.cpp
   replica/roster_keeper.cpp
   replica/standbys.cpp
   replica/succession.cpp
-  replica/unarbitrated.cpp
-  table/deadlock.cpp
-  table/entry.cpp
-  table/lock_table.cpp
-  tally/contention.cpp
-  tally/tally.cpp)
-target_link_libraries(baton_broker_core PUBLIC baton_common)
+  replica/unarbitrated.cpp)
+target_link_libraries(baton_replica PUBLIC baton_primary)
 
 add_library(baton_store STATIC store/ledger_store.cpp store/store.cpp store/store_writer.cpp
   store/whereabouts.cpp)
-target_link_libraries(baton_store PUBLIC baton_broker_core PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
+target_link_libraries(baton_store PUBLIC baton_replica baton_net PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
 
 add_library(baton_arbiter STATIC
   arbiter/arbiter.cpp
@@ -45,7 +66,7 @@ add_library(baton_arbiter STATIC
   arbiter/etcd_client.cpp
   arbiter/witness_client.cpp
   arbiter/witness_messages.cpp)
-target_link_libraries(baton_arbiter PUBLIC baton_broker_core
+target_link_libraries(baton_arbiter PUBLIC baton_replica baton_net
   PRIVATE baton_sockets httplib::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
 
 add_library(baton_config STATIC
@@ -54,8 +75,9 @@ add_library(baton_config STATIC
   config/key_tables.cpp
   config/mistakes.cpp
   config/setting_table.cpp
+  config/settings.cpp
   config/values.cpp)
-target_link_libraries(baton_config PUBLIC baton_arbiter PRIVATE tomlplusplus::tomlplusplus)
+target_link_libraries(baton_config PUBLIC baton_arbiter PRIVATE tomlplusplus::tomlplusplus CLI11::CLI11)
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   target_compile_options(baton_config PRIVATE -O1)
 endif()
@@ -67,7 +89,7 @@ add_executable(batond
   server/client_port.cpp
   server/client_queues.cpp
   server/descriptors.cpp
-  server/doorkeeper.cpp
+  server/authenticator.cpp
   server/http_start.cpp
   server/keyring.cpp
   server/listen.cpp
@@ -75,8 +97,7 @@ add_executable(batond
   server/peer_links.cpp
   server/reload.cpp
   server/server.cpp
-  server/settings.cpp
   server/witness.cpp)
-target_link_libraries(batond PRIVATE baton_config baton_http baton_store baton_sockets spdlog::spdlog CLI11::CLI11)
+target_link_libraries(batond PRIVATE baton_config baton_http baton_store baton_sockets spdlog::spdlog)
 
-baton_optimise_lightly(arbiter/etcd_client.cpp server/settings.cpp)
+baton_optimise_lightly(arbiter/etcd_client.cpp)

@@ -7,7 +7,7 @@
 #include "broker/server/descriptors.h"
 #include "broker/server/log.h"
 #include "broker/server/server.h"
-#include "common/posix.h"
+#include "common/system/posix.h"
 
 namespace {
 

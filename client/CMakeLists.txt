@@ -18,7 +18,7 @@ add_library(baton_client_core STATIC
   core/watches.cpp
   core/zmtp.cpp)
 target_include_directories(baton_client_core PUBLIC include)
-target_link_libraries(baton_client_core PUBLIC baton_common)
+target_link_libraries(baton_client_core PUBLIC baton_wire)
 
 add_library(baton_client_static STATIC
   src/arguments.cpp

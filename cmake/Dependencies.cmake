@@ -19,6 +19,7 @@ if(BATON_BUILD_PROGRAMS)
   find_package(nlohmann_json REQUIRED)
   find_package(OpenSSL REQUIRED)
 
+  pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
   # cpp-httplib installs a CMake package, but Debian's build of it has only a pkg-config file.
   find_package(httplib QUIET COMPONENTS OpenSSL)
   if(NOT TARGET httplib::httplib)

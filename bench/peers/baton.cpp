@@ -7,8 +7,8 @@
 #include <future>
 
 #include "bench/peers/server.h"
-#include "common/keys.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/net/keys.h"
 #include "tests/support/harness/files.h"
 
 namespace baton::bench {

@@ -8,7 +8,7 @@
 #include "bench/interrupt.h"
 #include "bench/peers/peers.h"
 #include "bench/peers/server.h"
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/support/harness/files.h"
 #include "tests/support/harness/ports.h"
 

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "common/time.h"
+#include "common/base/time.h"
 #include "tests/support/harness/eventually.h"
 #include "tests/support/harness/files.h"
 #include "tests/support/harness/ports.h"

@@ -3,7 +3,7 @@
 #include "bench/scale/instruments.h"
 #include "bench/scale/raw_sessions.h"
 #include "bench/scale/scale.h"
-#include "common/limits.h"
+#include "common/base/limits.h"
 
 namespace baton::bench {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "bench/interrupt.h"
-#include "common/codec.h"
-#include "common/limits.h"
-#include "common/sockets.h"
+#include "common/base/limits.h"
+#include "common/net/sockets.h"
+#include "common/wire/codec.h"
 #include "tests/support/harness/eventually.h"
 
 namespace baton::bench {

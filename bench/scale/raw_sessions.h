@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "common/messages.h"
+#include "common/system/random.h"
+#include "common/wire/messages.h"
 
 namespace baton::bench {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace baton::bench {
 

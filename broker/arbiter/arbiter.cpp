@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "broker/arbiter/witness_messages.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::broker {
 

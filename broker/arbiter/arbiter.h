@@ -6,8 +6,8 @@
 #include <stdexcept>
 
 #include "broker/replica/peer_messages.h"
-#include "common/address.h"
-#include "common/keys.h"
+#include "common/net/address.h"
+#include "common/net/keys.h"
 
 namespace baton::broker {
 

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "broker/arbiter/arbiter.h"
-#include "common/posix.h"
+#include "common/system/posix.h"
 
 namespace baton::broker {
 

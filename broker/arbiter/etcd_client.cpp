@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "broker/arbiter/arbiter.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::broker {
 namespace {

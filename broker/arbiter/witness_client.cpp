@@ -2,9 +2,10 @@
 
 #include "broker/arbiter/arbiter.h"
 #include "broker/arbiter/witness_messages.h"
-#include "common/codec.h"
-#include "common/keyed_socket.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/net/keyed_socket.h"
+#include "common/system/clock.h"
+#include "common/wire/codec.h"
 
 namespace baton::broker {
 namespace {

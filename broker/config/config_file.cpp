@@ -9,7 +9,7 @@
 #include <map>
 
 #include "broker/config/mistakes.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::broker {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "broker/server/settings.h"
+#include "broker/config/settings.h"
 
 namespace baton::broker {
 

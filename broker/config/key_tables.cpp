@@ -6,8 +6,8 @@
 #include <set>
 
 #include "broker/config/mistakes.h"
-#include "common/limits.h"
-#include "common/text.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
 
 namespace baton::broker {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "broker/config/config_file.h"
-#include "broker/server/settings.h"
+#include "broker/config/settings.h"
 
 namespace baton::broker {
 

@@ -2,8 +2,8 @@
 
 #include "broker/config/mistakes.h"
 #include "broker/config/values.h"
-#include "common/limits.h"
-#include "common/text.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
 
 namespace baton::broker {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "broker/server/settings.h"
+#include "broker/config/settings.h"
 
 namespace baton::broker {
 

@@ -6,7 +6,7 @@
 
 #include "broker/config/config_file.h"
 #include "broker/config/mistakes.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::broker {
 namespace {

@@ -11,17 +11,15 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
 
 add_library(baton_http STATIC
   api.cpp
-  connections.cpp
   gate.cpp
   history.cpp
   lock_scan.cpp
-  lookout.cpp
   metrics.cpp
   routes.cpp
-  service.cpp
+  view_exchange.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
-target_link_libraries(baton_http PUBLIC baton_broker_core
-  PRIVATE httplib::httplib PkgConfig::sodium OpenSSL::SSL nlohmann_json::nlohmann_json)
+target_link_libraries(baton_http PUBLIC baton_replica baton_http_server
+  PRIVATE PkgConfig::sodium nlohmann_json::nlohmann_json)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # None of it is on a lock's path, and its libraries are slow to optimise.
 target_compile_options(baton_http PRIVATE $<$<CONFIG:Release>:-O1>)

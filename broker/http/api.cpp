@@ -3,7 +3,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::broker::http {
 namespace {
@@ -63,7 +63,7 @@ json contended_json(const ContendedName& one) {
   return {{"name", escaped(one.name)}, {"waits", one.waits}, {"waited_ms", milliseconds_in(one.waited)}};
 }
 
-json incident_json(const Incident& incident, Time now) {
+json incident_json(const Incident& incident, GroupTime now) {
   static constexpr std::array<const char*, Incident::kind_count> kinds{"session_expired", "ttl_expired",
                                                                        "deadlock", "eviction", "failover"};
   return {{"kind", kinds.at(incident.kind)},

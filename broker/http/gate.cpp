@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::broker::http {
 namespace {

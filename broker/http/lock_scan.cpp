@@ -3,8 +3,8 @@
 #include <cstring>
 #include <span>
 
-#include "broker/primary/queries.h"
-#include "common/text.h"
+#include "broker/claims/listing.h"
+#include "common/base/text.h"
 
 namespace baton::broker::http {
 namespace {
@@ -22,15 +22,14 @@ std::string other_name_needed(const Claim& claim, const Session& session) {
     }
     return {};
   }
-  const std::span waits(session.waits.all());
+  const std::span waits(session.claims.waits());
   for (const Claim* wait : waits.first(std::min(waits.size(), session_waits_searched))) {
     if (claim.owner != 0 && wait->owner == claim.owner) return wait->entry->name;
   }
   return {};
 }
 
-ClaimView view_of(const Claim& claim, const Primary& primary) {
-  const Time now = primary.now();
+ClaimView view_of(const Claim& claim, const Primary& primary, GroupTime now) {
   ClaimView view{.row = row_of(claim, primary.sessions(), now),
                  .evicted = claim.details && claim.details->evicted};
   if (view.row.value.size() > value_bytes_shown) view.row.value.replace(value_bytes_shown, SIZE_MAX, "…");
@@ -40,11 +39,11 @@ ClaimView view_of(const Claim& claim, const Primary& primary) {
   view.row.cycle = primary.nesting().cycle_of(claim);
   if (!claim.holding()) return view;
   if (const Claim* wait = primary.nesting().wait_under(claim)) view.waits_for_nested = wait->entry->name;
-  view.evicted = session.record.evicted;
-  view.row.away = session.route.empty();
-  const bool is_silent = now - session.heard > session.record.timeout / 2;
-  if ((view.evicted || view.row.away || is_silent) && session.expires != never) {
-    view.lease_left = std::max<Duration>(session.expires - now, std::chrono::milliseconds(1));
+  view.evicted = session.is_evicted();
+  view.row.away = !session.route();
+  const bool is_silent = now - session.clock.heard() > session.record().timeout / 2;
+  if ((view.evicted || view.row.away || is_silent) && session.lease.ends() != group_never) {
+    view.lease_left = std::max<Duration>(session.lease.ends() - now, std::chrono::milliseconds(1));
   }
   return view;
 }
@@ -61,8 +60,8 @@ void count_waits(const Waiters& waiters, LockView& view) {
 
 LockScan::LockScan(std::string_view filter) : filter_(lower_case(filter)) {}
 
-bool LockScan::read_page(const Primary& primary) {
-  cursor_ = walk_page(primary.table(), cursor_, [&](const Entry& entry) { consider(entry, primary); });
+bool LockScan::read_page(const Primary& primary, GroupTime now) {
+  cursor_ = walk_page(primary.table(), cursor_, [&](const Entry& entry) { consider(entry, primary, now); });
   return cursor_ == 0;
 }
 
@@ -72,7 +71,7 @@ LockList LockScan::take_list() {
   return list;
 }
 
-void LockScan::consider(const Entry& entry, const Primary& primary) {
+void LockScan::consider(const Entry& entry, const Primary& primary, GroupTime now) {
   collect_claims(entry);
   const auto has_label = [&](const Claim* claim) { return matches(*claim, primary.sessions()); };
   if (!filter_.empty() && !matches(entry.name) && std::none_of(holds_.begin(), holds_.end(), has_label) &&
@@ -80,7 +79,9 @@ void LockScan::consider(const Entry& entry, const Primary& primary) {
     return;
   }
   ++matched_;
-  const auto first_since = [](const auto& claims) { return claims.empty() ? never : claims.front()->since; };
+  const auto first_since = [](const auto& claims) {
+    return claims.empty() ? group_never : claims.front()->since;
+  };
   const Rank rank{first_since(waits_), first_since(holds_), entry.name_hash};
   if (best_.size() == locks_shown) {
     if (rank >= best_.rbegin()->first) return;
@@ -88,8 +89,8 @@ void LockScan::consider(const Entry& entry, const Primary& primary) {
   }
   LockView view{.name = entry.name,
                 .holder_count = entry.holders,
-                .holders = views_of(holds_, primary),
-                .waiters = views_of(waits_, primary)};
+                .holders = views_of(holds_, primary, now),
+                .waiters = views_of(waits_, primary, now)};
   if (entry.waiters) count_waits(*entry.waiters, view);
   best_.emplace(rank, std::move(view));
 }
@@ -102,7 +103,7 @@ void LockScan::collect_claims(const Entry& entry) {
     holds_.push_back(hold);
   }
   std::reverse(holds_.begin(), holds_.end());
-  append_waits(entry, Time::min(), filter_.empty() ? claims_shown : claims_searched, waits_);
+  append_waits(entry, GroupTime::min(), filter_.empty() ? claims_shown : claims_searched, waits_);
 }
 
 bool LockScan::matches(std::string_view text) {
@@ -115,15 +116,16 @@ bool LockScan::matches(std::string_view text) {
 
 bool LockScan::matches(const Claim& claim, const Sessions& sessions) {
   if (claim.session == 0) return claim.details && matches(claim.details->label);
-  return matches(sessions.at(claim.session).record.label);
+  return matches(sessions.at(claim.session).record().label);
 }
 
-std::vector<ClaimView> LockScan::views_of(const std::vector<Claim*>& claims, const Primary& primary) {
+std::vector<ClaimView> LockScan::views_of(const std::vector<Claim*>& claims, const Primary& primary,
+                                          GroupTime now) {
   std::vector<ClaimView> views;
   for (std::size_t index = 0; index < claims.size() && views.size() < 2 * claims_shown; ++index) {
     const bool found = !filter_.empty() && matches(*claims[index], primary.sessions());
     if (index >= claims_shown && !found) continue;
-    ClaimView& view = views.emplace_back(view_of(*claims[index], primary));
+    ClaimView& view = views.emplace_back(view_of(*claims[index], primary, now));
     view.place = index + 1;
     view.matches = found;
   }

@@ -16,17 +16,18 @@ class LockScan {
   explicit LockScan(std::string_view filter);
 
   // Returns whether that was the last page.
-  bool read_page(const Primary& primary);
+  bool read_page(const Primary& primary, GroupTime now);
   LockList take_list();
 
  private:
-  using Rank = std::tuple<Time, Time, std::uint32_t>;  // The first wait, the first hold, and a tie-break.
+  using Rank =
+      std::tuple<GroupTime, GroupTime, std::uint32_t>;  // The first wait, the first hold, and a tie-break.
 
-  void consider(const Entry& entry, const Primary& primary);
+  void consider(const Entry& entry, const Primary& primary, GroupTime now);
   void collect_claims(const Entry& entry);
   bool matches(std::string_view text);
   bool matches(const Claim& claim, const Sessions& sessions);
-  std::vector<ClaimView> views_of(const std::vector<Claim*>& claims, const Primary& primary);
+  std::vector<ClaimView> views_of(const std::vector<Claim*>& claims, const Primary& primary, GroupTime now);
 
   std::string filter_;
   std::uint64_t cursor_ = 0;

@@ -72,7 +72,7 @@ void write_group(Exposition& out, const Vitals& vitals) {
   out.gauge("primary", vitals.report.primary, "1 if this broker is primary.");
   out.gauge("in_sync", vitals.report.in_sync, "1 if this broker is a standby that may take over.");
   out.gauge("recovering", vitals.recovering, "1 while grants wait for the last epoch's sessions.");
-  out.gauge("ready", vitals.unready.empty(), "1 if /readyz answers 200.");
+  out.gauge("ready", !vitals.unready, "1 if /readyz answers 200.");
   out.gauge("notes", vitals.report.notes.size(),
             "Things that are wrong or unusual, which baton status lists.");
   out.gauge("epoch", vitals.report.epoch.number, "The latest epoch that this broker has had a part in.");

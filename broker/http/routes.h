@@ -1,7 +1,7 @@
 #pragma once
 
-#include "broker/http/connections.h"
-#include "broker/http/lookout.h"
+#include "broker/http/view_exchange.h"
+#include "common/http/http_server.h"
 
 namespace baton::broker::http {
 
@@ -12,6 +12,6 @@ struct Site {
   bool shows_names = true;         // Without it, there are only metrics and health.
 };
 
-Connections::Responder make_responder(Site site, Lookout& lookout);
+HttpServer::Responder make_responder(Site site, ViewExchange& views);
 
 }  // namespace baton::broker::http

@@ -1,27 +1,25 @@
 #pragma once
 
-#include <thread>
-
 #include "broker/http/routes.h"
 
 namespace baton::broker::http {
 
-// The dashboard, metrics and health, served by one thread that sees the broker only through lookout().
+// The dashboard, metrics and health, served by one thread that sees the broker only through views().
 class Service {
  public:
   // Throws std::system_error if it cannot listen.
-  Service(const Address& numeric, Site site, const Doorbell& wake_loop);
-  Service(const Service&) = delete;
-  Service& operator=(const Service&) = delete;
-  ~Service();
+  Service(const Address& numeric, Site site, const Doorbell& wake_loop)
+      : views_(wake_loop, BootClock::now()),
+        server_(numeric, connection_limit, views_.answers(), make_responder(std::move(site), views_)) {}
 
-  Lookout& lookout() { return lookout_; }
+  ViewExchange& views() { return views_; }
 
  private:
-  Lookout lookout_;
-  Connections connections_;
-  std::atomic<bool> stopping_ = false;
-  std::thread thread_;
+  // It is low because the lock clients need the descriptors.
+  static constexpr std::size_t connection_limit = 32;
+
+  ViewExchange views_;
+  HttpServer server_;
 };
 
 }  // namespace baton::broker::http

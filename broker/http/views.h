@@ -3,6 +3,7 @@
 
 #include "broker/replica/peer_view.h"
 #include "broker/tally/tally.h"
+#include "common/wire/validate.h"
 
 namespace baton::broker::http {
 
@@ -13,9 +14,9 @@ struct Second {
 };
 
 struct Vitals {
-  Time now;  // Group time.
+  GroupTime now;
   wire::Report report;
-  std::string_view unready;  // Why, or nothing. It names no lock and no client.
+  Problem unready;  // It names no lock and no client.
   bool recovering = false;
   Duration longest_wait{};
   std::vector<PeerView> peers;

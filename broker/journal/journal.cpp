@@ -18,8 +18,7 @@ void Journal::append(Change change) {
   unpublished_.push_back(std::move(change));
 }
 
-void Journal::after(Commit commit, std::function<void()> action) {
-  if (is_instant(commit)) return action();
+void Journal::defer(Commit commit, std::function<void(GroupTime)> action) {
   // An acknowledgement that is already on its way says nothing about who is primary now.
   if (commit != Commit::plain && slowest_ && unpublished_.empty()) append(Barrier{});
   pending_[index_of(commit)].push_back({position_, store_.last_ticket(), std::move(action)});
@@ -30,14 +29,14 @@ bool Journal::is_instant(Commit commit) const {
   return commit != Commit::stored && !slowest_ && pending_[index_of(commit)].empty();
 }
 
-void Journal::run_committed() {
+void Journal::run_committed(GroupTime now) {
   for (bool again = true; std::exchange(again, false);) {
     for (const Commit commit : {Commit::plain, Commit::mirrored, Commit::stored}) {
       for (auto& queue = pending_[index_of(commit)];
            !queue.empty() && has_committed(commit, queue.front());) {
         const auto action = std::move(queue.front().action);
         queue.pop_front();
-        action();
+        action(now);
         again = true;
       }
     }
@@ -58,6 +57,11 @@ bool Journal::awaits_unpublished() const {
 bool Journal::is_congested() const {
   return pending_[index_of(Commit::mirrored)].size() + pending_[index_of(Commit::stored)].size() >
          pending_limit;
+}
+
+std::optional<Refusal> Journal::storage_refusal() const {
+  if (!store_.failure()) return std::nullopt;
+  return Refusal{wire::Code::storage, *store_.failure()};
 }
 
 void Journal::set_standbys(bool any_listening, std::optional<Progress> slowest) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <deque>
 #include <functional>
 #include <optional>
 
+#include "broker/base/refusal.h"
 #include "broker/journal/store_queue.h"
 
 namespace baton::broker {
@@ -37,13 +39,25 @@ class Journal {
   void append(Change change);
 
   // Runs `action` once all that has been appended has committed, which may be at once.
-  void after(Commit commit, std::function<void()> action);
+  void after(Commit commit, std::invocable auto action) {
+    if (is_instant(commit)) return action();
+    defer(commit, [action = std::move(action)](GroupTime /*now*/) mutable { action(); });
+  }
+
+  // The same, for an action that needs the time at which it runs.
+  void after(Commit commit, GroupTime now, std::invocable<GroupTime> auto action) {
+    if (is_instant(commit)) return action(now);
+    defer(commit, std::move(action));
+  }
+
   [[nodiscard]] bool is_instant(Commit commit) const;
-  void run_committed();
+  void run_committed(GroupTime now);
 
   // So much is waiting that whatever clients will repeat anyway should be dropped.
   [[nodiscard]] bool is_congested() const;
-  [[nodiscard]] const std::string& store_failure() const { return store_.failure(); }
+
+  // The answer to whatever needs the disk, while the disk is failing.
+  [[nodiscard]] std::optional<Refusal> storage_refusal() const;
 
   // `slowest` is of the standbys that commits wait for, if there are any.
   void set_standbys(bool any_listening, std::optional<Progress> slowest);
@@ -59,9 +73,10 @@ class Journal {
   struct Pending {
     std::uint64_t position;
     std::uint64_t ticket;
-    std::function<void()> action;
+    std::function<void(GroupTime)> action;
   };
 
+  void defer(Commit commit, std::function<void(GroupTime)> action);
   [[nodiscard]] bool has_committed(Commit commit, const Pending& pending) const;
 
   StoreQueue& store_;

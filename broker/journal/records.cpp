@@ -1,6 +1,6 @@
 #include "broker/journal/records.h"
 
-#include "common/overloaded.h"
+#include "common/base/overloaded.h"
 
 namespace baton::broker {
 

@@ -1,27 +1,22 @@
 // The facts that a broker stores and mirrors. Each replaces or ends one whole record, so applying one
 // twice does no harm.
-//
-// Their times are in group time: how long the group has existed, as its primaries have counted it. A new
-// epoch carries on from the last reading it knows of, so group time may fall behind, but never leaps ahead.
 #pragma once
 
 #include <map>
 #include <variant>
 
-#include "common/messages.h"
+#include "broker/base/group_time.h"
+#include "common/wire/messages.h"
 
 namespace baton::broker {
-
-// Group time starts here, so that it can tell apart the waits that began before the group did.
-inline constexpr Duration greatest_age = std::chrono::hours(24 * 365);
 
 struct GroupRecord {
   wire::Epoch epoch;
   wire::Token ceiling = 0;            // No token has been above it.
   std::uint64_t primary = 0;          // The broker that leads the epoch, or 0 if it has no peers.
   bool mirrors_are_complete = false;  // It runs in sync mode, and has finished its recovery.
-  Time quiet_until;                   // After a forced takeover, no grants before this.
-  Time young_until;                   // Until then, a wiped predecessor's holds may still be running.
+  GroupTime quiet_until;              // After a forced takeover, no grants before this.
+  GroupTime young_until;              // Until then, a wiped predecessor's holds may still be running.
   std::uint64_t timeline = 0;         // The last epoch before which group time had stood still.
   wire::Revision revision{};          // The newest that the group's records may need. It never falls.
   BATON_MESSAGE(1, epoch, ceiling, primary, mirrors_are_complete, quiet_until, young_until, timeline,
@@ -53,9 +48,9 @@ struct ClaimRecord {
   wire::SessionId session = 0;
   wire::Id id = 0;
   wire::Terms terms;
-  Time since;
+  GroupTime since;
   wire::Token token = 0;  // 0 for a wait.
-  Time ends;              // 0 without a TTL.
+  GroupTime ends;         // 0 without a TTL.
   bool stored = false;
   std::string label;
   bool evicted = false;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "broker/journal/records.h"
+#include "common/wire/validate.h"
 
 namespace baton::broker {
 
@@ -28,9 +29,9 @@ struct LocalFacts {
 struct Stored {
   std::uint64_t broker = 0;  // Its random id, which also names a group that it founds.
   Ledger ledger;
-  Duration clock_offset{};  // Group time less this machine's boot clock.
-  bool rebooted = false;    // Since the last write, so group time has stood still.
-  Time last_commit;         // In group time.
+  GroupClock clock;
+  bool rebooted = false;  // Since the last write, so group time has stood still.
+  GroupTime last_commit;
   LocalFacts local;
 
   // Away from home, `broker` is a new id. The first batch with changes makes this the folder's home.
@@ -43,7 +44,7 @@ struct StoreBatch {
   bool replaces_all = false;
   std::vector<Change> changes;
   std::uint64_t ticket = 0;  // Reported back once this and every earlier batch are on disk.
-  Duration clock_offset{};   // Group time less this machine's boot clock.
+  GroupClock clock;
   std::optional<LocalFacts> local;
 };
 
@@ -82,21 +83,21 @@ class StoreQueue {
   }
 
   [[nodiscard]] bool has_batch() const { return !unwritten_.changes.empty() || unwritten_.local; }
-  StoreBatch take_batch(Duration clock_offset) {
+  StoreBatch take_batch(GroupClock clock) {
     unwritten_.ticket = last_ticket_;
-    unwritten_.clock_offset = clock_offset;
+    unwritten_.clock = clock;
     return std::exchange(unwritten_, {});
   }
 
-  // `failure` says why the store cannot get further, or is empty.
-  void report(std::uint64_t stored_ticket, std::string failure) {
+  // `failure` says why the store cannot get further.
+  void report(std::uint64_t stored_ticket, Problem failure) {
     stored_ticket_ = stored_ticket;
     failure_ = std::move(failure);
   }
 
   [[nodiscard]] std::uint64_t last_ticket() const { return last_ticket_; }
   [[nodiscard]] bool is_stored(std::uint64_t ticket) const { return ticket <= stored_ticket_; }
-  [[nodiscard]] const std::string& failure() const { return failure_; }
+  [[nodiscard]] const Problem& failure() const { return failure_; }
 
  private:
   Ledger ledger_;
@@ -105,7 +106,7 @@ class StoreQueue {
   StoreBatch unwritten_;
   std::uint64_t last_ticket_ = 0;
   std::uint64_t stored_ticket_ = 0;
-  std::string failure_;
+  Problem failure_;
 };
 
 }  // namespace baton::broker

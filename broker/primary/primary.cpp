@@ -1,126 +1,138 @@
 #include "broker/primary/primary.h"
 
-#include <fmt/core.h>
-
-#include "broker/primary/queries.h"
+#include "broker/claims/listing.h"
 
 namespace baton::broker {
 namespace {
 
-bool needs_recovery(const Inheritance& from, Time now) {
-  return (!from.complete && !from.ledger.sessions.empty()) || from.ledger.group.quiet_until > now;
+// The sessions that may hold locks that the ledger lacks.
+std::set<wire::SessionId> sessions_to_ask(const Inheritance& from) {
+  std::set<wire::SessionId> ids;
+  if (from.complete) return ids;
+  for (const auto& [id, record] : from.ledger.sessions) ids.insert(id);
+  return ids;
 }
 
-GroupRecord opening_record(const Inheritance& from, const Journal& journal, Time now) {
+GroupRecord opening_record(const Inheritance& from, const Journal& journal, GroupTime now) {
   GroupRecord record = from.ledger.group;
-  record.mirrors_are_complete = journal.is_sync() && !needs_recovery(from, now);
+  const bool needs_recovery = (!from.complete && !from.ledger.sessions.empty()) || record.quiet_until > now;
+  record.mirrors_are_complete = journal.is_sync() && !needs_recovery;
   return record;
 }
 
 }  // namespace
 
 Primary::Primary(Journal& journal, Output& output, Tally& tally, const Limits& limits,
-                 const Inheritance& from, Time now, WallClock wall_clock, AskMembers ask_members)
-    : context_{journal, output, tally, limits, opening_record(from, journal, now), now},
-      sessions_(context_),
-      tokens_(context_, std::move(wall_clock)),
-      claims_(context_, sessions_, tokens_),
-      revisions_(context_, std::move(ask_members)) {
-  for (const auto& [id, record] : from.ledger.sessions) {
-    Session& session = sessions_.add(record);
-    session.inherited = true;
-    session.expires = never;
-    if (!from.complete) awaited_.insert(id);
-  }
-  claims_.set_recovering(needs_recovery(from, now));
-  for (const auto& [key, record] : from.ledger.claims) claims_.inherit(record);
-  journal.after(Commit::stored, [this] { start_serving(); });
+                 const Inheritance& from, GroupTime now, WallClock wall_clock, AskMembers ask_members)
+    : journal_(journal),
+      output_(output),
+      group_(journal, opening_record(from, journal, now)),
+      replies_(group_.epoch(), journal, output),
+      revisions_(group_, journal, output, std::move(ask_members)),
+      sessions_(group_.epoch(), limits, journal, output),
+      claims_(limits, sessions_, group_, journal, tally, output, std::move(wall_clock), sessions_to_ask(from),
+              now),
+      evictions_(sessions_, claims_, journal, replies_, tally, output),
+      leases_(limits, sessions_, claims_, evictions_, journal, replies_, output),
+      departures_(sessions_, claims_, journal, tally, output),
+      requests_(sessions_, claims_, evictions_, revisions_, journal, replies_),
+      queries_(sessions_, claims_, replies_, output) {
+  for (const auto& [id, record] : from.ledger.sessions) sessions_.add(record, /*inherited=*/true);
+  for (const auto& [key, record] : from.ledger.claims) claims_.inherit(record, now);
+  journal.after(Commit::stored, now, [this](GroupTime committed) { start_serving(committed); });
 }
 
-// Only now can clients reach this epoch, so only now does their time start to run.
-void Primary::start_serving() {
+void Primary::start_serving(GroupTime now) {
   serving_ = true;
-  started_ = context_.now;
-  for (const auto& [id, unchanged] : sessions_.all()) {
-    Session& session = *sessions_.find(id);
-    session.expires = context_.now + session.record.timeout;
-    session.pass_over_at = context_.now + away_grace;
-    sessions_.touch(session);
-  }
-  context_.output.greet_all = true;
+  leases_.start_inherited(now);
+  claims_.recovery().clients_admitted(now);
+  output_.greet_all = true;
 }
 
-void Primary::advance(Time now) {
-  context_.now = now;
-  context_.journal.run_committed();
-  while (Session* session = sessions_.next_due()) {
-    if (session->announce_at <= now) claims_.announce_waits(*session);
-    if (session->pass_over_at <= now) {
-      session->pass_over_at = never;
-      claims_.set_standing(*session, Standing::passed_over);
-    }
-    if (session->expires <= now) {
-      expire(*session, session->record.evicted ? "it was evicted" : "its heartbeats stopped");
-    }
-  }
-  end_recovery_if_due();
-  drain();
-  claims_.advance();
+void Primary::advance(GroupTime now) {
+  journal_.run_committed(now);
+  departures_.advance(now);
+  claims_.advance(now);
 }
 
-void Primary::flush() {
-  context_.journal.run_committed();
-  claims_.advance();
-  context_.journal.run_committed();  // A reply that follows no new change waits for nothing.
-  sessions_.flush();
+Session* Primary::authenticate(wire::SessionId id, const Secret& secret, const Access& access) {
+  Session* session = sessions_.find(id);
+  const bool matches =
+      session != nullptr && session->record().secret == secret && session->record().key == access.name;
+  return matches ? session : nullptr;
 }
 
-Time Primary::deadline() const {
-  if (!draining_.empty() && !drain_unconfirmed_) return context_.now;
-  const Time quiet_ends = claims_.recovering() && awaited_.empty() ? context_.group.quiet_until : never;
-  return std::min({sessions_.deadline(), claims_.deadline(), quiet_ends});
+void Primary::receive(const Route& route, wire::Requests& frame, const Access& access, GroupTime now) {
+  if (frame.epoch != epoch())
+    return replies_.refuse_session(
+        route, frame.session, {wire::Code::wrong_epoch, "this broker is in another epoch: attach again"});
+  Session* session = authenticate(frame.session, frame.secret, access);
+  if (session == nullptr)
+    return replies_.refuse_session(route, frame.session,
+                                   {wire::Code::unknown_session, "the session has ended: open a new one"});
+  if (session->phase() == Phase::closed) return;
+  leases_.note_frame(*session, route, frame.stamp, now);
+  if (access.role == Role::none) return evictions_.evict_for_key(*session, now);
+  session->events.acknowledge(frame.ack, now);
+  claims_.watches().acknowledged(*session);
+  requests_.receive(*session, route, frame, access, now);
+  if (frame.heartbeat) leases_.heartbeat(*session, frame.stamp, now);
 }
 
-void Primary::end_recovery_if_due() {
-  if (!claims_.recovering() || !awaited_.empty() || context_.now < context_.group.quiet_until) return;
-  claims_.set_recovering(false);
-  if (context_.journal.is_sync() && context_.group.primary != 0) {
-    context_.group.mirrors_are_complete = true;
-    context_.journal.append(context_.group);
-  }
-  context_.output.say(Severity::info,
-                      fmt::format("recovered {} holds and {} waits in {}", claims_.table().holds(),
-                                  claims_.table().waits(), format_duration(context_.now - started_)));
+void Primary::receive(const Route& route, const wire::Open& open, const Access& access, GroupTime now) {
+  leases_.open(route, open, access, now);
+}
+
+void Primary::receive(const Route& route, const wire::Leave& leave, const Access& access, GroupTime now) {
+  if (Session* session = authenticate(leave.session, leave.secret, access))
+    departures_.leave(*session, leave, now);
+  replies_.answer(route, leave.call, true);
+}
+
+void Primary::receive(const Route& route, const wire::Check& check, const Access& access, GroupTime /*now*/) {
+  queries_.check(route, check, access);
+}
+
+void Primary::receive(const Route& route, const wire::List& list, const Access& access, GroupTime now) {
+  queries_.list(route, list, access, now);
+}
+
+void Primary::revoke(const std::string& key, GroupTime now) {
+  sessions_.for_each([&](Session& session) {
+    if (session.record().key == key) evictions_.evict_for_key(session, now);
+  });
+}
+
+void Primary::flush(GroupTime now) {
+  journal_.run_committed(now);
+  claims_.settle(now);
+  journal_.run_committed(now);  // A reply that follows no new change has nothing to wait for.
+  sessions_.flush(now);
+}
+
+GroupTime Primary::deadline(GroupTime now) const {
+  return departures_.has_work() ? now : std::min(sessions_.deadline(), claims_.deadline());
 }
 
 std::uint64_t Primary::snapshot(std::uint64_t cursor, std::vector<Change>& into) const {
   if (cursor == 0) {
-    into.emplace_back(context_.group);
-    for (const auto& [id, session] : sessions_.all()) {
-      if (!session.expiring) into.emplace_back(session.record);
-    }
+    into.emplace_back(group_.record());
+    sessions_.for_each([&into](const Session& session) {
+      if (session.phase() != Phase::closed) into.emplace_back(session.record());
+    });
   }
-  return walk_page(claims_.table(), cursor, [&into](const Entry& entry) {
+  return walk_page(table(), cursor, [&into](const Entry& entry) {
     for (const Claim* claim : claims_of(entry)) {
       if (!claim->ending) into.emplace_back(record_of(*claim));
     }
   });
 }
 
-void Primary::describe(wire::Report& report) const {
-  report.sessions = sessions_.all().size();
-  report.holds = claims_.table().holds();
-  report.waits = claims_.table().waits();
-  if (const Duration left = context_.group.quiet_until - context_.now; left > Duration{}) {
-    report.notes.push_back(
-        fmt::format("took over without being in sync: no grants for {}, until every lease that it "
-                    "may not know of has run out",
-                    format_duration(left)));
-  }
-  if (awaited_.empty()) return;
-  report.notes.push_back(
-      fmt::format("recovering: no grants until {} more sessions, such as {}, return or expire",
-                  awaited_.size(), name_of(sessions_.at(*awaited_.begin()))));
+void Primary::describe(wire::Report& report, GroupTime now) const {
+  report.sessions = sessions_.size();
+  report.holds = table().holds();
+  report.waits = table().waits();
+  claims_.recovery().describe(sessions_, now, report.notes);
 }
 
 }  // namespace baton::broker

@@ -1,93 +1,72 @@
 #pragma once
 
-#include <set>
-
-#include "broker/primary/access.h"
-#include "broker/primary/claims.h"
-#include "broker/primary/nesting.h"
-#include "broker/primary/revisions.h"
+#include "broker/primary/departures.h"
+#include "broker/primary/leases.h"
+#include "broker/primary/queries.h"
+#include "broker/primary/request_handler.h"
 
 namespace baton::broker {
 
 // What an epoch starts from.
 struct Inheritance {
-  Ledger ledger;          // With the new epoch already in it.
+  Ledger ledger;          // The new epoch's number is already in it.
   bool complete = false;  // It has every hold that any client was ever told of.
 };
 
-// One epoch of serving clients: their sessions, and recovery from the epoch before. It does no I/O, and
-// all its times are group time. primary.cpp has the epoch, primary_sessions.cpp the sessions,
-// primary_oversight.cpp checks, listings and evictions, and primary_access.cpp what each key may do.
+// One epoch of serving clients. It takes their frames and the time, and puts what follows into the journal
+// and the output. It does no I/O.
 class Primary {
  public:
   Primary(Journal& journal, Output& output, Tally& tally, const Limits& limits, const Inheritance& from,
-          Time now, WallClock wall_clock, AskMembers ask_members);
+          GroupTime now, WallClock wall_clock, AskMembers ask_members);
 
-  // Call it before each batch of events: it ends what has run out, and acts on what has committed.
-  void advance(Time now);
+  // Call this before each batch of events. It ends what has run out, and acts on what has committed.
+  void advance(GroupTime now);
 
-  void receive(const Route& route, wire::Requests& frame, const Access& access);
-  void receive(const Route& route, const wire::Open& open, const Access& access);
-  void receive(const Route& route, const wire::Leave& leave, const Access& access);
-  void receive(const Route& route, const wire::Check& check, const Access& access);
-  void receive(const Route& route, const wire::List& list, const Access& access);
-  void disconnected(const Route& route);
+  void receive(const Route& route, wire::Requests& frame, const Access& access, GroupTime now);
+  void receive(const Route& route, const wire::Open& open, const Access& access, GroupTime now);
+  void receive(const Route& route, const wire::Leave& leave, const Access& access, GroupTime now);
+  void receive(const Route& route, const wire::Check& check, const Access& access, GroupTime now);
+  void receive(const Route& route, const wire::List& list, const Access& access, GroupTime now);
+  void disconnected(const Route& route, GroupTime now) { departures_.disconnected(route, now); }
 
   // Evicts every session of the key with this name.
-  void revoke(const std::string& key);
+  void revoke(const std::string& key, GroupTime now);
 
-  // Call it after each batch: it writes the replies.
-  void flush();
-  [[nodiscard]] Time deadline() const;
+  // Call this after each batch. It writes the replies.
+  void flush(GroupTime now);
+  [[nodiscard]] GroupTime deadline(GroupTime now) const;
 
-  // False until the epoch has committed.
+  // Clients are served only once the epoch has committed.
   [[nodiscard]] bool serving() const { return serving_; }
-  [[nodiscard]] wire::Epoch epoch() const { return context_.group.epoch; }
-  [[nodiscard]] Time now() const { return context_.now; }
-  [[nodiscard]] bool recovering() const { return claims_.recovering(); }
+  [[nodiscard]] wire::Epoch epoch() const { return group_.epoch(); }
+  [[nodiscard]] bool recovering() const { return claims_.recovery().is_running(); }
   [[nodiscard]] const LockTable& table() const { return claims_.table(); }
   [[nodiscard]] const Sessions& sessions() const { return sessions_; }
-  [[nodiscard]] const Nesting& nesting() const { return nesting_; }
-  void describe(wire::Report& report) const;
+  [[nodiscard]] const Nesting& nesting() const { return claims_.nesting(); }
+  void describe(wire::Report& report, GroupTime now) const;
 
-  // Appends the records at `cursor`, which starts at 0, and returns the next one, or 0 at the end.
+  // Appends the records at `cursor`, which starts at 0, and returns the next cursor, or 0 at the end.
   std::uint64_t snapshot(std::uint64_t cursor, std::vector<Change>& into) const;
 
  private:
-  void start_serving();
-  void refuse(const Route& route, wire::Code code, std::string text, wire::Id call,
-              wire::SessionId session = 0);
-  void put_off(const Route& route, wire::Id call);
-  void answer(const Route& route, wire::Id call, bool yes);
-  Session* open_session(const Route& route, const wire::Open& open, const std::string& key);
-  void note_frame(Session& session, const Route& route, wire::Stamp stamp);
-  void apply_new_requests(Session& session, wire::Requests& frame, const Access& access);
-  bool apply(Session& session, wire::Request& request, const Access& access);
-  Consent::Answer agree_to_terms(Session& session, const wire::Request& request);
-  bool permit(Session& session, wire::Request& request, const Access& access);
-  bool lists_forbidden_hold(Session& session, const wire::Request& request, const Access& access);
-  void revoke(Session& session);
-  bool mark_evicted(Session& session);
-  void heartbeat(Session& session, wire::Stamp stamp);
-  void attach(Session& session);
-  void evict(Session& caller, const wire::Evict& request);
-  void tell_evicted(const Session& session);
-  void expire(Session& session, std::string_view why);
-  void close(Session& session);
-  void end(Session& session);
-  void drain();
-  void end_recovery_if_due();
+  void start_serving(GroupTime now);
+  Session* authenticate(wire::SessionId id, const Secret& secret, const Access& access);
 
-  Context context_;
-  Sessions sessions_;
-  Tokens tokens_;
-  Claims claims_;
+  Journal& journal_;
+  Output& output_;
+
+  // Each of these uses only those above it.
+  GroupState group_;
+  Replies replies_;
   Revisions revisions_;
-  Nesting nesting_{sessions_, claims_.table()};
-  std::set<wire::SessionId> awaited_;  // Recovery lasts until each has attached or ended.
-  std::deque<Session*> draining_;      // Ended, with more holds than one turn should free.
-  bool drain_unconfirmed_ = false;
-  Time started_;
+  Sessions sessions_;
+  Claims claims_;
+  Evictions evictions_;
+  Leases leases_;
+  Departures departures_;
+  RequestHandler requests_;
+  Queries queries_;
   bool serving_ = false;
 };
 

@@ -1,82 +1,31 @@
 #include "broker/primary/queries.h"
 
-#include <algorithm>
+#include "broker/claims/listing.h"
 
 namespace baton::broker {
-namespace {
 
-constexpr std::size_t claims_per_page = 2000;
-
-}  // namespace
-
-wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, Time now) {
-  wire::ClaimRow row{.session = claim.session,
-                     .age = std::max(now - claim.since, Duration{}),
-                     .token = claim.token,
-                     .away = !claim.holding() && claim.standing != Standing::waiting,
-                     .shared = claim.kind.shared,
-                     .limit = claim.kind.limit};
-  if (claim.details) row.value = claim.details->value;
-  if (claim.session != 0) {
-    row.label = sessions.at(claim.session).record.label;
-  } else if (claim.details) {
-    row.label = claim.details->label;
+void Queries::check(const Route& route, const wire::Check& check, const Access& access) {
+  auto refusal = refusal_for(wire::Code::invalid, problem_with_name(check.name));
+  if (!refusal) refusal = access.refusal_of(Role::reader, check.name);
+  if (refusal) return replies_.refuse_call(route, check.call, std::move(*refusal));
+  if (claims_.recovery().is_running()) {
+    // The client goes on asking for as long as it hears this, so a deposed primary must not say it.
+    return replies_.send_if_still_primary(
+        route, wire::Refused{wire::Code::not_ready, "the broker is recovering: ask again", check.call,
+                             replies_.epoch()});
   }
-  if (claim.details && claim.details->ends != never) {
-    row.ttl_left = std::max(claim.details->ends - now, Duration(1));
-  }
-  return row;
+  replies_.answer(route, check.call, is_held_by(claims_.table(), check.name, check.token));
 }
 
-std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor,
-                        const std::function<void(const Entry&)>& visit) {
-  std::size_t seen = 0;
-  for (; cursor < LockTable::slice_count && seen < claims_per_page; ++cursor) {
-    table.for_each_entry(cursor, [&](const Entry& entry) {
-      seen += std::max<std::size_t>(1, entry.holders + (entry.waiters ? entry.waiters->queue.size() : 0));
-      visit(entry);
-    });
+void Queries::list(const Route& route, const wire::List& list, const Access& access, GroupTime now) {
+  wire::Listing page = list_locks(claims_.table(), sessions_, claims_.nesting(), list, now);
+  page.epoch = replies_.epoch();
+  std::erase_if(page.locks, [&access](const wire::LockRow& lock) { return !access.reaches(lock.name); });
+  for (wire::LockRow& lock : page.locks) {
+    for (wire::ClaimRow& claim : lock.claims)
+      std::erase_if(claim.cycle, [&access](const std::string& name) { return !access.reaches(name); });
   }
-  return cursor < LockTable::slice_count ? cursor : 0;
-}
-
-// Two holders can stand after a recovery if one's list was slow. The greater token shows which is over.
-bool is_held_by(const LockTable& table, const std::string& name, wire::Token token) {
-  const Entry* entry = table.find(name);
-  if (entry == nullptr) return false;
-  const std::vector<Claim*> holders = holders_of(*entry);
-  const auto hold =
-      std::find_if(holders.begin(), holders.end(), [token](const Claim* one) { return one->token == token; });
-  return hold != holders.end() && !(*hold)->ending &&
-         std::none_of(holders.begin(), holders.end(), [&](const Claim* other) {
-           return other->token > token && (other->kind != (*hold)->kind || other->kind.capacity() == 1);
-         });
-}
-
-wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const Nesting& nesting,
-                         const wire::List& query, Time now) {
-  wire::Listing page{.call = query.call};
-  const bool is_sequel = query.exact && query.cursor != 0;
-  const Time from = is_sequel ? Time(Duration(static_cast<Duration::rep>(query.cursor))) : Time::min();
-  const auto add = [&](const Entry& entry) {
-    if (!entry.name.starts_with(query.prefix)) return;
-    wire::LockRow row{entry.name};
-    std::vector<Claim*> claims = is_sequel ? std::vector<Claim*>{} : holders_of(entry);
-    const Time next = append_waits(entry, from, claims_per_page, claims);
-    if (next != never) row.more = static_cast<std::uint64_t>(next.time_since_epoch().count());
-    row.claims.reserve(claims.size());
-    for (const Claim* claim : claims) {
-      if (!claim->ending)
-        row.claims.emplace_back(row_of(*claim, sessions, now)).cycle = nesting.cycle_of(*claim);
-    }
-    if (!row.claims.empty()) page.locks.push_back(std::move(row));
-  };
-  if (query.exact) {
-    if (const Entry* entry = table.find(query.prefix)) add(*entry);
-    return page;
-  }
-  page.cursor = walk_page(table, query.cursor, add);
-  return page;
+  output_.send(route, std::move(page));
 }
 
 }  // namespace baton::broker

@@ -1,21 +1,25 @@
-// Questions that only read the table.
 #pragma once
 
-#include "broker/primary/nesting.h"
-#include "broker/primary/sessions.h"
-#include "broker/table/lock_table.h"
+#include "broker/base/access.h"
+#include "broker/claims/claims.h"
+#include "broker/primary/replies.h"
 
 namespace baton::broker {
 
-wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, Time now);
+// Answers the questions that need no session and change nothing.
+class Queries {
+ public:
+  Queries(const Sessions& sessions, const Claims& claims, Replies& replies, Output& output)
+      : sessions_(sessions), claims_(claims), replies_(replies), output_(output) {}
 
-bool is_held_by(const LockTable& table, const std::string& name, wire::Token token);
+  void check(const Route& route, const wire::Check& check, const Access& access);
+  void list(const Route& route, const wire::List& list, const Access& access, GroupTime now);
 
-// Visits few enough entries that no client notices, and returns the next cursor, or 0 at the end.
-std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor,
-                        const std::function<void(const Entry&)>& visit);
-
-wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const Nesting& nesting,
-                         const wire::List& query, Time now);
+ private:
+  const Sessions& sessions_;
+  const Claims& claims_;
+  Replies& replies_;
+  Output& output_;
+};
 
 }  // namespace baton::broker

@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "broker/primary/context.h"
+#include "broker/base/output.h"
+#include "broker/journal/group_state.h"
 
 namespace baton::broker {
 
@@ -20,8 +21,12 @@ using AskMembers = std::function<Consent(wire::Revision)>;
 // member understands it. Until then the group stores and mirrors nothing that an older release would refuse.
 class Revisions {
  public:
-  Revisions(Context& context, AskMembers ask_members)
-      : context_(context), ask_members_(std::move(ask_members)), committed_(context.group.revision) {}
+  Revisions(GroupState& group, Journal& journal, Output& output, AskMembers ask_members)
+      : group_(group),
+        journal_(journal),
+        output_(output),
+        ask_members_(std::move(ask_members)),
+        committed_(group.record().revision) {}
 
   [[nodiscard]] bool has_committed(wire::Revision revision) const { return revision <= committed_; }
 
@@ -33,7 +38,9 @@ class Revisions {
   void raise_to(wire::Revision revision);
 
  private:
-  Context& context_;
+  GroupState& group_;
+  Journal& journal_;
+  Output& output_;
   AskMembers ask_members_;
   wire::Revision committed_;
 };

@@ -9,7 +9,7 @@ bool has_stored_last_epoch(const Member& member, const Peers& peers, const Roste
   const Roster& record = roster.known();
   if (group.primary == 0) return member.origin() != Origin::copied;
   if (record.epoch == group.epoch &&
-      (member.has_arbiter() ? !roster.is_record_lost() : record.names(member.id)))
+      (member.has_arbiter() ? !roster.is_record_lost() : record.names(member.id())))
     return true;
   const std::vector<const Peer*> others = peers.others();
   return !others.empty() && record.epoch.number <= group.epoch.number &&
@@ -21,18 +21,18 @@ bool has_stored_last_epoch(const Member& member, const Peers& peers, const Roste
 }  // namespace
 
 void remember_cap(Member& member, Duration cap) {
-  LocalFacts local = member.store.local();
+  LocalFacts local = member.store().local();
   local.cap_epoch = member.group().epoch.number;
   local.cap = cap;
-  member.store.set_local(local);
+  member.store().set_local(local);
 }
 
 Duration longest_lease(const Member& member, const Peers& peers, const RosterKeeper& roster) {
-  const Limits& limits = member.config.limits;
-  const LocalFacts& local = member.store.local();
+  const Limits& limits = member.config().limits;
+  const LocalFacts& local = member.store().local();
   Duration longest = std::max(limits.session_timeout, local.cap);
   // A session outlives the cap that it was opened under.
-  for (const auto& [id, session] : member.store.ledger().sessions)
+  for (const auto& [id, session] : member.store().ledger().sessions)
     longest = std::max(longest, session.timeout);
   for (const Peer* peer : peers.others()) {
     if (peer->hello) longest = std::max(longest, peer->hello->cap);

@@ -1,34 +1,11 @@
 #pragma once
 
-#include "broker/primary/context.h"
+#include <functional>
+
+#include "broker/base/limits.h"
 #include "broker/replica/peer_messages.h"
 
 namespace baton::broker {
-
-// Another member, by its place in --peer.
-using PeerIndex = std::size_t;
-
-namespace timing {
-
-inline constexpr Duration beat = std::chrono::milliseconds(50);
-
-// A member counts as gone after this long without a word, or sooner if its connection has closed too.
-// The same for a takeover and for dropping a standby, since either holds up every heartbeat.
-inline constexpr Duration silence = std::chrono::milliseconds(1000);
-inline constexpr Duration closed_silence = std::chrono::milliseconds(200);
-
-// A disk that takes longer over a write counts as stuck.
-inline constexpr Duration store_lag = std::chrono::seconds(3);
-
-// With no arbiter, a standby trusts that it is in sync for the first of these after it sent what
-// the primary last answered, so the primary must not carry on alone before the second.
-inline constexpr Duration unarbitrated_trust = std::chrono::milliseconds(1900);
-inline constexpr Duration unarbitrated_drop = std::chrono::milliseconds(2000);
-
-// A client needs half a second to give up on a primary, so it must start looking well within that trust.
-inline constexpr Duration unarbitrated_alarm = std::chrono::milliseconds(250);
-
-}  // namespace timing
 
 struct GroupConfig {
   std::vector<std::string> peers;  // Only to count them, and to name them in notes. None for a lone broker.
@@ -43,36 +20,49 @@ struct GroupConfig {
   wire::Revision revision = wire::latest_revision;  // Lower only where a test plays an older release.
 };
 
-struct ReplicaOutput : Output {
-  std::vector<peer::Frame> published;
-  std::vector<std::pair<PeerIndex, peer::Frame>> to_peers;
-  std::vector<PeerIndex> reconnect;
-  std::optional<ArbiterRequest> to_arbiter;  // One at a time: each must get an ArbiterReply.
-};
+// Who this broker is: its settings, its id, and what it has stored.
+class Member {
+ public:
+  Member(GroupConfig config, Stored stored)
+      : config_(std::move(config)),
+        id_(stored.broker),
+        former_id_(stored.former_broker),
+        origin_at_start_(stored.origin),
+        last_commit_(stored.last_commit),
+        store_(std::move(stored.ledger), stored.local) {}
 
-// What the parts of a replica share.
-struct Member {
-  GroupConfig config;
-  BrokerId id = 0;
-  Time now;  // On this machine's clock.
-  StoreQueue store;
-  ReplicaOutput output;
-  Tally tally;
-  Time last_commit;  // In group time.
-  Origin origin_at_start = Origin::home;
-  BrokerId former_id = 0;
+  [[nodiscard]] const GroupConfig& config() const { return config_; }
+  [[nodiscard]] bool has_arbiter() const { return config_.arbitration != peer::Arbitration::none; }
+
+  [[nodiscard]] BrokerId id() const { return id_; }
+
+  // The id that its data folder had before it was moved or copied, or 0.
+  [[nodiscard]] BrokerId former_id() const { return former_id_; }
 
   // A folder is at home once it has new records, and one that has none has nothing to be wrong about.
   [[nodiscard]] Origin origin() const {
-    return store.has_had_changes() || group().epoch.number == 0 ? Origin::home : origin_at_start;
+    return store_.has_had_changes() || group().epoch.number == 0 ? Origin::home : origin_at_start_;
   }
-  [[nodiscard]] const GroupRecord& group() const { return store.ledger().group; }
-  [[nodiscard]] bool has_arbiter() const { return config.arbitration != peer::Arbitration::none; }
 
-  void publish(peer::Message message) { output.published.push_back({id, std::move(message)}); }
-  void send(PeerIndex to, peer::Message message) {
-    output.to_peers.emplace_back(to, peer::Frame{id, std::move(message)});
+  [[nodiscard]] const GroupRecord& group() const { return store_.ledger().group; }
+  [[nodiscard]] GroupTime last_commit() const { return last_commit_; }
+  [[nodiscard]] const StoreQueue& store() const { return store_; }
+  StoreQueue& store() { return store_; }
+
+  std::optional<StoreBatch> take_batch(GroupClock clock, Time now) {
+    if (!store_.has_batch()) return std::nullopt;
+    StoreBatch batch = store_.take_batch(clock);
+    if (!batch.changes.empty()) last_commit_ = clock.at(now);
+    return batch;
   }
+
+ private:
+  GroupConfig config_;
+  BrokerId id_;
+  BrokerId former_id_;
+  Origin origin_at_start_;
+  GroupTime last_commit_;
+  StoreQueue store_;
 };
 
 }  // namespace baton::broker

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "broker/replica/member.h"
+#include "broker/replica/replica_output.h"
+#include "broker/replica/timing.h"
 
 namespace baton::broker {
 
@@ -14,38 +16,40 @@ namespace baton::broker {
 // records, so once they have caught up with the last piece the copy is exact.
 class Mirror {
  public:
-  // `clock_offset` is the broker's, and follows the primary's once the copy is whole.
-  Mirror(Member& member, Duration& clock_offset) : member_(member), clock_offset_(clock_offset) {}
+  // `clock` is the broker's, and follows the primary's once the copy is whole.
+  Mirror(Member& member, ReplicaOutput& output, GroupClock& clock)
+      : member_(member), output_(output), clock_(clock) {}
 
   // Does nothing if it already follows that epoch.
-  void follow(PeerIndex primary, wire::Epoch epoch);
+  void follow(PeerIndex primary, wire::Epoch epoch, Time now);
   [[nodiscard]] wire::Epoch following() const { return epoch_; }
 
-  void receive(const peer::Beat& beat);
-  void receive(peer::Changes& changes);
-  void receive(peer::Piece& piece);
-  void receive(const peer::StartOver& order);
+  void receive(const peer::Beat& beat, Time now);
+  void receive(peer::Changes& changes, Time now);
+  void receive(peer::Piece& piece, Time now);
+  void receive(const peer::StartOver& order, Time now);
 
-  void flush();
+  void flush(Time now);
 
   [[nodiscard]] bool is_whole() const { return join_ != 0 && !draft_; }
 
   // How long the primary has left its first request unanswered.
-  [[nodiscard]] Duration ignored_for() const;
+  [[nodiscard]] Duration ignored_for(Time now) const;
 
   // The last whole copy, even if another is being built.
   std::optional<Ledger> take() { return std::exchange(whole_, std::nullopt); }
 
  private:
-  void start_join();
-  void apply_held_changes();
+  void start_join(Time now);
+  void apply_held_changes(Time now);
   void apply(Change& change);
-  void install();
-  void note_time(Time primary_now);
+  void install(Time now);
+  void note_time(GroupTime primary_now, Time now);
   [[nodiscard]] bool awaits_piece() const { return draft_ && cursor_; }
 
   Member& member_;
-  Duration& clock_offset_;
+  ReplicaOutput& output_;
+  GroupClock& clock_;
   PeerIndex primary_ = 0;
   wire::Epoch epoch_;
   std::uint64_t joins_ = 0;
@@ -56,7 +60,7 @@ class Mirror {
   std::optional<Ledger> draft_;
   std::optional<std::uint64_t> cursor_;  // Of the next piece.
   std::uint64_t whole_at_ = 0;
-  Duration draft_offset_{};
+  GroupClock draft_clock_;
 
   std::uint64_t applied_ = 0;
   std::uint64_t head_ = 0;                                        // The newest change that is known to exist.

@@ -1,6 +1,6 @@
 #include "broker/replica/peer_messages.h"
 
-#include "common/packing.h"
+#include "common/wire/packing.h"
 
 namespace baton::broker::peer {
 

@@ -20,7 +20,7 @@ struct Beat {
   Arbitration arbitration = Arbitration::none;
   Roster roster;  // The newest that it knows of.
   std::uint64_t position = 0;
-  Time now;
+  GroupTime now;
   BrokerId successor = 0;  // It has stepped down, and asks this standby to take over.
   bool leaving = false;
   BATON_MESSAGE(1, process, epoch, primary, led_epoch, sync, arbitration, roster, position, now, successor,
@@ -31,7 +31,7 @@ struct Beat {
 struct Changes {
   wire::Epoch epoch;
   std::uint64_t first = 0;
-  Time now;
+  GroupTime now;
   std::vector<Change> items;
   BATON_MESSAGE(2, epoch, first, now, items)
 };
@@ -61,7 +61,7 @@ struct Piece {
   std::uint64_t cursor = 0;
   std::uint64_t next = 0;  // 0 after the last.
   std::uint64_t position = 0;
-  Time now;
+  GroupTime now;
   std::vector<Change> items;
   BATON_MESSAGE(5, epoch, join, cursor, next, position, now, items)
 };
@@ -87,7 +87,7 @@ struct Hello {
   wire::Revision revision{};  // The newest that it understands.
   Time sent;                  // On its own machine's clock.
   Duration cap{};             // Its --max-session-timeout.
-  Time last_commit;
+  GroupTime last_commit;
   bool may_be_copy = false;  // Its data folder may not be the one that this member used to have.
   Assurance assurance;
   BrokerId former_id = 0;  // While its data folder is away from home.

@@ -2,6 +2,8 @@
 
 #include "broker/primary/revisions.h"
 #include "broker/replica/member.h"
+#include "broker/replica/replica_output.h"
+#include "broker/replica/timing.h"
 
 namespace baton::broker {
 
@@ -15,41 +17,45 @@ struct Peer {
   Time closed_at = never;  // While there is no connection to it.
   Time reconnect_at;
   bool is_self = false;  // So that all members can be given the same --peer list.
-  std::string garble;    // Why its frames cannot be read.
+  Problem garble;        // Why its frames cannot be read.
   Time garbled_at;
+
+  // These hold as of the last time that Peers was given.
+  bool is_live = false;
+  bool awaits_hello = true;  // It is so new to this broker that its first Hello may be on its way.
+  bool is_garbling = false;  // It has lately sent frames that cannot be read.
 };
 
 // What this broker knows of the others.
 class Peers {
  public:
-  explicit Peers(Member& member);
+  Peers(const Member& member, ReplicaOutput& output, Time now);
 
-  void heard(PeerIndex index, BrokerId id, const peer::Beat& beat);
-  void heard(BrokerId id);
+  void advance(Time now);
+  void heard(PeerIndex index, BrokerId id, const peer::Beat& beat, Time now);
+  void heard(BrokerId id, Time now);
   void heard(PeerIndex index, const peer::Hello& hello);
-  void garbled(PeerIndex index, std::string why);
-  void set_connected(PeerIndex index, bool connected);
+  void garbled(PeerIndex index, std::string why, Time now);
+  void set_connected(PeerIndex index, bool connected, Time now);
 
   // Silence counts for nothing while this process itself was not running.
-  void forgive(Duration own_pause);
+  void forgive(Duration own_pause, Time now);
   [[nodiscard]] Time long_pause_ended() const { return long_pause_ended_; }
-  void renew_silent_links();
+  void renew_silent_links(Time now);
 
   [[nodiscard]] const Peer* find(BrokerId id) const;
-  [[nodiscard]] bool is_live(const Peer& peer) const;
   [[nodiscard]] std::vector<const Peer*> others() const;
   [[nodiscard]] std::string name_of(const Peer& peer) const;
   [[nodiscard]] std::string name_of(BrokerId id) const;
 
   // Just after a start, a member that has not been heard may well be running.
   [[nodiscard]] bool has_looked_around() const;
-  [[nodiscard]] bool awaits_hello(const Peer& peer) const;
 
   // Whether it is here with the data that it had, and so can show that it has not been primary meanwhile.
   [[nodiscard]] bool shows_own_data(const Peer& peer) const;
 
   // Why this broker and that one cannot work together, or nothing.
-  [[nodiscard]] std::string mismatch(const Peer& peer) const;
+  [[nodiscard]] Problem mismatch(const Peer& peer) const;
 
   [[nodiscard]] Consent consent_to(wire::Revision revision, const Peer& peer) const;
   [[nodiscard]] Consent consent_to(wire::Revision revision) const;  // Of all members.
@@ -58,7 +64,8 @@ class Peers {
   [[nodiscard]] bool has_met_clone() const { return met_clone_; }
 
  private:
-  Member& member_;
+  const Member& member_;
+  ReplicaOutput& output_;
   std::vector<Peer> peers_;
   bool met_clone_ = false;
   Time long_pause_ended_;

@@ -14,9 +14,9 @@ const Peer* peer_with_newer_data(const Member& member, const Peers& peers);
 bool is_record_of_strangers(const Member& member, const Peers& peers, const RosterKeeper& roster);
 
 // Why forcing this broker would depose another group or lose commits that can still be had, or nothing.
-std::string harm_of_promotion(const Member& member, const Peers& peers, const RosterKeeper& roster);
+Problem harm_of_promotion(const Member& member, const Peers& peers, const RosterKeeper& roster);
 
 // Completes "A promotion discards".
-std::string discarded_by_promotion(const Member& member, const Peers& peers, Time group_time);
+std::string discarded_by_promotion(const Member& member, const Peers& peers, GroupTime group_time);
 
 }  // namespace baton::broker

@@ -11,7 +11,7 @@ namespace baton::broker {
 bool may_be_copy(const Member& member, const Peers& peers);
 
 // Why this broker may not stand for the one that its folder came from, or nothing.
-std::string doubt_about_move(const Member& member, const Peers& peers);
+Problem doubt_about_move(const Member& member, const Peers& peers);
 
 // Whether this broker, or the one that it stands for, was the primary of the epoch that it has stored.
 bool led_stored_epoch(const Member& member, const Peers& peers);

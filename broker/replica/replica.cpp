@@ -2,281 +2,305 @@
 
 #include <fmt/core.h>
 
+#include "broker/primary/requirements.h"
 #include "broker/replica/lease_bound.h"
+#include "broker/replica/promotion.h"
 #include "broker/replica/relocation.h"
-#include "common/overloaded.h"
 
 namespace baton::broker {
 namespace {
 
+using wire::Code;
+
 // A longer gap between turns means that this process was stopped, or starved.
 constexpr Duration longest_turn = 4 * timing::beat;
 
+wire::Refused not_primary() { return {Code::not_primary, "this broker is not primary"}; }
+
 }  // namespace
 
-Replica::AsPrimary::AsPrimary(Replica& replica, const Inheritance& from)
-    : journal(replica.member_.store, replica.member_.config.sync),
-      primary(journal, replica.member_.output, replica.member_.tally, replica.member_.config.limits, from,
-              replica.member_.now + replica.clock_offset_, replica.member_.config.wall_clock,
-              [&peers = replica.peers_](wire::Revision revision) { return peers.consent_to(revision); }),
-      standbys(replica.member_, replica.peers_, replica.roster_, journal, primary) {}
-
-Replica::AsStandby::AsStandby(Replica& replica)
-    : mirror(replica.member_, replica.clock_offset_),
-      succession(replica.member_, replica.peers_, replica.roster_, mirror) {}
-
 Replica::Replica(GroupConfig config, Stored stored, Time now)
-    : member_{.config = std::move(config),
-              .id = stored.broker,
-              .now = now,
-              .store = StoreQueue(std::move(stored.ledger), stored.local),
-              .last_commit = stored.last_commit,
-              .origin_at_start = stored.origin,
-              .former_id = stored.former_broker},
-      clock_offset_(stored.clock_offset),
-      rebooted_(stored.rebooted),
-      as_standby_(std::make_unique<AsStandby>(*this)),
+    : now_(now),
+      clock_(stored.clock),
+      has_rebooted_(stored.rebooted),
+      member_(std::move(config), std::move(stored)),
+      as_standby_(std::make_unique<StandbyRole>(member_, output_, peers_, roster_, clock_, now)),
       next_beat_(now) {
   if (member_.origin() == Origin::home) return;
-  member_.output.say(
-      Severity::warning,
-      member_.config.peers.empty()
-          ? "its data folder has a new place or address: if it is a copy, never start the original"
-          : "its data folder was moved or copied, so it joins as a new member, and does not take "
-            "over on that data while another may have the original");
+  output_.say(Severity::warning,
+              member_.config().peers.empty()
+                  ? "its data folder has a new place or address: if it is a copy, never start the original"
+                  : "its data folder was moved or copied, so it joins as a new member, and does not take "
+                    "over on that data while another may have the original");
 }
 
 void Replica::advance(Time now) {
+  BATON_INVARIANT(!as_standby_ != !as_primary_);
   retired_.reset();
-  const Duration gap = now - std::exchange(member_.now, now);
-  if (gap > longest_turn) peers_.forgive(gap - timing::beat);
+  const Duration gap = now - std::exchange(now_, now);
+  if (gap > longest_turn) peers_.forgive(gap - timing::beat, now);
+  peers_.advance(now);
   if (!as_primary_) return;
-  if (gap > longest_turn) as_primary_->standbys.forgive(gap - timing::beat);
-  as_primary_->primary.advance(now + clock_offset_);
+  if (gap > longest_turn) as_primary_->standbys().forgive(gap - timing::beat);
+  as_primary_->primary().advance(group_time());
 }
 
 void Replica::receive(const Route& route, wire::ClientFrame& frame, const Access& access) {
+  const std::optional<Role> role = role_needed_for(frame);
   std::visit(
-      [&]<class Message>(Message& message) {
-        // A removed key may still hand back its holds, and hear that it is evicted.
-        if constexpr (!std::is_same_v<Message, wire::Requests> && !std::is_same_v<Message, wire::Leave>) {
-          const bool is_order =
-              std::is_same_v<Message, wire::Switchover> || std::is_same_v<Message, wire::Promote>;
-          if (std::string objection = access.objection_to(is_order ? Role::admin : Role::reader);
-              !objection.empty())
-            return member_.output.send(route,
-                                       wire::Refused{wire::Code::not_permitted, objection, message.call});
+      [&](auto& message) {
+        if constexpr (requires { message.call; }) {
+          if (const std::optional<Refusal> refusal = role ? access.refusal_of(*role) : std::nullopt)
+            return output_.send(route, wire::Refused{refusal->code, refusal->text, message.call});
         }
-        if constexpr (std::is_same_v<Message, wire::Status>) message.stranded &= access.role >= Role::user;
-        if constexpr (requires { as_primary_->primary.receive(route, message, access); }) {
-          if (is_serving()) return as_primary_->primary.receive(route, message, access);
-          member_.output.send(route, wire::Refused{wire::Code::not_primary, "this broker is not primary"});
+        if constexpr (requires { as_primary_->primary().receive(route, message, access, group_time()); }) {
+          if (is_serving()) return as_primary_->primary().receive(route, message, access, group_time());
+          output_.send(route, not_primary());
         } else {
-          answer(route, message);
+          answer(route, message, access);
         }
       },
       frame);
 }
 
 void Replica::revoke(const std::string& key) {
-  if (as_primary_) as_primary_->primary.revoke(key);
+  if (as_primary_) as_primary_->primary().revoke(key, group_time());
 }
 
 void Replica::disconnected(const Route& route) {
-  if (as_primary_) as_primary_->primary.disconnected(route);
+  if (as_primary_) as_primary_->primary().disconnected(route, group_time());
 }
 
 void Replica::receive(std::optional<PeerIndex> via, peer::Frame& frame) {
   if (const auto* beat = std::get_if<peer::Beat>(&frame.message); beat != nullptr && via) {
-    peers_.heard(*via, frame.from, *beat);
+    peers_.heard(*via, frame.from, *beat, now_);
   }
   const Peer* from = peers_.find(frame.from);
   if (from == nullptr) return;
   // It says nothing about the links that carry the mirror, so it does not count as a sign of life.
   if (const auto* hello = std::get_if<peer::Hello>(&frame.message)) return peers_.heard(from->index, *hello);
-  peers_.heard(frame.from);
-  if (!peers_.mismatch(*from).empty()) return;
+  peers_.heard(frame.from, now_);
+  if (peers_.mismatch(*from)) return;
   // A broker with no data yet takes only the arbiter's word for which group it is in.
   if (member_.group().epoch.group != 0) roster_.learn(from->beat.roster);
   std::visit(
       [&](auto& message) {
-        if constexpr (requires { as_primary_->standbys.receive(*from, message); }) {
-          if (as_primary_) as_primary_->standbys.receive(*from, message);
-        } else if constexpr (requires { as_standby_->mirror.receive(message); }) {
-          if (as_standby_) as_standby_->mirror.receive(message);
+        if constexpr (requires { as_primary_->standbys().receive(*from, message, now_); }) {
+          if (as_primary_) as_primary_->standbys().receive(*from, message, now_);
+        } else if constexpr (requires { as_standby_->mirror().receive(message, now_); }) {
+          if (as_standby_) as_standby_->mirror().receive(message, now_);
         }
       },
       frame.message);
 }
 
 void Replica::flush() {
-  watch_disk();
+  disk_.look(now_);
   if (as_standby_) act_as_standby();
   if (as_primary_) act_as_primary();
-  roster_.flush();
-  if (member_.config.peers.empty()) return log_new_notes();
-  if (next_beat_ <= member_.now || roster_.known() != announced_) beat();
+  roster_.flush(now_);
+  if (member_.config().peers.empty()) return note_log_.update(notes(), output_);
+  if (next_beat_ <= now_ || roster_.known() != announced_) beat();
 }
 
 void Replica::act_as_standby() {
-  auto& [mirror, succession] = *as_standby_;
-  const bool may_lead = stop_by_ == never && member_.store.failure().empty() && !is_disk_stuck();
-  // The mirror goes with the role, so the old primary gets no acknowledgement from here on.
-  if (const auto takeover = succession.advance(may_lead)) return take_over(*takeover);
-  const Peer* leader = succession.leader();
-  if (leader != nullptr || member_.now >= handed_over_at_ + timing::silence) successor_ = 0;
-  if (leader != nullptr && peers_.mismatch(*leader).empty() && mirror.following() != leader->beat.epoch) {
-    member_.output.say(Severity::info, fmt::format("standby of {}, which is primary in epoch {}",
-                                                   peers_.name_of(*leader), leader->beat.epoch.number));
-    mirror.follow(leader->index, leader->beat.epoch);
-  }
-  if (leader != nullptr && leader->hello && leader->beat.epoch == member_.group().epoch)
-    remember_cap(member_, leader->hello->cap);
-  mirror.flush();
+  const bool may_lead = stop_by_ == never && !disk_.is_failing(now_);
+  if (const std::optional<Takeover> takeover = as_standby_->act(may_lead, now_)) return take_over(*takeover);
+  if (as_standby_->succession().leader() != nullptr || now_ >= handed_over_at_ + timing::silence)
+    successor_ = 0;
 }
 
 void Replica::act_as_primary() {
-  if (const std::string why = rival(); !why.empty()) return step_down(why);
-  as_primary_->standbys.review();
-  as_primary_->primary.flush();
-  if (as_primary_->standbys.must_publish()) as_primary_->standbys.publish();
-  // Only to a standby that has stored what this broker cannot, or two full disks would leave no primary.
-  std::optional<std::uint64_t>& failed_at = as_primary_->disk_failed_at;
-  if (member_.store.failure().empty() && !is_disk_stuck()) return failed_at.reset();
-  failed_at = failed_at.value_or(as_primary_->journal.position());
-  hand_over("its disk is failing", *failed_at);
-}
-
-void Replica::watch_disk() {
-  if (disk_probe_.second != never && !member_.store.is_stored(disk_probe_.first)) return;
-  const std::uint64_t ticket = member_.store.last_ticket();
-  disk_probe_ = {ticket, member_.store.is_stored(ticket) ? never : member_.now};
+  if (const Problem rival = as_primary_->rival()) return step_down(*rival);
+  as_primary_->act(now_);
+  if (const auto position = as_primary_->note_disk(disk_.is_failing(now_)))
+    hand_over("its disk is failing", *position);
 }
 
 void Replica::take_over(const Takeover& takeover) {
-  std::optional<Ledger> mirrored = as_standby_->mirror.take();
+  Inheritance from = as_standby_->bequeath(takeover, std::exchange(has_rebooted_, false), group_time());
   as_standby_.reset();
-  Inheritance from{mirrored ? std::move(*mirrored) : Ledger(member_.store.ledger())};
   GroupRecord& group = from.ledger.group;
-  from.complete = mirrored && group.mirrors_are_complete && !takeover.blind &&
-                  group.epoch.number + 1 == takeover.epoch.number;
-  if (group.epoch.number == 0 || takeover.blind || member_.origin() != Origin::home)
-    group.ceiling = std::max(group.ceiling, member_.config.wall_clock());
-  const Time after_every_lease = group_time() + takeover.longest_lease + takeover.longest_lease / 50;
-  if (takeover.blind) group.quiet_until = std::max(group.quiet_until, after_every_lease);
-  if (group.epoch.number == 0) group.young_until = after_every_lease;
-  if (std::exchange(rebooted_, false) && !mirrored) group.timeline = takeover.epoch.number;
-  if (group.primary != 0 && group.primary != member_.id) {
-    member_.tally.note(Incident::failover, group_time(), {}, {}, takeover.why);
-  }
-  group.epoch = takeover.epoch;
-  group.primary = member_.config.peers.empty() ? 0 : member_.id;
-  member_.output.say(Severity::info,
-                     fmt::format("primary in epoch {}: {}", group.epoch.number, takeover.why));
-  as_primary_ = std::make_unique<AsPrimary>(*this, from);
-  remember_cap(member_, member_.config.limits.session_timeout);
+  if (group.primary != 0 && group.primary != member_.id())
+    tally_.note(Incident::failover, group_time(), {}, {}, takeover.why);
+  group.primary = member_.config().peers.empty() ? 0 : member_.id();
+  output_.say(Severity::info, fmt::format("primary in epoch {}: {}", group.epoch.number, takeover.why));
+  as_primary_ = std::make_unique<PrimaryRole>(member_, output_, peers_, roster_, tally_, from, clock_, now_);
+  remember_cap(member_, member_.config().limits.session_timeout);
   successor_ = 0;
 }
 
-// Why this broker can no longer be primary, or nothing.
-std::string Replica::rival() const {
-  const wire::Epoch epoch = as_primary_->primary.epoch();
-  if (const Roster& roster = roster_.known(); roster.epoch != epoch) {
-    return fmt::format("{} took over in epoch {}", peers_.name_of(roster.primary), roster.epoch.number);
-  }
-  if (member_.has_arbiter()) return {};
-  for (const Peer* peer : peers_.others()) {
-    if (peer->beat.led_epoch && peer->beat.epoch == epoch) {
-      return peers_.name_of(*peer) + " took over in the same epoch";
-    }
-  }
-  return {};
-}
-
 void Replica::step_down(const std::string& why) {
-  member_.output.say(Severity::warning, "no longer primary: " + why);
-  member_.output.greet_all = true;
+  output_.say(Severity::warning, "no longer primary: " + why);
+  output_.greet_all = true;
   retired_ = std::move(as_primary_);
-  as_standby_ = std::make_unique<AsStandby>(*this);
-  next_beat_ = member_.now;
+  as_standby_ = std::make_unique<StandbyRole>(member_, output_, peers_, roster_, clock_, now_);
+  next_beat_ = now_;
 }
 
 // To the standby this is a crash that it is told of, so it needs no rules of its own. If the standby does
 // not act, this broker is still named, and takes over again.
 bool Replica::hand_over(std::string_view why, std::uint64_t stored) {
   const bool arbiter_works = roster_.is_working() && !roster_.proposed();
-  const BrokerId successor = as_primary_ && arbiter_works ? as_primary_->standbys.successor(stored) : 0;
+  const BrokerId successor =
+      as_primary_ && arbiter_works ? as_primary_->standbys().successor(stored, now_) : 0;
   if (successor == 0) return false;
-  as_primary_->primary.flush();
-  as_primary_->standbys.publish();
+  as_primary_->primary().flush(group_time());
+  as_primary_->standbys().publish(now_);
   step_down(fmt::format("handing over to {}, since {}", peers_.name_of(successor), why));
   successor_ = successor;
-  handed_over_at_ = member_.now;
+  handed_over_at_ = now_;
   return true;
 }
 
 void Replica::beat() {
-  const GroupRecord& group = member_.group();
-  next_beat_ = member_.now + timing::beat;
+  const GroupConfig& config = member_.config();
+  next_beat_ = now_ + timing::beat;
   announced_ = roster_.known();
-  if (as_primary_) as_primary_->standbys.publish();
-  member_.publish(peer::Beat{.process = member_.config.process,
-                             .epoch = group.epoch,
-                             .primary = as_primary_ != nullptr,
-                             .led_epoch = led_stored_epoch(member_, peers_),
-                             .sync = member_.config.sync,
-                             .arbitration = member_.config.arbitration,
-                             .roster = roster_.known(),
-                             .position = as_primary_ ? as_primary_->journal.position() : 0,
-                             .now = member_.now + clock_offset_,
-                             .successor = successor_,
-                             .leaving = stop_by_ != never});
-  if (member_.config.revision != wire::Revision::release_0_1) send_hellos();
-  peers_.renew_silent_links();
-  log_new_notes();
+  if (as_primary_) as_primary_->standbys().publish(now_);
+  output_.publish(member_.id(), peer::Beat{.process = config.process,
+                                           .epoch = member_.group().epoch,
+                                           .primary = as_primary_ != nullptr,
+                                           .led_epoch = led_stored_epoch(member_, peers_),
+                                           .sync = config.sync,
+                                           .arbitration = config.arbitration,
+                                           .roster = roster_.known(),
+                                           .position = as_primary_ ? as_primary_->position() : 0,
+                                           .now = group_time(),
+                                           .successor = successor_,
+                                           .leaving = stop_by_ != never});
+  if (config.revision != wire::Revision::release_0_1) send_hellos();
+  peers_.renew_silent_links(now_);
+  note_log_.update(notes(), output_);
 }
 
 void Replica::send_hellos() {
-  peer::Hello hello{.process = member_.config.process,
-                    .revision = member_.config.revision,
-                    .sent = member_.now,
-                    .cap = member_.config.limits.session_timeout,
-                    .last_commit = member_.last_commit,
+  peer::Hello hello{.process = member_.config().process,
+                    .revision = member_.config().revision,
+                    .sent = now_,
+                    .cap = member_.config().limits.session_timeout,
+                    .last_commit = member_.last_commit(),
                     .may_be_copy = may_be_copy(member_, peers_),
-                    .former_id = member_.origin() == Origin::home ? 0 : member_.former_id};
+                    .former_id = member_.origin() == Origin::home ? 0 : member_.former_id()};
   for (const Peer* peer : peers_.others()) {
-    if (as_primary_) hello.assurance = as_primary_->standbys.assure(*peer);
-    member_.send(peer->index, hello);
+    if (as_primary_) hello.assurance = as_primary_->standbys().assure(*peer, now_);
+    output_.send_to_peer(member_.id(), peer->index, hello);
   }
 }
 
 void Replica::prepare_to_stop() {
   if (stop_by_ != never) return;
-  stop_by_ = member_.now + timing::silence;
-  next_beat_ = member_.now;
+  stop_by_ = now_ + timing::silence;
+  next_beat_ = now_;
   hand_over("it is stopping");
 }
 
 bool Replica::can_stop() const {
   if (stop_by_ == never) return false;
-  const bool is_awaited =
-      as_standby_ && as_standby_->succession.leader() != nullptr && roster_.known().has_standby(member_.id);
-  return member_.now >= stop_by_ || (successor_ == 0 && !is_awaited);
+  const bool is_awaited = as_standby_ && as_standby_->succession().leader() != nullptr &&
+                          roster_.known().has_standby(member_.id());
+  return now_ >= stop_by_ || (successor_ == 0 && !is_awaited);
 }
 
 Time Replica::deadline() const {
-  Time deadline = std::min(roster_.deadline(), member_.config.peers.empty() ? never : next_beat_);
-  if (const Time own = as_primary_ ? as_primary_->primary.deadline() : never; own != never) {
-    deadline = std::min(deadline, own - clock_offset_);
-  }
-  return deadline;
+  return std::min({roster_.deadline(), member_.config().peers.empty() ? never : next_beat_,
+                   as_primary_ ? clock_.moment_of(as_primary_->primary().deadline(group_time())) : never});
 }
 
-std::optional<StoreBatch> Replica::take_batch() {
-  if (!member_.store.has_batch()) return std::nullopt;
-  StoreBatch batch = member_.store.take_batch(clock_offset_);
-  if (!batch.changes.empty()) member_.last_commit = group_time();
-  return batch;
+void Replica::answer(const Route& route, const wire::Status& status, const Access& access) {
+  // A reader's key may ask, but must not be able to cause a takeover.
+  if (status.stranded && access.role >= Role::user && as_standby_)
+    as_standby_->succession().client_asked(now_);
+  wire::Report reply = report();
+  reply.call = status.call;
+  output_.send(route, std::move(reply));
+}
+
+// Both orders name the epoch that they are meant to end, so a repeat finds its work done.
+void Replica::answer(const Route& route, const wire::Switchover& order, const Access& /*access*/) {
+  if (!is_serving()) return output_.send(route, not_primary());
+  const wire::Epoch epoch = as_primary_->primary().epoch();
+  if (epoch.number > order.epoch) return output_.send(route, wire::Answer{order.call, epoch, true});
+  if (hand_over("an operator asked")) return;
+  output_.send(route,
+               wire::Refused{Code::not_ready,
+                             "a switchover needs an in-sync standby and a working arbiter: see baton status",
+                             order.call, epoch});
+}
+
+void Replica::answer(const Route& route, const wire::Promote& order, const Access& /*access*/) {
+  const wire::Epoch epoch = member_.group().epoch;
+  if (as_primary_ && epoch.number > order.epoch) {
+    if (is_serving()) output_.send(route, wire::Answer{order.call, epoch, true});
+    return;
+  }
+  // The order is repeated, so it can wait for what the members have to say.
+  if (std::ranges::any_of(peers_.others(), &Peer::awaits_hello)) return;
+  if (Problem objection = objection_to_force())
+    return output_.send(route, wire::Refused{Code::not_ready, std::move(*objection), order.call, epoch});
+  if (as_primary_) step_down("it is starting a new epoch, to give the arbiter a record again");
+  as_standby_->succession().force(now_);
+}
+
+Problem Replica::objection_to_force() const {
+  if (roster_.failure()) {
+    return *roster_.failure() +
+           ". A promotion needs the arbiter: bring it back, or start an empty one in its place";
+  }
+  if (as_primary_ && !roster_.is_record_lost()) return "this broker is already primary";
+  if (const Peer* leader = as_standby_ ? as_standby_->succession().leader() : nullptr) {
+    return peers_.name_of(*leader) + " is alive and primary: use baton switchover, or stop it first";
+  }
+  if (Problem harm = harm_of_promotion(member_, peers_, roster_)) return harm;
+  if (peers_.has_met_clone())
+    return "another broker has the same id: wipe the copied data folder, and restart both";
+  return member_.store().failure();
+}
+
+wire::Report Replica::report() const {
+  wire::Report report{.epoch = member_.group().epoch,
+                      .primary = is_serving(),
+                      .version = BATON_VERSION,
+                      .notes = notes(),
+                      .revision = member_.config().revision,
+                      .led_epoch = led_stored_epoch(member_, peers_),
+                      .last_commit = member_.last_commit().time_since_epoch()};
+  if (as_primary_) {
+    as_primary_->primary().describe(report, group_time());
+  } else {
+    report.in_sync = as_standby_->succession().is_in_sync();
+    if (as_standby_->succession().leader() == nullptr)
+      report.discards = discarded_by_promotion(member_, peers_, group_time());
+  }
+  return report;
+}
+
+Problem Replica::why_unready() const {
+  if (stop_by_ != never) return "stopping";
+  if (disk_.is_failing(now_)) return "its disk is failing";
+  if (as_standby_ && !as_standby_->succession().is_in_sync()) return "a standby that is not in sync";
+  if (as_primary_ && (!is_serving() || as_primary_->primary().recovering())) return "recovering";
+  return std::nullopt;
+}
+
+std::vector<PeerView> Replica::peer_views() const {
+  std::vector<PeerView> views;
+  for (const Peer* peer : peers_.others()) {
+    views.push_back({.address = peers_.name_of(*peer),
+                     .reachable = peer->is_live,
+                     .primary = peer->is_live && peer->beat.primary,
+                     .in_sync = roster_.known().has_standby(peer->id) && !roster_.is_record_lost(),
+                     .lag = as_primary_ ? as_primary_->standbys().lag_of(peer->id, now_) : std::nullopt});
+  }
+  return views;
+}
+
+std::vector<std::string> Replica::notes() const {
+  std::vector<std::string> notes;
+  if (Problem problem = disk_.problem(now_)) notes.push_back(std::move(*problem));
+  describe_group(member_, peers_, roster_, notes);
+  as_primary_ ? as_primary_->standbys().describe(notes, now_) : as_standby_->describe(notes, now_);
+  return notes;
 }
 
 }  // namespace baton::broker

@@ -2,15 +2,15 @@
 
 #include <memory>
 
-#include "broker/replica/mirror.h"
-#include "broker/replica/standbys.h"
-#include "broker/replica/succession.h"
+#include "broker/replica/disk_watch.h"
+#include "broker/replica/notes.h"
+#include "broker/replica/roles.h"
 
 namespace baton::broker {
 
-// The whole broker, less its sockets, disk and clock: a standby or a primary, and the changes between
-// them. The shell calls advance(), then reports a batch of events, then calls flush() and carries out
-// output() and take_batch(). replica.cpp has the roles, and replica_operator.cpp what operators ask.
+// The whole broker, less its sockets, disk and clock. It is a standby or a primary, and changes between them.
+// In each turn the shell calls advance() with the time, reports a batch of events, calls flush(), and carries
+// out output() and take_batch().
 class Replica {
  public:
   Replica(GroupConfig config, Stored stored, Time now);
@@ -25,12 +25,12 @@ class Replica {
 
   // `via` is the subscription that it came on, if it was published.
   void receive(std::optional<PeerIndex> via, peer::Frame& frame);
-  void garbled(PeerIndex peer, std::string why) { peers_.garbled(peer, std::move(why)); }
-  void set_connected(PeerIndex peer, bool connected) { peers_.set_connected(peer, connected); }
+  void garbled(PeerIndex peer, std::string why) { peers_.garbled(peer, std::move(why), now_); }
+  void set_connected(PeerIndex peer, bool connected) { peers_.set_connected(peer, connected, now_); }
 
-  void receive(const ArbiterReply& reply) { roster_.receive(reply); }
-  void store_progressed(std::uint64_t ticket, std::string failure) {
-    member_.store.report(ticket, std::move(failure));
+  void receive(const ArbiterReply& reply) { roster_.receive(reply, now_); }
+  void store_progressed(std::uint64_t ticket, Problem failure) {
+    member_.store().report(ticket, std::move(failure));
   }
 
   // Hands over or leaves the roster, so that the group need not wait to notice.
@@ -39,65 +39,53 @@ class Replica {
 
   void flush();
   [[nodiscard]] Time deadline() const;
-  ReplicaOutput& output() { return member_.output; }
-  std::optional<StoreBatch> take_batch();
+  ReplicaOutput& output() { return output_; }
+  std::optional<StoreBatch> take_batch() { return member_.take_batch(clock_, now_); }
 
   [[nodiscard]] wire::Report report() const;
-  [[nodiscard]] std::string_view why_unready() const;  // Nothing, if it can grant or take over.
+  [[nodiscard]] Problem why_unready() const;  // Nothing, if it can grant or take over.
   [[nodiscard]] std::vector<PeerView> peer_views() const;
-  [[nodiscard]] const Primary* primary() const { return is_serving() ? &as_primary_->primary : nullptr; }
-  [[nodiscard]] const Tally& tally() const { return member_.tally; }
-  [[nodiscard]] Time group_time() const { return member_.now + clock_offset_; }
+  [[nodiscard]] const Primary* primary() const { return is_serving() ? &as_primary_->primary() : nullptr; }
+  [[nodiscard]] const Tally& tally() const { return tally_; }
+  [[nodiscard]] GroupTime group_time() const { return clock_.at(now_); }
 
  private:
-  struct AsPrimary {
-    AsPrimary(Replica& replica, const Inheritance& from);
-    Journal journal;
-    Primary primary;
-    Standbys standbys;
-    std::optional<std::uint64_t> disk_failed_at;  // A position.
-  };
-  struct AsStandby {
-    explicit AsStandby(Replica& replica);
-    Mirror mirror;
-    Succession succession;
-  };
-
   void act_as_standby();
   void act_as_primary();
   void take_over(const Takeover& takeover);
   void step_down(const std::string& why);
   bool hand_over(std::string_view why, std::uint64_t stored = 0);
-  void watch_disk();
-  [[nodiscard]] bool is_disk_stuck() const { return member_.now - timing::store_lag > disk_probe_.second; }
-  [[nodiscard]] std::string rival() const;
   void beat();
   void send_hellos();
-  [[nodiscard]] bool is_serving() const { return as_primary_ && as_primary_->primary.serving(); }
+  [[nodiscard]] bool is_serving() const { return as_primary_ && as_primary_->primary().serving(); }
 
-  void answer(const Route& route, const wire::Status& status);
-  void answer(const Route& route, const wire::Switchover& order);
-  void answer(const Route& route, const wire::Promote& order);
-  [[nodiscard]] std::string objection_to_force() const;
+  void answer(const Route& route, const wire::Status& status, const Access& access);
+  void answer(const Route& route, const wire::Switchover& order, const Access& access);
+  void answer(const Route& route, const wire::Promote& order, const Access& access);
+  [[nodiscard]] Problem objection_to_force() const;
   [[nodiscard]] std::vector<std::string> notes() const;
-  void log_new_notes();
 
+  Time now_;  // Of this turn.
+  GroupClock clock_;
+  bool has_rebooted_;
   Member member_;
-  Duration clock_offset_;  // Group time less this machine's.
-  bool rebooted_;
-  Peers peers_{member_};
-  RosterKeeper roster_{member_};
-  std::unique_ptr<AsStandby> as_standby_;
-  std::unique_ptr<AsPrimary> as_primary_;
-  std::unique_ptr<AsPrimary> retired_;  // Freeing a large table is slow, so the handover goes out first.
+  ReplicaOutput output_;
+  Tally tally_;
+  DiskWatch disk_{member_.store()};
+  Peers peers_{member_, output_, now_};
+  RosterKeeper roster_{member_, output_, now_};
+  NoteLog note_log_;
 
-  std::pair<std::uint64_t, Time> disk_probe_{0, never};  // A ticket that is being written, and since when.
+  // Exactly one of the first two is set.
+  std::unique_ptr<StandbyRole> as_standby_;
+  std::unique_ptr<PrimaryRole> as_primary_;
+  std::unique_ptr<PrimaryRole> retired_;  // Freeing a large table is slow, so the handover goes out first.
+
   Time next_beat_;
   Roster announced_;
   BrokerId successor_ = 0;
   Time handed_over_at_;
   Time stop_by_ = never;
-  std::vector<std::string> logged_notes_;
 };
 
 }  // namespace baton::broker

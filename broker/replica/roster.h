@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/messages.h"
+#include "common/wire/validate.h"
 
 namespace baton::broker {
 
@@ -39,7 +39,7 @@ struct ArbiterRequest {
 
 struct ArbiterReply {
   Roster roster;
-  std::string failure;  // If set there was no answer, and a swap may yet land.
+  Problem failure;  // If set there was no answer, and a swap may yet land.
 };
 
 }  // namespace baton::broker

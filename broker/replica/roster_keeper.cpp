@@ -18,7 +18,7 @@ void RosterKeeper::learn(const Roster& roster) {
   if (expected_.is_older_than(known_)) proposed_.reset();
 }
 
-void RosterKeeper::propose(Roster next, bool overwriting) {
+void RosterKeeper::propose(Roster next, bool overwriting, Time now) {
   next.version = known_.version + 1;
   if (!member_.has_arbiter()) {
     known_ = std::move(next);
@@ -27,12 +27,12 @@ void RosterKeeper::propose(Roster next, bool overwriting) {
   overwriting_ = overwriting;
   expected_ = overwriting ? last_read_ : known_;
   proposed_ = std::move(next);
-  next_request_ = member_.now;
+  next_request_ = now;
 }
 
-bool RosterKeeper::read_since(Time time) {
+bool RosterKeeper::read_since(Time time, Time now) {
   if (!member_.has_arbiter() || answered_as_of_ >= time) return true;
-  if (asked_at_ < time || failure_.empty()) next_request_ = std::min(next_request_, member_.now);
+  if (asked_at_ < time || !failure_) next_request_ = std::min(next_request_, now);
   return false;
 }
 
@@ -41,11 +41,11 @@ bool RosterKeeper::is_record_foreign() const {
   return !last_read_.empty() && group != 0 && last_read_.epoch.group != group;
 }
 
-void RosterKeeper::receive(const ArbiterReply& reply) {
+void RosterKeeper::receive(const ArbiterReply& reply, Time now) {
   in_flight_ = false;
   failure_ = reply.failure;
-  if (!failure_.empty()) {
-    next_request_ = member_.now + retry_interval;
+  if (failure_) {
+    next_request_ = now + retry_interval;
     return;
   }
   last_read_ = reply.roster;
@@ -56,12 +56,12 @@ void RosterKeeper::receive(const ArbiterReply& reply) {
   if (overwriting_ && reply.roster != expected_) proposed_.reset();
 }
 
-void RosterKeeper::flush() {
-  if (deadline() > member_.now) return;
-  member_.output.to_arbiter = {expected_, proposed_};
+void RosterKeeper::flush(Time now) {
+  if (deadline() > now) return;
+  output_.to_arbiter = {expected_, proposed_};
   in_flight_ = true;
-  asked_at_ = member_.now;
-  next_request_ = member_.now + read_interval;
+  asked_at_ = now;
+  next_request_ = now + read_interval;
   const Roster from_store{member_.group().epoch};
   known_when_asked_ = known_.is_older_than(from_store) ? from_store : known_;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "broker/replica/member.h"
+#include "broker/replica/replica_output.h"
+#include "broker/replica/timing.h"
 
 namespace baton::broker {
 
@@ -9,44 +11,46 @@ namespace baton::broker {
 // swap succeeds at once.
 class RosterKeeper {
  public:
-  explicit RosterKeeper(Member& member) : member_(member), next_request_(member.now) {}
+  RosterKeeper(const Member& member, ReplicaOutput& output, Time now)
+      : member_(member), output_(output), next_request_(now) {}
 
   [[nodiscard]] const Roster& known() const { return known_; }
   void learn(const Roster& roster);
 
-  void swap(Roster next) { propose(std::move(next), false); }
+  void swap(Roster next, Time now) { propose(std::move(next), false, now); }
 
   // Replaces whatever the arbiter has, which may be less than is known.
-  void overwrite(Roster next) { propose(std::move(next), true); }
+  void overwrite(Roster next, Time now) { propose(std::move(next), true, now); }
   [[nodiscard]] bool is_overwriting() const { return proposed_ && overwriting_; }
 
   // The swap that is not yet settled.
   [[nodiscard]] const std::optional<Roster>& proposed() const { return proposed_; }
 
   // Whether a read that began at `time` or later has been answered. If not, it starts one.
-  bool read_since(Time time);
+  bool read_since(Time time, Time now);
 
   // The arbiter has no record of this group, an older one than is known, or another group's.
   [[nodiscard]] bool is_record_lost() const { return lost_; }
   [[nodiscard]] bool is_record_foreign() const;
-  [[nodiscard]] bool is_working() const { return failure_.empty() && !lost_; }
-  [[nodiscard]] const std::string& failure() const { return failure_; }
+  [[nodiscard]] bool is_working() const { return !failure_ && !lost_; }
+  [[nodiscard]] const Problem& failure() const { return failure_; }
 
-  void receive(const ArbiterReply& reply);
-  void flush();
+  void receive(const ArbiterReply& reply, Time now);
+  void flush(Time now);
   [[nodiscard]] Time deadline() const { return in_flight_ || !member_.has_arbiter() ? never : next_request_; }
 
  private:
-  void propose(Roster next, bool overwriting);
+  void propose(Roster next, bool overwriting, Time now);
 
-  Member& member_;
+  const Member& member_;
+  ReplicaOutput& output_;
   Roster known_;
   Roster last_read_;
   Roster expected_;
   std::optional<Roster> proposed_;
   bool overwriting_ = false;
   bool lost_ = false;
-  std::string failure_;
+  Problem failure_;
 
   bool in_flight_ = false;
   Time asked_at_;

@@ -21,15 +21,15 @@ constexpr Duration forget_after = 5s;
 
 }  // namespace
 
-void Standbys::receive(const Peer& from, const peer::Fetch& fetch) {
+void Standbys::receive(const Peer& from, const peer::Fetch& fetch, Time now) {
   if (fetch.epoch != primary_.epoch() || !can_read_records(from)) return;
   const auto found = standbys_.find(from.id);
   const bool is_known = found != standbys_.end() && found->second.join == fetch.join;
   // A join that was forgotten may hold a piece from before changes that nobody numbered.
   if (!is_known && (fetch.cursor != 0 || !joins_seen_.insert(fetch.join).second))
-    return member_.send(from.index, peer::StartOver{fetch.epoch, fetch.join});
+    return output_.send_to_peer(member_.id(), from.index, peer::StartOver{fetch.epoch, fetch.join});
   Standby& standby = standbys_[from.id];
-  standby.heard = member_.now;
+  standby.heard = now;
   if (!is_known) {
     // What it had acknowledged stands: it keeps its old copy until the new one is whole.
     standby.join = fetch.join;
@@ -39,26 +39,26 @@ void Standbys::receive(const Peer& from, const peer::Fetch& fetch) {
     update_journal();
   }
   // Or the piece would let it acknowledge a change that the journal counts on to be still unknown to it.
-  publish();
-  peer::Piece piece{fetch.epoch, fetch.join, fetch.cursor, 0, journal_.position(), primary_.now()};
+  publish(now);
+  peer::Piece piece{fetch.epoch, fetch.join, fetch.cursor, 0, journal_.position(), clock_.at(now)};
   piece.next = primary_.snapshot(fetch.cursor, piece.items);
-  member_.send(from.index, std::move(piece));
+  output_.send_to_peer(member_.id(), from.index, std::move(piece));
 }
 
-void Standbys::receive(const Peer& from, const peer::Ack& ack) {
+void Standbys::receive(const Peer& from, const peer::Ack& ack, Time now) {
   if (ack.epoch != primary_.epoch()) return;
   const auto found = standbys_.find(from.id);
   const std::uint64_t trimmed = published_ - backlog_.size();
   if (found == standbys_.end() || found->second.join != ack.join ||
       (ack.missing && ack.progress.applied < trimmed)) {
-    return member_.send(from.index, peer::StartOver{ack.epoch, ack.join});
+    return output_.send_to_peer(member_.id(), from.index, peer::StartOver{ack.epoch, ack.join});
   }
   Standby& standby = found->second;
-  standby.heard = member_.now;
+  standby.heard = now;
   standby.needs_after = std::max(standby.needs_after, ack.progress.applied);
   if (ack.whole) {
     if (!std::exchange(standby.whole, true) && !standby.awaited_from) {
-      standby.to_apply = standby.to_store = {journal_.position(), member_.now};
+      standby.to_apply = standby.to_store = {journal_.position(), now};
     }
     standby.progress.applied = std::max(standby.progress.applied, ack.progress.applied);
     standby.progress.stored = std::max(standby.progress.stored, ack.progress.stored);
@@ -67,86 +67,83 @@ void Standbys::receive(const Peer& from, const peer::Ack& ack) {
   if (!ack.missing || ack.progress.applied >= published_) return;
   const auto first = backlog_.begin() + static_cast<std::ptrdiff_t>(ack.progress.applied - trimmed);
   const auto count = std::min<std::ptrdiff_t>(backlog_.end() - first, changes_per_frame);
-  member_.send(from.index,
-               peer::Changes{ack.epoch, ack.progress.applied + 1, primary_.now(), {first, first + count}});
+  output_.send_to_peer(
+      member_.id(), from.index,
+      peer::Changes{ack.epoch, ack.progress.applied + 1, clock_.at(now), {first, first + count}});
 }
 
-void Standbys::review() {
+void Standbys::review(Time now) {
   std::vector<BrokerId> fit;
   for (auto& [id, standby] : standbys_) {
-    track_pace(standby);
-    const std::string fault = fault_of(id, standby);
+    track_pace(standby, now);
+    const Problem fault = fault_of(id, standby, now);
     // While the arbiter is down, one that is awaited could not be dropped again.
-    if (fault.empty() && standby.keeps_up && !standby.awaited_from && roster_.is_working())
+    if (!fault && standby.keeps_up && !standby.awaited_from && roster_.is_working())
       standby.awaited_from = journal_.position();
-    if (fault.empty() && standby.awaited_from && standby.progress.stored >= *standby.awaited_from)
-      fit.push_back(id);
-    if (!fault.empty()) standby.keeps_up = false;
-    if (!fault.empty() && !may_be_named(id)) standby.awaited_from.reset();
+    if (!fault && standby.awaited_from && standby.progress.stored >= *standby.awaited_from) fit.push_back(id);
+    if (fault) standby.keeps_up = false;
+    if (fault && !may_be_named(id)) standby.awaited_from.reset();
     const bool in_sync = roster_.known().has_standby(id);
-    if (standby.announced ? fault.empty() : !in_sync || !fault.empty()) continue;
+    if (standby.announced ? !fault : !in_sync || fault) continue;
     standby.announced = !standby.announced;
-    member_.output.say(standby.announced ? Severity::info : Severity::warning,
-                       standby.announced ? fmt::format("standby {} is in sync", peers_.name_of(id))
-                                         : fmt::format("dropping standby {}: {}", peers_.name_of(id), fault));
+    output_.say(standby.announced ? Severity::info : Severity::warning,
+                standby.announced ? fmt::format("standby {} is in sync", peers_.name_of(id))
+                                  : fmt::format("dropping standby {}: {}", peers_.name_of(id), *fault));
   }
-  std::erase_if(standbys_, [this](const auto& entry) {
-    return !entry.second.awaited_from && entry.second.heard + forget_after < member_.now;
+  std::erase_if(standbys_, [now](const auto& entry) {
+    return !entry.second.awaited_from && entry.second.heard + forget_after < now;
   });
   update_journal();
   if (!roster_.proposed() && fit != roster_.known().standbys) {
-    roster_.swap({primary_.epoch(), 0, member_.id, std::move(fit)});
+    roster_.swap({primary_.epoch(), 0, member_.id(), std::move(fit)}, now);
   }
 }
 
-void Standbys::track_pace(Standby& standby) const {
+void Standbys::track_pace(Standby& standby, Time now) const {
   if (standby.progress.applied >= standby.to_apply.first) {
     standby.keeps_up = standby.whole && standby.progress.stored != 0 &&
-                       member_.now - standby.to_apply.second <= lag_to_add &&
-                       member_.now - standby.to_store.second <= lag_to_add + timing::silence;
-    standby.to_apply = {journal_.position(), member_.now};
+                       now - standby.to_apply.second <= lag_to_add &&
+                       now - standby.to_store.second <= lag_to_add + timing::silence;
+    standby.to_apply = {journal_.position(), now};
   }
-  if (standby.progress.stored >= standby.to_store.first)
-    standby.to_store = {journal_.position(), member_.now};
+  if (standby.progress.stored >= standby.to_store.first) standby.to_store = {journal_.position(), now};
 }
 
-std::string Standbys::fault_of(BrokerId id, const Standby& standby) const {
+Problem Standbys::fault_of(BrokerId id, const Standby& standby, Time now) const {
   const Peer* peer = peers_.find(id);
   if (peer == nullptr) return "another broker has its address";
   if (peer->beat.leaving) return "it is stopping";
   if (peer->closed_at == never && peer->beat.process == standby.assurance.process &&
-      member_.now < standby.assured_until) {
+      now < standby.assured_until) {
     return {};
   }
   // Release 0.1 needs no assurance, and trusts its copy for a while after any word from the primary.
   const bool may_think_itself_in_sync = !member_.has_arbiter() && peer->closed_at == never &&
-                                        member_.now < standby.heard + timing::unarbitrated_drop &&
-                                        member_.now > peer->heard + 2 * timing::beat;
+                                        now < standby.heard + timing::unarbitrated_drop &&
+                                        now > peer->heard + 2 * timing::beat;
   if (may_think_itself_in_sync) return {};
-  if (!peers_.is_live(*peer))
-    return peer->closed_at == never ? "it has gone silent" : "its connection closed";
+  if (!peer->is_live) return peer->closed_at == never ? "it has gone silent" : "its connection closed";
   // Or a new process would count as in sync on the word of the old one.
   if (peer->beat.process != standby.process) return "it has restarted";
   if (!can_read_records(*peer)) return "it runs a release that cannot read the group's records";
   // One that is heard may itself hear nothing, and would then miss the news of its drop.
   const Duration patience = member_.has_arbiter() ? timing::silence : timing::unarbitrated_drop;
-  if (member_.now - standby.heard > patience) return "it has stopped acknowledging";
-  if (member_.now - standby.to_apply.second > patience) return "it has fallen behind";
-  if (member_.now - standby.to_store.second > timing::store_lag) return "its disk has fallen behind";
+  if (now - standby.heard > patience) return "it has stopped acknowledging";
+  if (now - standby.to_apply.second > patience) return "it has fallen behind";
+  if (now - standby.to_store.second > timing::store_lag) return "its disk has fallen behind";
   return {};
 }
 
-peer::Assurance Standbys::assure(const Peer& peer) {
+peer::Assurance Standbys::assure(const Peer& peer, Time now) {
   const auto found = standbys_.find(peer.id);
   if (member_.has_arbiter() || found == standbys_.end() || !roster_.known().has_standby(peer.id)) return {};
   Standby& standby = found->second;
-  const bool keeps_up =
-      member_.now - std::min(standby.heard, standby.to_apply.second) <= lag_to_assure &&
-      member_.now - standby.to_store.second <= timing::store_lag - timing::unarbitrated_drop;
+  const bool keeps_up = now - std::min(standby.heard, standby.to_apply.second) <= lag_to_assure &&
+                        now - standby.to_store.second <= timing::store_lag - timing::unarbitrated_drop;
   if (keeps_up && standby.whole && peer.hello && peer.hello->process == standby.process &&
       peer.hello->sent != standby.assurance.since && can_read_records(peer)) {
     standby.assurance = {standby.process, peer.hello->sent};
-    standby.assured_until = member_.now + timing::unarbitrated_drop;
+    standby.assured_until = now + timing::unarbitrated_drop;
   }
   return standby.assurance;
 }
@@ -175,11 +172,12 @@ bool Standbys::must_publish() const {
   return journal_.awaits_unpublished() || journal_.unpublished() >= changes_worth_a_frame;
 }
 
-void Standbys::publish() {
+void Standbys::publish(Time now) {
   std::vector<Change> changes = journal_.take_unpublished();
   for (auto first = changes.begin(); first != changes.end();) {
     const auto last = first + std::min<std::ptrdiff_t>(changes.end() - first, changes_per_frame);
-    member_.publish(peer::Changes{primary_.epoch(), published_ + 1, primary_.now(), {first, last}});
+    output_.publish(member_.id(),
+                    peer::Changes{primary_.epoch(), published_ + 1, clock_.at(now), {first, last}});
     published_ += last - first;
     std::move(std::exchange(first, last), last, std::back_inserter(backlog_));
   }
@@ -202,26 +200,26 @@ void Standbys::forgive(Duration own_pause) {
   }
 }
 
-BrokerId Standbys::successor(std::uint64_t stored) const {
+BrokerId Standbys::successor(std::uint64_t stored, Time now) const {
   for (const auto& [id, standby] : standbys_) {
     if (roster_.known().has_standby(id) && standby.whole && standby.progress.stored >= stored &&
-        fault_of(id, standby).empty())
+        !fault_of(id, standby, now))
       return id;
   }
   return 0;
 }
 
-std::optional<Lag> Standbys::lag_of(BrokerId id) const {
+std::optional<Lag> Standbys::lag_of(BrokerId id, Time now) const {
   const auto found = standbys_.find(id);
   if (found == standbys_.end() || !found->second.whole) return std::nullopt;
   const Standby& standby = found->second;
   if (standby.progress.applied >= journal_.position()) return Lag{};
-  return Lag{journal_.position() - standby.progress.applied, member_.now - standby.to_apply.second};
+  return Lag{journal_.position() - standby.progress.applied, now - standby.to_apply.second};
 }
 
-void Standbys::describe(std::vector<std::string>& notes) const {
+void Standbys::describe(std::vector<std::string>& notes, Time now) const {
   for (const auto& [id, standby] : standbys_) {
-    if (!may_be_named(id) || fault_of(id, standby).empty()) continue;
+    if (!may_be_named(id) || !fault_of(id, standby, now)) continue;
     if (roster_.is_working()) continue;
     notes.push_back(fmt::format(
         "cannot commit, so leases will run out: it needs standby {} back, or the arbiter to drop it",
@@ -229,11 +227,11 @@ void Standbys::describe(std::vector<std::string>& notes) const {
   }
   for (const Peer* peer : peers_.others()) {
     const Consent consent = peers_.consent_to(member_.group().revision, *peer);
-    if (consent.answer == Consent::refused && peers_.is_live(*peer))
+    if (consent.answer == Consent::refused && peer->is_live)
       notes.push_back("the group uses new options, which a standby must understand, and " + consent.obstacle);
   }
-  if (roster_.known().standbys.empty() && !member_.config.peers.empty() &&
-      member_.now > started_ + timing::silence) {
+  if (roster_.known().standbys.empty() && !member_.config().peers.empty() &&
+      now > started_ + timing::silence) {
     notes.emplace_back("no standby is in sync, so nobody could take over");
   }
 }

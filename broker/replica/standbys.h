@@ -16,15 +16,23 @@ namespace baton::broker {
 // is swapped in until after it is known to be swapped out.
 class Standbys {
  public:
-  Standbys(Member& member, Peers& peers, RosterKeeper& roster, Journal& journal, const Primary& primary)
-      : member_(member), peers_(peers), roster_(roster), journal_(journal), primary_(primary) {}
+  Standbys(const Member& member, ReplicaOutput& output, const Peers& peers, RosterKeeper& roster,
+           Journal& journal, const Primary& primary, GroupClock clock, Time now)
+      : member_(member),
+        output_(output),
+        peers_(peers),
+        roster_(roster),
+        journal_(journal),
+        primary_(primary),
+        clock_(clock),
+        started_(now) {}
 
-  void receive(const Peer& from, const peer::Fetch& fetch);
-  void receive(const Peer& from, const peer::Ack& ack);
+  void receive(const Peer& from, const peer::Fetch& fetch, Time now);
+  void receive(const Peer& from, const peer::Ack& ack, Time now);
 
   // Adds and drops standbys, and tells the journal how far they are.
-  void review();
-  void publish();
+  void review(Time now);
+  void publish(Time now);
 
   // Changes that nothing waits for can share a frame with later ones, or go with the next beat.
   [[nodiscard]] bool must_publish() const;
@@ -32,12 +40,12 @@ class Standbys {
   void forgive(Duration own_pause);
 
   // With no arbiter, what to tell that member in a Hello. It binds this broker not to drop it for a while.
-  peer::Assurance assure(const Peer& peer);
+  peer::Assurance assure(const Peer& peer, Time now);
 
   // An in-sync standby that is fit to take over and has stored that much, or 0.
-  [[nodiscard]] BrokerId successor(std::uint64_t stored) const;
-  [[nodiscard]] std::optional<Lag> lag_of(BrokerId id) const;
-  void describe(std::vector<std::string>& notes) const;
+  [[nodiscard]] BrokerId successor(std::uint64_t stored, Time now) const;
+  [[nodiscard]] std::optional<Lag> lag_of(BrokerId id, Time now) const;
+  void describe(std::vector<std::string>& notes, Time now) const;
 
  private:
   struct Standby {
@@ -61,21 +69,23 @@ class Standbys {
     Time assured_until;
   };
 
-  void track_pace(Standby& standby) const;
-  [[nodiscard]] std::string fault_of(BrokerId id, const Standby& standby) const;
+  void track_pace(Standby& standby, Time now) const;
+  [[nodiscard]] Problem fault_of(BrokerId id, const Standby& standby, Time now) const;
   [[nodiscard]] bool can_read_records(const Peer& peer) const;
   [[nodiscard]] bool may_be_named(BrokerId id) const;
   void update_journal();
   void trim_backlog();
 
-  Member& member_;
-  Peers& peers_;
+  const Member& member_;
+  ReplicaOutput& output_;
+  const Peers& peers_;
   RosterKeeper& roster_;
   Journal& journal_;
   const Primary& primary_;
+  GroupClock clock_;
+  Time started_;
   std::map<BrokerId, Standby> standbys_;
   std::set<std::uint64_t> joins_seen_;
-  Time started_ = member_.now;
   std::deque<Change> backlog_;
   std::uint64_t published_ = first_position;  // The number of the last in the backlog.
 };

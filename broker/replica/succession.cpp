@@ -17,6 +17,10 @@ constexpr std::uint64_t blind_epoch_leap = 100;
 // With no arbiter, the member that is gone may itself have leapt, without an operator's order.
 constexpr std::uint64_t forced_epoch_leap = 10 * blind_epoch_leap;
 
+std::optional<std::string> if_so(bool condition, std::string reason) {
+  return condition ? std::optional(std::move(reason)) : std::nullopt;
+}
+
 }  // namespace
 
 const Peer* Succession::leader() const {
@@ -25,71 +29,71 @@ const Peer* Succession::leader() const {
   const Peer* best = nullptr;
   for (const Peer* peer : peers_.others()) {
     const wire::Epoch epoch = peer->beat.epoch;
-    if (!peer->beat.primary || !peers_.is_live(*peer) || (group != 0 && epoch.group != group)) continue;
+    if (!peer->beat.primary || !peer->is_live || (group != 0 && epoch.group != group)) continue;
     if (epoch.number >= (best != nullptr ? best->beat.epoch.number : least)) best = peer;
   }
   return best;
 }
 
-std::optional<Takeover> Succession::advance(bool may_lead) {
+std::optional<Takeover> Succession::advance(bool may_lead, Time now) {
   const bool is_led = leader() != nullptr;
-  if (is_led) leaderless_since_ = member_.now;
+  if (is_led) leaderless_since_ = now;
   if (is_led) forced_at_ = never;
-  if (forced_at_ != never && !harm_of_promotion(member_, peers_, roster_).empty()) forced_at_ = never;
-  if (!member_.has_arbiter()) unarbitrated_.advance();
+  if (forced_at_ != never && harm_of_promotion(member_, peers_, roster_)) forced_at_ = never;
+  if (!member_.has_arbiter()) unarbitrated_.advance(now);
 
   Verdict verdict;
   if (forced_at_ != never) {
-    if (member_.store.is_stored(forced_ticket_)) verdict = {"an operator forced it", {}, true};
+    if (member_.store().is_stored(forced_ticket_)) verdict = {"an operator forced it", {}, true};
   } else if (!is_led) {
-    verdict = member_.config.peers.empty() ? alone()
-              : member_.has_arbiter()      ? with_arbiter()
-                                           : unarbitrated_.verdict(leaderless_since_);
+    verdict = member_.config().peers.empty() ? alone()
+              : member_.has_arbiter()        ? with_arbiter(now)
+                                             : unarbitrated_.verdict(leaderless_since_, now);
   }
   needs_ = verdict.needs;
   const bool has_no_clone = peers_.has_looked_around() && !peers_.has_met_clone();
-  const bool wanted = !verdict.why.empty() && may_lead && has_no_clone;
-  wanted_since_ = wanted ? std::min(wanted_since_, member_.now) : never;
+  const bool wanted = verdict.why && may_lead && has_no_clone;
+  wanted_since_ = wanted ? std::min(wanted_since_, now) : never;
 
   // A swap cannot be taken back, so a fresh read comes first, and any late beats with it.
   const bool is_free = !roster_.proposed() || (forced_at_ != never && !roster_.is_overwriting());
-  if (wanted && is_free && !has_won() && roster_.read_since(wanted_since_)) propose(verdict);
+  if (wanted && is_free && !has_won() && roster_.read_since(wanted_since_, now)) propose(verdict, now);
   return has_won() ? proposal_ : std::nullopt;
 }
 
 // The order is stored first. A broker that crashed just after its swap would otherwise come back as the last
 // primary, and not wait.
-void Succession::force() {
+void Succession::force(Time now) {
   if (forced_at_ != never) return;
-  forced_at_ = member_.now;
-  LocalFacts local = member_.store.local();
+  forced_at_ = now;
+  LocalFacts local = member_.store().local();
   local.forced_epoch = member_.group().epoch.number + 1;
-  member_.store.set_local(local);
-  forced_ticket_ = member_.store.last_ticket();
+  member_.store().set_local(local);
+  forced_ticket_ = member_.store().last_ticket();
 }
 
 bool Succession::is_in_sync() const {
   if (!member_.has_arbiter()) return unarbitrated_.is_in_sync();
-  return roster_.known().has_standby(member_.id) && !roster_.is_record_lost();
+  return roster_.known().has_standby(member_.id()) && !roster_.is_record_lost();
 }
 
 bool Succession::has_won() const {
-  return proposal_ && roster_.known().primary == member_.id && roster_.known().epoch == proposal_->epoch;
+  return proposal_ && roster_.known().primary == member_.id() && roster_.known().epoch == proposal_->epoch;
 }
 
-void Succession::propose(const Verdict& verdict) {
+void Succession::propose(const Verdict& verdict, Time now) {
   std::uint64_t group = std::max(member_.group().epoch.group, roster_.known().epoch.group);
-  if (group == 0) group = member_.id;
+  if (group == 0) group = member_.id();
   std::uint64_t step = 1;
   if (verdict.blind && (roster_.is_record_lost() || !member_.has_arbiter())) {
     const bool is_of_pair = !member_.has_arbiter() && member_.group().primary != 0;
     step = is_of_pair && forced_at_ != never ? forced_epoch_leap : blind_epoch_leap;
   }
-  proposal_ = Takeover{{group, highest_epoch() + step}, verdict.why, verdict.blind};
+  proposal_ = Takeover{{group, highest_epoch() + step}, *verdict.why, verdict.blind};
   if (verdict.blind || member_.group().epoch.number == 0)
     proposal_->longest_lease = longest_lease(member_, peers_, roster_);
-  const Roster next{proposal_->epoch, 0, member_.id};
-  forced_at_ != never ? roster_.overwrite(next) : roster_.swap(next);
+  const Roster next{proposal_->epoch, 0, member_.id()};
+  forced_at_ != never ? roster_.overwrite(next, now) : roster_.swap(next, now);
 }
 
 std::uint64_t Succession::highest_epoch() const {
@@ -104,7 +108,7 @@ std::uint64_t Succession::highest_epoch() const {
 Verdict Succession::alone() const {
   if (member_.origin() == Origin::copied) {
     return {.needs =
-                doubt_about_move(member_, peers_) +
+                *doubt_about_move(member_, peers_) +
                 ", so it may lack holds: use the original, or if that is gone for good, run baton promote "
                 "--force"};
   }
@@ -115,14 +119,15 @@ Verdict Succession::alone() const {
           "if the others are gone for good, run baton promote --force"};
 }
 
-Verdict Succession::with_arbiter() const {
+Verdict Succession::with_arbiter(Time now) const {
   const Roster& roster = roster_.known();
   if (roster_.is_record_lost()) return {};
-  if (roster.empty()) return with_empty_record();
+  if (roster.empty()) return with_empty_record(now);
   const std::uint64_t stored = member_.group().epoch.number;
-  const bool was_forced = roster.primary == member_.id && member_.store.local().forced_epoch == stored + 1;
-  if (roster.names(member_.id)) return {vacancy(), {}, was_forced};
-  if (member_.now < leaderless_since_ + timing::silence) return {};
+  const bool was_forced =
+      roster.primary == member_.id() && member_.store().local().forced_epoch == stored + 1;
+  if (roster.names(member_.id())) return {vacancy(now), {}, was_forced};
+  if (now < leaderless_since_ + timing::silence) return {};
   if (member_.origin() != Origin::home) return after_move();
   if (is_record_of_strangers(member_, peers_, roster_)) {
     return {
@@ -133,14 +138,14 @@ Verdict Succession::with_arbiter() const {
   }
   if (stored != 0) return unnamed("it was not in sync");
   Verdict verdict = unnamed("its data folder is new or was wiped");
-  verdict.needs += ". But if this is a new group, that would depose another: use another name in --arbiter";
+  *verdict.needs += ". But if this is a new group, that would depose another: use another name in --arbiter";
   return verdict;
 }
 
 Verdict Succession::after_move() const {
   const Roster& roster = roster_.known();
-  if (const std::string doubt = doubt_about_move(member_, peers_); !doubt.empty()) return unnamed(doubt);
-  if (!roster.names(member_.former_id) || roster.epoch != member_.group().epoch ||
+  if (const Problem doubt = doubt_about_move(member_, peers_)) return unnamed(*doubt);
+  if (!roster.names(member_.former_id()) || roster.epoch != member_.group().epoch ||
       peer_with_newer_data(member_, peers_) != nullptr) {
     return unnamed("its data folder was moved or copied, and is out of date");
   }
@@ -161,45 +166,45 @@ Verdict Succession::unnamed(const std::string& cause) const {
 }
 
 // A member that is not heard from may have an epoch, and holders.
-Verdict Succession::with_empty_record() const {
+Verdict Succession::with_empty_record(Time now) const {
   if (member_.group().epoch.number != 0) return {};
   for (const Peer* peer : peers_.others()) {
-    if (!peers_.is_live(*peer) || !peers_.mismatch(*peer).empty()) {
-      if (member_.now < leaderless_since_ + timing::silence) return {};
+    if (!peer->is_live || peers_.mismatch(*peer)) {
+      if (now < leaderless_since_ + timing::silence) return {};
       return {.needs = fmt::format("a new group starts once all its members are up: waiting for {}",
                                    peers_.name_of(*peer))};
     }
     if (peer->beat.epoch.number == 0) continue;
-    if (member_.now < leaderless_since_ + timing::silence) return {};
+    if (now < leaderless_since_ + timing::silence) return {};
     return {.needs = fmt::format(
                 "the arbiter has no record, but {} has data: run baton promote --force on that broker",
                 peers_.name_of(*peer))};
   }
   // Only one member tries, or two that were given different arbiters would each found a group.
   for (const Peer* peer : peers_.others()) {
-    if (peer->id > member_.id) continue;
-    if (member_.now < leaderless_since_ + timing::silence) return {};
+    if (peer->id > member_.id()) continue;
+    if (now < leaderless_since_ + timing::silence) return {};
     return {.needs = "waiting for " + peers_.name_of(*peer) + " to start the new group: see its notes"};
   }
   return {"the group is new"};
 }
 
 // Why the primary that the roster names is no longer one, or nothing if it may be.
-std::string Succession::vacancy() const {
+std::optional<std::string> Succession::vacancy(Time now) const {
   const Roster& roster = roster_.known();
-  const bool waited = member_.now >= leaderless_since_ + timing::silence;
+  const bool waited = now >= leaderless_since_ + timing::silence;
   // A standby has the better copy, so it goes first.
-  if (roster.primary == member_.id) return waited || roster.standbys.empty() ? "it was the last primary" : "";
+  if (roster.primary == member_.id())
+    return if_so(waited || roster.standbys.empty(), "it was the last primary");
   const Peer* primary = peers_.find(roster.primary);
-  if (primary == nullptr) return waited ? "the last primary is not there" : "";
+  if (primary == nullptr) return if_so(waited, "the last primary is not there");
   const std::string name = peers_.name_of(*primary);
-  if (!peers_.is_live(*primary)) {
-    return primary->closed_at != never
-               ? "the connection to " + name + " closed"
-               : name + " was silent for " + format_duration(member_.now - primary->heard);
+  if (!primary->is_live) {
+    return primary->closed_at != never ? "the connection to " + name + " closed"
+                                       : name + " was silent for " + format_duration(now - primary->heard);
   }
-  if (primary->beat.successor == member_.id) return name + " handed over";
-  return primary->beat.successor == 0 || waited ? name + " is no longer primary" : "";
+  if (primary->beat.successor == member_.id()) return name + " handed over";
+  return if_so(primary->beat.successor == 0 || waited, name + " is no longer primary");
 }
 
 }  // namespace baton::broker

@@ -15,40 +15,41 @@ struct Takeover {
 // A standby's decisions: whom to follow, and when to take over.
 class Succession {
  public:
-  Succession(Member& member, Peers& peers, RosterKeeper& roster, const Mirror& mirror)
+  Succession(Member& member, Output& output, const Peers& peers, RosterKeeper& roster, const Mirror& mirror,
+             Time now)
       : member_(member),
         peers_(peers),
         roster_(roster),
-        unarbitrated_(member, peers, roster, mirror),
-        leaderless_since_(member.now) {}
+        unarbitrated_(member, output, peers, roster, mirror),
+        leaderless_since_(now) {}
 
   // The live primary of this group's newest epoch, or null.
   [[nodiscard]] const Peer* leader() const;
 
   // Returns a takeover once it has been won.
-  std::optional<Takeover> advance(bool may_lead);
+  std::optional<Takeover> advance(bool may_lead, Time now);
 
-  void client_asked() { unarbitrated_.client_asked(); }
-  void force();
+  void client_asked(Time now) { unarbitrated_.client_asked(now); }
+  void force(Time now);
 
   [[nodiscard]] bool is_in_sync() const;
 
   // What it takes to get a primary, if this broker cannot become one by waiting.
-  [[nodiscard]] const std::string& needs() const { return needs_; }
+  [[nodiscard]] const Problem& needs() const { return needs_; }
 
  private:
   [[nodiscard]] Verdict alone() const;
-  [[nodiscard]] Verdict with_arbiter() const;
-  [[nodiscard]] Verdict with_empty_record() const;
+  [[nodiscard]] Verdict with_arbiter(Time now) const;
+  [[nodiscard]] Verdict with_empty_record(Time now) const;
   [[nodiscard]] Verdict after_move() const;
   [[nodiscard]] Verdict unnamed(const std::string& cause) const;
-  [[nodiscard]] std::string vacancy() const;
+  [[nodiscard]] std::optional<std::string> vacancy(Time now) const;
   [[nodiscard]] bool has_won() const;
   [[nodiscard]] std::uint64_t highest_epoch() const;
-  void propose(const Verdict& verdict);
+  void propose(const Verdict& verdict, Time now);
 
   Member& member_;
-  Peers& peers_;
+  const Peers& peers_;
   RosterKeeper& roster_;
   Unarbitrated unarbitrated_;
   Time leaderless_since_;
@@ -56,7 +57,7 @@ class Succession {
   Time forced_at_ = never;
   std::uint64_t forced_ticket_ = 0;
   std::optional<Takeover> proposal_;
-  std::string needs_;
+  Problem needs_;
 };
 
 }  // namespace baton::broker

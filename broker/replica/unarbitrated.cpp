@@ -6,51 +6,52 @@
 
 namespace baton::broker {
 
-void Unarbitrated::advance() {
+void Unarbitrated::advance(Time now) {
   const Peer* primary = peers_.find(roster_.known().primary);
-  if (primary != nullptr && primary->hello && primary->hello->assurance.process == member_.config.process)
+  if (primary != nullptr && primary->hello && primary->hello->assurance.process == member_.config().process)
     assured_since_ = primary->hello->assurance.since;
   // Left to itself, a quiet client may miss its primary too late for this broker to trust its copy.
-  const bool is_silent = primary != nullptr && member_.now >= primary->heard + timing::unarbitrated_alarm;
-  if (!std::exchange(has_alerted_, is_silent) && is_silent) member_.output.greet_all = true;
+  const bool is_silent = primary != nullptr && now >= primary->heard + timing::unarbitrated_alarm;
+  if (!std::exchange(has_alerted_, is_silent) && is_silent) output_.greet_all = true;
 }
 
 // The roster alone may mean this broker's last process, which the primary drops without waiting.
 bool Unarbitrated::is_in_sync() const {
-  if (!roster_.known().has_standby(member_.id) || !mirror_.is_whole()) return false;
+  if (!roster_.known().has_standby(member_.id()) || !mirror_.is_whole()) return false;
   const Peer* primary = peers_.find(roster_.known().primary);
   return assured_since_ || (primary != nullptr && !primary->hello);
 }
 
-bool Unarbitrated::has_seen_it_all() const { return is_in_sync() || roster_.known().primary == member_.id; }
+bool Unarbitrated::has_seen_it_all() const { return is_in_sync() || roster_.known().primary == member_.id(); }
 
-bool Unarbitrated::cannot_have_been_dropped(const Peer& primary) const {
+bool Unarbitrated::cannot_have_been_dropped(const Peer& primary, Time now) const {
   if (!is_in_sync()) return false;
-  if (assured_since_ && member_.now < *assured_since_ + timing::unarbitrated_trust) return true;
+  if (assured_since_ && now < *assured_since_ + timing::unarbitrated_trust) return true;
   // Release 0.1 gives no assurance, which leaves only its last word to go by.
   const Time since = primary.hello ? assured_since_.value_or(Time{}) : primary.heard;
   // What it reads just after a pause of its own may be as old as the pause.
-  return std::min(member_.now, primary.closed_at) < since + timing::unarbitrated_trust &&
+  return std::min(now, primary.closed_at) < since + timing::unarbitrated_trust &&
          primary.heard > peers_.long_pause_ended() + timing::silence;
 }
 
-Verdict Unarbitrated::verdict(Time leaderless_since) const {
+Verdict Unarbitrated::verdict(Time leaderless_since, Time now) const {
   const std::vector<const Peer*> others = peers_.others();
   if (others.empty()) return {.needs = "--peer names only this broker: name the other one"};
   const Peer& other = *others.front();
-  const Duration leaderless_for = member_.now - leaderless_since;
-  return peers_.is_live(other) ? beside(other, leaderless_for) : without(other, leaderless_for);
+  const Duration leaderless_for = now - leaderless_since;
+  return other.is_live ? beside(other, leaderless_for, now) : without(other, leaderless_for, now);
 }
 
-Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for) const {
-  if (!peers_.mismatch(other).empty() || other.beat.primary) return {};
+Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for, Time now) const {
+  if (peers_.mismatch(other) || other.beat.primary) return {};
   const std::string name = peers_.name_of(other);
-  if (other.beat.successor == member_.id && cannot_have_been_dropped(other)) return {name + " handed over"};
+  if (other.beat.successor == member_.id() && cannot_have_been_dropped(other, now))
+    return {name + " handed over"};
   const GroupRecord& group = member_.group();
   // The other may yet act on a handover, or trust a copy from before this broker restarted.
   if (group.epoch.number != 0 && leaderless_for < timing::unarbitrated_drop) return {};
   const bool led = led_stored_epoch(member_, peers_);
-  if (std::tuple(group.epoch.number, led, member_.id) <
+  if (std::tuple(group.epoch.number, led, member_.id()) <
       std::tuple(other.beat.epoch.number, other.beat.led_epoch, other.id)) {
     return {};
   }
@@ -64,7 +65,7 @@ Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for) const {
                           name)};
 }
 
-Verdict Unarbitrated::without(const Peer& other, Duration leaderless_for) const {
+Verdict Unarbitrated::without(const Peer& other, Duration leaderless_for, Time now) const {
   const std::string name = peers_.name_of(other);
   if (!has_seen_it_all()) {
     if (leaderless_for < timing::silence) return {};
@@ -76,12 +77,13 @@ Verdict Unarbitrated::without(const Peer& other, Duration leaderless_for) const 
                             "run baton promote --force",
                             name)};
   }
-  if (member_.now >= asked_at_ + timing::silence) {
+  if (now >= asked_at_ + timing::silence) {
     return {.needs =
                 "no primary: with no arbiter, this broker takes over when a client that cannot reach the "
                 "other asks"};
   }
-  return {name + " is silent, and a client cannot reach it either", {}, !cannot_have_been_dropped(other)};
+  return {
+      name + " is silent, and a client cannot reach it either", {}, !cannot_have_been_dropped(other, now)};
 }
 
 }  // namespace baton::broker

@@ -11,23 +11,25 @@ namespace baton::broker {
 // what this process has seen for itself.
 class Unarbitrated {
  public:
-  Unarbitrated(Member& member, const Peers& peers, const RosterKeeper& roster, const Mirror& mirror)
-      : member_(member), peers_(peers), roster_(roster), mirror_(mirror) {}
+  Unarbitrated(const Member& member, Output& output, const Peers& peers, const RosterKeeper& roster,
+               const Mirror& mirror)
+      : member_(member), output_(output), peers_(peers), roster_(roster), mirror_(mirror) {}
 
-  void advance();
-  void client_asked() { asked_at_ = member_.now; }
+  void advance(Time now);
+  void client_asked(Time now) { asked_at_ = now; }
 
   // This process has been in sync, and has not heard that it was dropped.
   [[nodiscard]] bool is_in_sync() const;
-  [[nodiscard]] Verdict verdict(Time leaderless_since) const;
+  [[nodiscard]] Verdict verdict(Time leaderless_since, Time now) const;
 
  private:
-  [[nodiscard]] Verdict beside(const Peer& other, Duration leaderless_for) const;
-  [[nodiscard]] Verdict without(const Peer& other, Duration leaderless_for) const;
-  [[nodiscard]] bool cannot_have_been_dropped(const Peer& primary) const;
+  [[nodiscard]] Verdict beside(const Peer& other, Duration leaderless_for, Time now) const;
+  [[nodiscard]] Verdict without(const Peer& other, Duration leaderless_for, Time now) const;
+  [[nodiscard]] bool cannot_have_been_dropped(const Peer& primary, Time now) const;
   [[nodiscard]] bool has_seen_it_all() const;
 
-  Member& member_;
+  const Member& member_;
+  Output& output_;
   const Peers& peers_;
   const RosterKeeper& roster_;
   const Mirror& mirror_;

@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "broker/config/settings.h"
 #include "broker/server/client_queues.h"
-#include "broker/server/settings.h"
-#include "common/sockets.h"
+#include "common/net/sockets.h"
 
 namespace baton::broker {
 

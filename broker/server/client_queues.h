@@ -4,8 +4,8 @@
 #include <memory>
 #include <unordered_map>
 
-#include "broker/primary/output.h"
-#include "common/sockets.h"
+#include "broker/base/output.h"
+#include "common/net/sockets.h"
 
 namespace baton::broker {
 

@@ -32,8 +32,10 @@ void keep_descriptors_from(int listener) { guarded_listener = listener; }
 
 }  // namespace baton::broker
 
-// libzmq has no limit on connections. Out of descriptors it spins on TCP, and aborts on a Unix socket. So
-// this stands in for the C library's call. A new descriptor is always the lowest that is free.
+// libzmq has no limit on connections. Out of descriptors it spins on TCP, and aborts on a Unix socket. Its
+// monitor reports a connection only afterwards, by when a burst has taken the rest, and it cannot be given
+// one that we have accepted. So this stands in for the C library's call. A new descriptor is always the
+// lowest that is free.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's names are reserved.
 extern "C" int accept4(int listener, sockaddr* address, socklen_t* size, int flags) {
   using namespace baton::broker;

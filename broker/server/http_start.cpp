@@ -5,7 +5,7 @@
 #include <system_error>
 
 #include "broker/server/log.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::broker {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "broker/config/settings.h"
 #include "broker/http/service.h"
-#include "broker/server/settings.h"
 
 namespace baton::broker {
 

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "broker/server/settings.h"
-#include "common/sockets.h"
+#include "broker/config/settings.h"
+#include "common/net/sockets.h"
 
 namespace baton::broker {
 

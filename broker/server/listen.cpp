@@ -6,8 +6,8 @@
 
 #include <filesystem>
 
-#include "common/posix.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/system/posix.h"
 
 namespace baton::broker {
 namespace {
@@ -35,7 +35,7 @@ void check_path_is_free(const Address& address) {
 }
 
 void demand_keys(zmq::socket_t& socket, const KeyPair& own) {
-  // ZMQ_ZAP_ENFORCE_DOMAIN, which only the draft API names. Without it, no doorkeeper would mean no check.
+  // ZMQ_ZAP_ENFORCE_DOMAIN, which only the draft API names. Without it, no authenticator would mean no check.
   constexpr int enforce_domain = 93;
   const int on = 1;
   if (zmq_setsockopt(socket.handle(), enforce_domain, &on, sizeof on) != 0) throw zmq::error_t();

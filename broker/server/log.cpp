@@ -8,7 +8,7 @@
 #include <atomic>
 #include <condition_variable>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::broker {
 namespace {

@@ -5,15 +5,9 @@
 #include <string_view>
 #include <thread>
 
-#include "broker/primary/output.h"
+#include "broker/config/log_settings.h"
 
 namespace baton::broker {
-
-struct LogSettings {
-  Severity level = Severity::info;
-  bool json = false;
-  std::size_t rate = 1000;  // Lines a second of each severity, of those that clients cause.
-};
 
 // Sends the log to stderr while it lives. Lines are written by another thread, and dropped if it falls
 // behind, so that a stuck reader never stalls the broker.

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "broker/replica/replica.h"
-#include "broker/server/doorkeeper.h"
-#include "common/dialer.h"
-#include "common/keyed_socket.h"
+#include "broker/server/authenticator.h"
+#include "common/net/dialer.h"
+#include "common/net/keyed_socket.h"
 
 namespace baton::broker {
 
@@ -40,7 +40,7 @@ class PeerLinks {
   // Its own I/O thread, so that a flood of clients cannot delay a beat.
   zmq::context_t context_;
   const Keyring& keyring_;
-  Doorkeeper doorkeeper_{context_, keyring_, Keyring::Door::brokers};
+  Authenticator authenticator_{context_, keyring_, Keyring::Door::brokers};
   zmq::socket_t publisher_;
   zmq::socket_t router_;
   std::vector<Link> links_;

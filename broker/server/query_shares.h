@@ -4,7 +4,7 @@
 #include <ctime>
 #include <map>
 
-#include "broker/primary/output.h"
+#include "broker/base/output.h"
 
 namespace baton::broker {
 

@@ -11,9 +11,11 @@
 #include "broker/server/reload.h"
 #include "broker/server/signals.h"
 #include "broker/store/store_writer.h"
-#include "common/codec.h"
-#include "common/spinner.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/system/clock.h"
+#include "common/system/random.h"
+#include "common/system/spinner.h"
+#include "common/wire/codec.h"
 
 namespace baton::broker {
 namespace {
@@ -82,7 +84,7 @@ class Server {
 
  private:
   [[nodiscard]] Time deadline() const {
-    return std::min({replica_.deadline(), clients_.deadline(), http_ ? http_->lookout().deadline() : never});
+    return std::min({replica_.deadline(), clients_.deadline(), http_ ? http_->views().deadline() : never});
   }
 
   bool is_crowded() {
@@ -113,7 +115,7 @@ class Server {
   }
 
   void step(Time now, bool with_chores) {
-    if (http_) http_->lookout().begin_turn(replica_, now);
+    if (http_) http_->views().begin_turn(replica_, now);
     query_shares_.begin_turn();
     replica_.advance(now);
     for (const PeerLinks::Incoming& incoming : from_peers_) handle(incoming);
@@ -125,7 +127,7 @@ class Server {
       replica_.flush();
       carry_out(replica_.output());
     } while (report_disconnects());
-    if (http_ && with_chores) http_->lookout().answer(replica_, now);
+    if (http_ && with_chores) http_->views().answer(replica_, now);
   }
 
   void do_chores(Time now) {
@@ -209,7 +211,7 @@ class Server {
   LedgerStore store_;
   Keyring keyring_{settings_};
   zmq::context_t context_;
-  Doorkeeper doorkeeper_{context_, keyring_, Keyring::Door::clients};
+  Authenticator authenticator_{context_, keyring_, Keyring::Door::clients};
   ClientPort clients_;
   std::optional<PeerLinks> peers_;
   Replica replica_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "broker/server/settings.h"
+#include "broker/config/settings.h"
 
 namespace baton::broker {
 

@@ -4,15 +4,15 @@
 #include <map>
 
 #include "broker/arbiter/witness_messages.h"
-#include "broker/server/doorkeeper.h"
+#include "broker/server/authenticator.h"
 #include "broker/server/listen.h"
 #include "broker/server/log.h"
 #include "broker/server/reload.h"
 #include "broker/server/server.h"
 #include "broker/server/signals.h"
 #include "broker/store/store.h"
-#include "common/codec.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/wire/codec.h"
 
 namespace baton::broker {
 namespace {
@@ -92,7 +92,7 @@ void serve_as_witness(const Settings& settings, int stop_signals) {
   Witness witness(settings.data);
   Keyring keyring(settings);
   zmq::context_t context;
-  const Doorkeeper doorkeeper(context, keyring, Keyring::Door::brokers);
+  const Authenticator authenticator(context, keyring, Keyring::Door::brokers);
   zmq::socket_t router = make_socket(context, zmq::socket_type::router);
   router.set(zmq::sockopt::maxmsgsize, largest_request);
   listen_on(router, settings.listen, settings);

@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "common/overloaded.h"
-#include "common/packing.h"
+#include "common/base/overloaded.h"
+#include "common/wire/packing.h"
 
 namespace baton::broker {
 namespace {
@@ -13,8 +13,8 @@ constexpr unsigned record_version = 1;
 // The last reading of group time, and how it relates to the clock of the boot that took it.
 struct ClockRecord {
   std::string boot_id;
-  Duration offset{};
-  Time reading;
+  Duration offset{};  // Group time less the time since that boot.
+  GroupTime reading;
   BATON_MESSAGE(100, boot_id, offset, reading)
 };
 
@@ -83,7 +83,7 @@ Stored LedgerStore::load() {
       .broker = store_.id(), .local = read_local<LocalRecord>(store_).facts, .origin = whereabouts_.origin};
   if (stored.origin != Origin::home)
     stored.former_broker = std::exchange(stored.broker, whereabouts_.next_id);
-  ClockRecord clock{.reading = Time(greatest_age)};
+  ClockRecord clock{.reading = GroupTime(greatest_age)};
   for (const Row& row : store_.read()) {
     try {
       std::visit(Overloaded{[&](const ClockRecord& record) { clock = record; },
@@ -94,9 +94,10 @@ Stored LedgerStore::load() {
     }
   }
   // Nobody knows how long a reboot took, so it counts as no time: a detached hold ends late, never early.
-  const Duration as_if_no_time_passed = clock.reading - BootClock::now();
+  const Time now = BootClock::now();
   const bool same_boot = !boot_id_.empty() && clock.boot_id == boot_id_;
-  stored.clock_offset = same_boot ? std::max(clock.offset, as_if_no_time_passed) : as_if_no_time_passed;
+  const GroupTime by_offset(now.time_since_epoch() + clock.offset);
+  stored.clock = GroupClock(same_boot ? std::max(by_offset, clock.reading) : clock.reading, now);
   stored.rebooted = !same_boot;
   stored.last_commit = clock.reading;
   return stored;
@@ -115,8 +116,9 @@ void LedgerStore::write(const std::vector<StoreBatch>& batches) {
   }
   if (transaction.facts.empty()) return store_.write(transaction);
 
-  const Duration offset = batches.back().clock_offset;
-  transaction.facts.push_back(row_for(0, ClockRecord{boot_id_, offset, BootClock::now() + offset}));
+  const GroupClock clock = batches.back().clock;
+  transaction.facts.push_back(
+      row_for(0, ClockRecord{boot_id_, clock.at(Time{}).time_since_epoch(), clock.at(BootClock::now())}));
   const Whereabouts at_home{whereabouts_.last_opened, whereabouts_.last_opened};
   if (whereabouts_ != at_home) {
     transaction.local.push_back(row_for(0, at_home));

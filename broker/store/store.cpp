@@ -11,8 +11,9 @@
 #include <array>
 #include <charconv>
 
-#include "common/secret.h"
-#include "common/text.h"
+#include "common/base/secret.h"
+#include "common/base/text.h"
+#include "common/system/random.h"
 
 namespace baton::broker {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "common/posix.h"
+#include "common/system/posix.h"
 
 struct sqlite3;
 struct sqlite3_stmt;

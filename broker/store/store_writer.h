@@ -14,7 +14,7 @@ class StoreWriter {
  public:
   struct Progress {
     std::uint64_t ticket = 0;
-    std::string failure;
+    Problem failure;
   };
 
   // Rings `news` whenever progress() has changed.

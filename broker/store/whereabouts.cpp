@@ -1,5 +1,7 @@
 #include "broker/store/whereabouts.h"
 
+#include "common/system/random.h"
+
 namespace baton::broker {
 
 Whereabouts Whereabouts::opened_at(const Site& here, bool was_left_running) const {

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <string>
 
-#include "common/messages.h"
+#include "broker/base/group_time.h"
+#include "broker/table/kind.h"
+#include "common/wire/messages.h"
 
 namespace baton::broker {
 
@@ -13,7 +16,7 @@ struct Claim;
 struct Entry;
 
 // Every queue is in this one order: by arrival, then by key.
-using Place = std::pair<Time, std::uint64_t>;
+using Place = std::pair<GroupTime, std::uint64_t>;
 using Queue = std::map<Place, Claim*>;
 
 enum class Standing : std::uint8_t {
@@ -24,22 +27,13 @@ enum class Standing : std::uint8_t {
   holding,
 };
 
-// Holds of one kind share a name, up to its capacity. Holds of different kinds never do.
-struct Kind {
-  std::uint32_t limit = 0;
-  bool shared = false;
-
-  [[nodiscard]] std::uint32_t capacity() const { return shared ? UINT32_MAX : limit == 0 ? 1 : limit; }
-  bool operator==(const Kind&) const = default;
-};
-
-// What most claims do without, kept apart so that a plain hold stays small.
+// The fields that most claims do not need. They are kept apart so that a plain hold stays small.
 struct ClaimDetails {
   Duration ttl{};
   Duration min_hold{};
   Secret handle;
-  Time ends = never;
-  std::string label;  // Its session's, once it has none.
+  GroupTime ends = group_never;
+  std::string label;  // The label of the session that the hold came from.
   bool evicted = false;
   wire::Revision revision{};
   std::string value;
@@ -52,18 +46,18 @@ struct Claim {
   wire::SessionId session = 0;  // 0 once detached.
   wire::Id id = 0;
   wire::Token token = 0;
-  Time since;  // When it arrived, or once held, when it was granted.
+  GroupTime since;  // When it arrived, or once held, when it was granted.
   std::unique_ptr<ClaimDetails> details;
   std::uint64_t owner = 0;
   Kind kind;
-  Claim* sibling = this;          // A ring of the waits that are granted together.
+  Claim* sibling = this;          // A wait for several names is a ring of claims, one for each.
   std::uint32_t wait_number = 0;  // Among its session's waits, from 1.
   bool notified = false;          // A notify_one chose it, and no other.
   bool once : 1 = false;          // A try that could not be answered at once.
   bool inherited : 1 = false;     // From an earlier epoch, and not yet listed by its client.
   bool ending : 1 = false;        // Over, but in the way of others until that has committed.
 
-  // The table's own.
+  // Only the LockTable changes these.
   Standing standing = Standing::waiting;
   Entry* entry = nullptr;
   Queue::iterator place;
@@ -83,10 +77,20 @@ struct Claim {
 
   [[nodiscard]] bool holding() const { return standing == Standing::holding; }
 
-  // Whether the hold can outlast its session, so that no client would list it after a restart.
+  [[nodiscard]] GroupTime ends() const { return details ? details->ends : group_never; }
+
+  // A hold that can outlast its session is kept on disk, since no client would list it after a restart.
   [[nodiscard]] bool stored() const {
     return holding() && details && (details->handle || details->min_hold != Duration{});
   }
 };
+
+// The id by which a client knows a wait, which for several names is the lowest in the ring.
+inline wire::Id id_of_wait(const Claim& wait) {
+  wire::Id lowest = wait.id;
+  for (const Claim* part = wait.sibling; part != &wait; part = part->sibling)
+    lowest = std::min(lowest, part->id);
+  return lowest;
+}
 
 }  // namespace baton::broker

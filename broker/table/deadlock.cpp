@@ -74,9 +74,10 @@ bool any_holder_waits(const Ties& ties) {
          }) != ties.stakes.end();
 }
 
-class Rehearsal {
+// Works out which waits would be granted if every owner that is not waiting released its holds.
+class QueueForecast {
  public:
-  explicit Rehearsal(Ties ties) : to_visit_(std::move(ties.names)) {
+  explicit QueueForecast(Ties ties) : to_visit_(std::move(ties.names)) {
     for (const auto& [id, claim] : ties.stakes) {
       if (claim->holding()) continue;
       owners_[id].waits.insert(*claim->place);
@@ -117,7 +118,7 @@ class Rehearsal {
     const auto owner = owners_.find(owner_of(hold));
     if (owner == owners_.end() || owner->second.waits.empty()) return;
     // An owner that wants yet another permit has probably handed its others to threads that will return them.
-    if (hold.kind.limit != 0 && owner->second.wanted.contains(hold.entry)) return;
+    if (hold.kind.mode == Mode::permit && owner->second.wanted.contains(hold.entry)) return;
     owner->second.holds.push_back(&hold);
     names_.at(hold.entry).holders[hold.key] = &hold;
   }
@@ -134,12 +135,12 @@ class Rehearsal {
     std::size_t others = 0;
     for (const auto& [key, hold] : names_.at(wait.entry).holders) {
       if (owner_of(*hold) == owner_of(wait)) continue;  // Its client will re-enter.
-      if (hold->kind != wait.kind) return hold;
-      if (wait.kind.shared) break;
+      if (conflicts(hold->kind, wait.kind)) return hold;
+      if (wait.kind.mode == Mode::shared) break;
       other = hold;
       ++others;
     }
-    return others >= wait.kind.capacity() ? other : nullptr;
+    return others >= capacity(wait.kind) ? other : nullptr;
   }
 
   // The part of `wait` that is behind another wait or against a hold, or null if its turn has come.
@@ -221,7 +222,7 @@ class Rehearsal {
 
 std::vector<Cycle> find_deadlocks(const LockTable& table) {
   Ties ties = ties_in(table);
-  return any_holder_waits(ties) ? Rehearsal(std::move(ties)).run() : std::vector<Cycle>{};
+  return any_holder_waits(ties) ? QueueForecast(std::move(ties)).run() : std::vector<Cycle>{};
 }
 
 }  // namespace baton::broker

@@ -20,8 +20,9 @@ std::vector<Claim*> holders_of(const Entry& entry) {
   return holders;
 }
 
-Time append_waits(const Entry& entry, Time from, std::size_t count, std::vector<Claim*>& into) {
-  if (!entry.waiters) return never;
+std::optional<GroupTime> append_waits(const Entry& entry, GroupTime from, std::size_t count,
+                                      std::vector<Claim*>& into) {
+  if (!entry.waiters) return std::nullopt;
   const Queue& queue = entry.waiters->queue;
   const Queue& passed_over = entry.waiters->passed_over;
   auto present = queue.lower_bound({from, 0});
@@ -34,12 +35,12 @@ Time append_waits(const Entry& entry, Time from, std::size_t count, std::vector<
     from = place.first;
     into.push_back(wait);
   }
-  return never;
+  return std::nullopt;
 }
 
 std::vector<Claim*> claims_of(const Entry& entry) {
   std::vector<Claim*> claims = holders_of(entry);
-  append_waits(entry, Time::min(), SIZE_MAX, claims);
+  append_waits(entry, GroupTime::min(), SIZE_MAX, claims);
   return claims;
 }
 

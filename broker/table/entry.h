@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "broker/table/claim.h"
@@ -21,7 +22,7 @@ struct Entry {
   std::string name;
   Claim* first_holder = nullptr;     // The newest.
   std::unique_ptr<Waiters> waiters;  // Only once contended.
-  bool mixed = false;  // Holders of different kinds, which only a stale mirror or a slow list brings about.
+  bool mixed = false;  // The holders differ in kind. Only a stale mirror or a slow list can cause that.
   bool changed = false;
 
   [[nodiscard]] std::size_t hash() const { return name_hash; }
@@ -33,7 +34,7 @@ inline Claim* first_wait(const Entry& entry) {
 
 inline bool has_room(const Entry& entry, Kind kind) {
   return entry.holders == 0 ||
-         (!entry.mixed && entry.first_holder->kind == kind && entry.holders < kind.capacity());
+         (!entry.mixed && !conflicts(entry.first_holder->kind, kind) && entry.holders < capacity(kind));
 }
 
 bool has_mixed_holders(const Entry& entry);
@@ -41,9 +42,10 @@ bool has_mixed_holders(const Entry& entry);
 // Oldest first.
 std::vector<Claim*> holders_of(const Entry& entry);
 
-// Appends waits in order of arrival, from `from` on, and returns the arrival of the next one, or `never`.
-// It stops after `count`, but not between two that arrived together.
-Time append_waits(const Entry& entry, Time from, std::size_t count, std::vector<Claim*>& into);
+// Appends waits in order of arrival, from `from` on, and returns the arrival of the next one, if there is
+// one. It stops after `count`, but not between two that arrived together.
+std::optional<GroupTime> append_waits(const Entry& entry, GroupTime from, std::size_t count,
+                                      std::vector<Claim*>& into);
 
 // Holders, then waits in order of arrival. Sleepers are in no queue, and are left out.
 std::vector<Claim*> claims_of(const Entry& entry);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/invariant.h"
+#include "common/base/invariant.h"
 
 namespace baton::broker {
 namespace {
@@ -77,7 +77,7 @@ void LockTable::enqueue(Claim& claim, const std::string& name) {
   note_change(entry);
 }
 
-void LockTable::set_standing(Claim& wait, Standing standing, Time since) {
+void LockTable::set_standing(Claim& wait, Standing standing, GroupTime since) {
   BATON_INVARIANT(!wait.holding() && standing != Standing::holding);
   const bool moves = since != wait.since || !is_in_line(standing) || !is_in_line(wait.standing);
   if (moves) leave_place(wait);
@@ -110,7 +110,9 @@ void LockTable::remove(Claim& claim) {
     --waits_;
   }
   claim.entry = nullptr;
-  !entry.changed&& is_unused(entry) ? erase(entry) : note_change(entry);
+  // An entry that is among the changed ones is erased by the grant pass.
+  if (entry.changed || !is_unused(entry)) return note_change(entry);
+  erase(entry);
 }
 
 Claim* LockTable::grant_next() {

@@ -27,7 +27,7 @@ class LockTable {
   // Queues `claim` by its `since`.
   void enqueue(Claim& claim, const std::string& name);
 
-  void set_standing(Claim& wait, Standing standing, Time since);
+  void set_standing(Claim& wait, Standing standing, GroupTime since);
   void set_kind(Claim& hold, Kind kind);
   void remove(Claim& claim);
 

@@ -4,7 +4,7 @@
 
 namespace baton::broker {
 
-void Contention::add(const std::string& name, std::uint32_t hash, Duration waited, Time now) {
+void Contention::add(const std::string& name, std::uint32_t hash, Duration waited, GroupTime now) {
   if (const std::int64_t number = now.time_since_epoch() / period; number != period_number_) {
     begin_period(number);
   }
@@ -32,7 +32,7 @@ void Contention::begin_period(std::int64_t number) {
   period_number_ = number;
 }
 
-std::vector<ContendedName> Contention::top(std::size_t count, Time now) const {
+std::vector<ContendedName> Contention::top(std::size_t count, GroupTime now) const {
   const std::int64_t periods_since = now.time_since_epoch() / period - period_number_;
   if (periods_since > 1) return {};
   std::vector<ContendedName> names;

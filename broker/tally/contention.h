@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/time.h"
+#include "broker/base/group_time.h"
 
 namespace baton::broker {
 
@@ -22,8 +22,8 @@ class Contention {
  public:
   static constexpr Duration period = std::chrono::minutes(5);
 
-  void add(const std::string& name, std::uint32_t hash, Duration waited, Time now);
-  [[nodiscard]] std::vector<ContendedName> top(std::size_t count, Time now) const;
+  void add(const std::string& name, std::uint32_t hash, Duration waited, GroupTime now);
+  [[nodiscard]] std::vector<ContendedName> top(std::size_t count, GroupTime now) const;
 
  private:
   struct Figures {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <numeric>
 
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace baton::broker {
 

@@ -8,7 +8,7 @@ constexpr std::size_t incident_detail_bytes = 1000;
 
 }  // namespace
 
-void Tally::granted_from_queue(const Claim& wait, Time now) {
+void Tally::granted_from_queue(const Claim& wait, GroupTime now) {
   ++counts_.queued_grants;
   counts_.waits.add(now - wait.since);
   const Claim* part = &wait;
@@ -18,18 +18,18 @@ void Tally::granted_from_queue(const Claim& wait, Time now) {
   } while (part != &wait);
 }
 
-void Tally::abandoned(const Claim& wait, Time now) {
+void Tally::abandoned(const Claim& wait, GroupTime now) {
   if (wait.once || wait.standing == Standing::sleeping || wait.entry == nullptr) return;
   if (wait.sibling == &wait) ++counts_.abandoned_waits;  // Siblings end one by one, and count as one.
   waited(wait, now);
 }
 
-void Tally::waited(const Claim& wait, Time now) {
+void Tally::waited(const Claim& wait, GroupTime now) {
   // A wait for several free names passes through their queues in no time.
   if (now > wait.since) contention_.add(wait.entry->name, wait.entry->name_hash, now - wait.since, now);
 }
 
-void Tally::note(Incident::Kind kind, Time now, std::string_view label, std::string_view name,
+void Tally::note(Incident::Kind kind, GroupTime now, std::string_view label, std::string_view name,
                  std::string_view detail) {
   ++counts_.incidents.at(kind);
   std::deque<Incident>& kept = incidents_.at(kind);

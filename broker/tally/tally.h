@@ -14,7 +14,7 @@ struct Incident {
   enum Kind : std::uint8_t { session_expired, ttl_expired, deadlock, eviction, failover, kind_count };
 
   Kind kind = session_expired;
-  Time at;
+  GroupTime at;
   std::string label;
   std::string name;
   std::string detail;  // Already escaped.
@@ -30,16 +30,16 @@ struct Counts {
 };
 
 // What has happened since this process started, for metrics and the dashboard. Its size is bounded, and no
-// decision depends on it. Its times are group time.
+// decision depends on it.
 class Tally {
  public:
   void granted_at_once() { ++counts_.waits.counts.front(); }
   void refused_as_busy() { ++counts_.busy_tries; }
-  void granted_from_queue(const Claim& wait, Time now);
-  void ended(const Claim& claim, Time now) {
+  void granted_from_queue(const Claim& wait, GroupTime now);
+  void ended(const Claim& claim, GroupTime now) {
     claim.holding() ? counts_.holds.add(now - claim.since) : abandoned(claim, now);
   }
-  void note(Incident::Kind kind, Time now, std::string_view label, std::string_view name,
+  void note(Incident::Kind kind, GroupTime now, std::string_view label, std::string_view name,
             std::string_view detail = {});
 
   [[nodiscard]] const Counts& counts() const { return counts_; }
@@ -47,8 +47,8 @@ class Tally {
   [[nodiscard]] std::vector<Incident> incidents() const;  // Newest first.
 
  private:
-  void abandoned(const Claim& wait, Time now);
-  void waited(const Claim& wait, Time now);
+  void abandoned(const Claim& wait, GroupTime now);
+  void waited(const Claim& wait, GroupTime now);
 
   Counts counts_;
   Contention contention_;

@@ -24,5 +24,5 @@ add_executable(baton_cli
   run/run.cpp
   run/supervisor.cpp)
 set_target_properties(baton_cli PROPERTIES OUTPUT_NAME baton)
-target_link_libraries(baton_cli PRIVATE baton::client baton_common CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(baton_cli PRIVATE baton::client baton_net CLI11::CLI11 nlohmann_json::nlohmann_json)
 baton_optimise_lightly(arguments.cpp json.cpp)

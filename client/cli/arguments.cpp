@@ -13,9 +13,9 @@
 #include "client/cli/help.h"
 #include "client/cli/option_kinds.h"
 #include "client/cli/output.h"
-#include "common/help_layout.h"
-#include "common/text.h"
-#include "common/time.h"
+#include "common/base/text.h"
+#include "common/base/time.h"
+#include "common/system/help_layout.h"
 
 namespace baton::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "client/cli/help.h"
 #include "client/cli/json.h"
 #include "client/cli/output.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "client/cli/observer.h"
 #include "client/cli/output.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "client/cli/commands.h"
 #include "client/cli/json.h"
 #include "client/cli/output.h"
-#include "common/keys.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/net/keys.h"
 
 namespace baton::cli {
 

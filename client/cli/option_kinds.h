@@ -7,8 +7,8 @@
 #include <charconv>
 #include <stdexcept>
 
-#include "common/text.h"
-#include "common/time.h"
+#include "common/base/text.h"
+#include "common/base/time.h"
 
 namespace baton::cli {
 

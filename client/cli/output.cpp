@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include "client/cli/cycles.h"
 #include "client/cli/json.h"
 #include "client/cli/output.h"
-#include "common/text.h"
-#include "common/time.h"
+#include "common/base/text.h"
+#include "common/base/time.h"
 
 namespace baton::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "common/posix.h"
+#include "common/system/posix.h"
 
 namespace baton::cli {
 

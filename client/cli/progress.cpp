@@ -10,7 +10,7 @@
 #include "client/cli/client_flags.h"
 #include "client/cli/observer.h"
 #include "client/cli/output.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/posix.h"
+#include "common/system/posix.h"
 
 namespace baton::cli {
 

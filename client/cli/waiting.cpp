@@ -10,9 +10,9 @@
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
 #include "client/cli/signal_watch.h"
-#include "common/default_label.h"
-#include "common/limits.h"
-#include "common/time.h"
+#include "common/base/limits.h"
+#include "common/base/time.h"
+#include "common/system/default_label.h"
 
 namespace baton::cli {
 namespace {

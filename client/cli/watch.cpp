@@ -9,7 +9,7 @@
 #include "client/cli/json.h"
 #include "client/cli/output.h"
 #include "client/cli/signal_watch.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "client/core/claim.h"
 #include "client/core/farewells.h"
-#include "common/spare_nodes.h"
+#include "common/base/spare_nodes.h"
 
 namespace baton::client {
 
@@ -49,7 +49,7 @@ class Claims {
   [[nodiscard]] bool has_hold_newer_than(wire::Revision revision) const;
 
   // The error for a wait that times out now, if it is an outage that holds it up, and not another holder.
-  [[nodiscard]] std::optional<Error> outage_for(Id wait);
+  [[nodiscard]] std::optional<Error> outage_for(Id id);
 
   void advance();
   void flush();

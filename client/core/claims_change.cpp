@@ -1,6 +1,6 @@
 // What a holder can do to its hold: change its mode or token, or trade it for a sleep on a condition.
 #include "client/core/claims.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::client {
 

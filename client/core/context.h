@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/messages.h"
+#include "common/wire/messages.h"
 
 namespace baton::client {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "common/overloaded.h"
+#include "common/base/overloaded.h"
 
 namespace baton::client {
 

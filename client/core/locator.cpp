@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "common/outbox.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/wire/outbox.h"
 
 namespace baton::client {
 namespace {

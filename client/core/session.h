@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/core/locator.h"
-#include "common/outbox.h"
+#include "common/wire/outbox.h"
 
 namespace baton::client {
 

@@ -4,14 +4,14 @@
 
 #include <atomic>
 
-#include "common/limits.h"
-#include "common/text.h"
-#include "common/validate.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/wire/validate.h"
 
 namespace baton::detail {
 
-void refuse_if(const std::string& problem) {
-  if (!problem.empty()) throw Error(ErrorCode::invalid_argument, problem);
+void refuse_if(const Problem& problem) {
+  if (problem) throw Error(ErrorCode::invalid_argument, *problem);
 }
 
 std::string checked_name(std::string_view name) {
@@ -58,7 +58,7 @@ client::Wish own_wish_for(std::string_view name, const AcquireOptions& options) 
 }
 
 std::string checked_condition(std::string_view condition) {
-  if (!problem_with_name(condition).empty())
+  if (problem_with_name(condition))
     refuse_if(fmt::format("a condition's name must be 1 to {} bytes long", limits::name_bytes));
   return std::string(condition);
 }

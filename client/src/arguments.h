@@ -5,11 +5,11 @@
 #include <baton/options.h>
 
 #include "client/core/claim.h"
+#include "common/wire/validate.h"
 
 namespace baton::detail {
 
-// An empty problem is none.
-void refuse_if(const std::string& problem);
+void refuse_if(const Problem& problem);
 
 std::string checked_name(std::string_view name);
 std::optional<Duration> checked_ttl(std::optional<TimeSpan> ttl, std::string_view what = "TTL");

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "client/src/engine_slot.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "client/src/arguments.h"
 #include "client/src/engine_slot.h"
-#include "common/limits.h"
-#include "common/text.h"
-#include "common/validate.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/wire/validate.h"
 
 namespace baton {
 namespace {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <memory>
 
-#include "common/address.h"
-#include "common/keys.h"
+#include "common/net/address.h"
+#include "common/net/keys.h"
 
 namespace baton::detail {
 

@@ -1,8 +1,8 @@
 #include <map>
 
 #include "client/src/connection.h"
-#include "common/keyed_socket.h"
-#include "common/posix.h"
+#include "common/net/keyed_socket.h"
+#include "common/system/posix.h"
 
 namespace baton::detail {
 namespace {

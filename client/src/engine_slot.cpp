@@ -13,8 +13,9 @@
 
 #include "client/core/majority/majority_core.h"
 #include "client/src/arguments.h"
-#include "common/text.h"
-#include "common/validate.h"
+#include "common/base/text.h"
+#include "common/system/random.h"
+#include "common/wire/validate.h"
 
 namespace baton::detail {
 namespace {

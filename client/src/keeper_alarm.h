@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "common/posix.h"
-#include "common/time.h"
+#include "common/base/time.h"
+#include "common/system/posix.h"
 
 namespace baton::detail {
 

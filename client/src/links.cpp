@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "common/codec.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/wire/codec.h"
 
 namespace baton::detail {
 namespace {

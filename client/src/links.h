@@ -5,7 +5,7 @@
 
 #include "client/core/core.h"
 #include "client/src/connection.h"
-#include "common/dialer.h"
+#include "common/net/dialer.h"
 
 namespace baton::detail {
 

@@ -9,10 +9,10 @@
 #include <cstdlib>
 
 #include "client/src/arguments.h"
-#include "common/address.h"
-#include "common/text.h"
-#include "common/time.h"
-#include "common/validate.h"
+#include "common/base/text.h"
+#include "common/base/time.h"
+#include "common/net/address.h"
+#include "common/wire/validate.h"
 
 namespace baton {
 namespace {
@@ -37,7 +37,7 @@ std::optional<ParentHold> parent_from(std::string_view names, std::string_view t
   ParentHold parent{std::string(token == tokens ? names : names.substr(0, names.find('\n')))};
   const char* end = token.data() + token.size();
   const bool is_number = std::from_chars(token.data(), end, parent.token).ptr == end;
-  if (!is_number || parent.token == 0 || !problem_with_name(parent.name).empty()) return std::nullopt;
+  if (!is_number || parent.token == 0 || problem_with_name(parent.name)) return std::nullopt;
   return parent;
 }
 

@@ -5,7 +5,7 @@
 
 #include "client/core/zmtp.h"
 #include "client/src/connection.h"
-#include "common/posix.h"
+#include "common/system/posix.h"
 
 namespace baton::detail {
 namespace {

@@ -11,8 +11,8 @@
 #include <future>
 #include <thread>
 
-#include "common/posix.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/system/posix.h"
 
 namespace baton {
 namespace test_broker {

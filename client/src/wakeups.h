@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/spinner.h"
+#include "common/system/spinner.h"
 
 namespace baton::detail {
 

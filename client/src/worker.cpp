@@ -2,7 +2,7 @@
 
 #include <system_error>
 
-#include "common/posix.h"
+#include "common/system/posix.h"
 
 namespace baton::detail {
 

@@ -5,7 +5,7 @@
 
 #include "broker/arbiter/witness_messages.h"
 #include "broker/replica/peer_messages.h"
-#include "common/codec.h"
+#include "common/wire/codec.h"
 #include "tests/compatibility/frame_text.h"
 #include "tests/support/catch.h"
 

@@ -1,2 +1,2 @@
 add_executable(baton_faults_worker worker.cpp)
-target_link_libraries(baton_faults_worker PRIVATE baton::client baton_common)
+target_link_libraries(baton_faults_worker PRIVATE baton::client baton_net)

@@ -13,8 +13,8 @@
 #include <random>
 #include <thread>
 
-#include "common/posix.h"
-#include "common/time.h"
+#include "common/base/time.h"
+#include "common/system/posix.h"
 
 namespace {
 

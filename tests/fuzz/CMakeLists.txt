@@ -10,14 +10,14 @@ function(baton_add_fuzzer name)
 endfunction()
 
 add_library(baton_fuzz_driver OBJECT driver.cpp)
-target_link_libraries(baton_fuzz_driver PUBLIC baton_common)
+target_link_libraries(baton_fuzz_driver PUBLIC baton_net)
 
 baton_add_fuzzer(wire SOURCES ${PROJECT_SOURCE_DIR}/client/core/zmtp.cpp)
 baton_add_fuzzer(records
   SOURCES ${PROJECT_SOURCE_DIR}/broker/arbiter/witness_messages.cpp
-  LIBRARIES baton_broker_core baton_msgpack httplib::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
+  LIBRARIES baton_replica baton_msgpack httplib::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
 baton_add_fuzzer(text
   SOURCES ${PROJECT_SOURCE_DIR}/broker/arbiter/arbiter.cpp ${PROJECT_SOURCE_DIR}/client/src/arguments.cpp
   LIBRARIES CLI11::CLI11)
 target_include_directories(fuzz_text PRIVATE ${PROJECT_SOURCE_DIR}/client/include)
-baton_add_fuzzer(broker SOURCES broker_rig.cpp broker_values.cpp LIBRARIES baton_broker_core)
+baton_add_fuzzer(broker SOURCES broker_rig.cpp broker_values.cpp LIBRARIES baton_replica)

@@ -1,6 +1,6 @@
 // An input is a script for a few clients, a clock and a disk. The clients follow the protocol well enough for
 // their requests to be applied, but may put anything in the fields.
-#include "common/overloaded.h"
+#include "common/base/overloaded.h"
 #include "tests/fuzz/broker_rig.h"
 #include "tests/fuzz/broker_values.h"
 #include "tests/fuzz/driver.h"

@@ -1,6 +1,6 @@
 #include "tests/fuzz/broker_rig.h"
 
-#include "common/codec.h"
+#include "common/wire/codec.h"
 #include "tests/fuzz/broker_values.h"
 #include "tests/fuzz/driver.h"
 
@@ -107,7 +107,7 @@ bool Rig::write() {
   for (broker::StoreBatch& batch : unwritten_) {
     if (batch.replaces_all) stored_.ledger = {};
     for (broker::Change& change : batch.changes) stored_.ledger.apply(std::move(change));
-    stored_.clock_offset = batch.clock_offset;
+    stored_.clock = batch.clock;
     stored_.local = batch.local.value_or(stored_.local);
     written_ = batch.ticket;
   }

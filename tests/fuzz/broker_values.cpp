@@ -1,6 +1,6 @@
 #include "tests/fuzz/broker_values.h"
 
-#include "common/limits.h"
+#include "common/base/limits.h"
 
 namespace baton::fuzz {
 

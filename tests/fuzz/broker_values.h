@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "common/messages.h"
+#include "common/wire/messages.h"
 
 namespace baton::fuzz {
 

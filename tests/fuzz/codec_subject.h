@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "common/codec.h"
+#include "common/wire/codec.h"
 #include "tests/fuzz/driver.h"
 
 namespace baton::fuzz {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/invariant.h"
+#include "common/base/invariant.h"
 
 namespace baton::fuzz {
 

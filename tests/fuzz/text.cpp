@@ -1,5 +1,5 @@
 // What people type, and how their text is shown.
-#include "common/text.h"
+#include "common/base/text.h"
 
 #include <baton/error.h>
 
@@ -8,8 +8,8 @@
 #include "broker/arbiter/arbiter.h"
 #include "client/cli/option_kinds.h"
 #include "client/src/arguments.h"
-#include "common/limits.h"
-#include "common/validate.h"
+#include "common/base/limits.h"
+#include "common/wire/validate.h"
 #include "tests/fuzz/driver.h"
 
 namespace baton::fuzz {

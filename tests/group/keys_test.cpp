@@ -5,7 +5,7 @@
 
 #include <future>
 
-#include "common/keyed_socket.h"
+#include "common/net/keyed_socket.h"
 #include "tests/support/broker.h"
 #include "tests/support/catch.h"
 #include "tests/support/proxy.h"

@@ -1,5 +1,5 @@
 // A group that was set up wrongly stays safe, and says what to correct.
-#include "common/sockets.h"
+#include "common/net/sockets.h"
 #include "tests/group/scene.h"
 
 namespace baton::test {

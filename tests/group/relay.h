@@ -3,7 +3,7 @@
 #include <atomic>
 #include <thread>
 
-#include "common/sockets.h"
+#include "common/net/sockets.h"
 #include "tests/support/group.h"
 
 namespace baton::test {

@@ -118,7 +118,7 @@ TEST_CASE("the example alerts are valid, and fire when they should") {
 
 TEST_CASE("the most contended name stands out from a flood of others, until it is old") {
   broker::Contention contention;
-  const Time start(1h);
+  const broker::GroupTime start(1h);
   for (std::uint32_t index = 0; index < 10'000; ++index) {
     contention.add("once/" + std::to_string(index), index, 1ms, start);
     if (index >= 5000 && index % 50 == 0) contention.add("hot", 7, 2ms, start);

@@ -1,4 +1,4 @@
-#include "common/keys.h"
+#include "common/net/keys.h"
 #include "tests/http/web.h"
 
 namespace baton::test {

@@ -1,5 +1,5 @@
 // The broker's config file, and how it ranks against flags and variables.
-#include "common/keys.h"
+#include "common/net/keys.h"
 #include "tests/support/fixtures.h"
 
 namespace baton::test {

@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/support/fixtures.h"
 
 namespace baton::test {

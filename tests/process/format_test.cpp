@@ -1,4 +1,5 @@
 // A data folder keeps the format of the last release until a client asks for something new.
+#include "common/system/random.h"
 #include "tests/process/raw_client.h"
 #include "tests/support/fixtures.h"
 

@@ -1,8 +1,9 @@
 // Each limit refuses by name, and a client that misbehaves leaves the others alone.
-#include "common/limits.h"
+#include "common/base/limits.h"
 
 #include <sys/resource.h>
 
+#include "common/system/random.h"
 #include "tests/process/cli.h"
 #include "tests/process/raw_client.h"
 #include "tests/support/fixtures.h"

@@ -2,7 +2,7 @@
 
 #include <zmq.hpp>
 
-#include "common/codec.h"
+#include "common/wire/codec.h"
 #include "tests/support/broker.h"
 
 namespace baton::test {

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "common/codec.h"
-#include "common/limits.h"
+#include "common/base/limits.h"
+#include "common/wire/codec.h"
 #include "tests/process/raw_client.h"
 #include "tests/support/fixtures.h"
 

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::sim {
 namespace {

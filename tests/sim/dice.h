@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace baton::sim {
 

@@ -9,9 +9,9 @@ std::string Hold::describe() const {
   return fmt::format("{} ({} {}, token {})", name_of(client), how, name, token);
 }
 
-bool conflict(broker::Kind one, broker::Kind other) { return one != other || one.capacity() == 1; }
+bool conflict(Kind one, Kind other) { return one != other || one.capacity() == 1; }
 
-wire::Token Holds::floor(const std::string& name, broker::Kind kind) const {
+wire::Token Holds::floor(const std::string& name, Kind kind) const {
   wire::Token floor = 0;
   if (const auto found = greatest_.find(name); found != greatest_.end()) {
     for (const auto& [other, token] : found->second) {

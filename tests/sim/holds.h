@@ -2,16 +2,24 @@
 
 #include <list>
 
-#include "broker/table/claim.h"
 #include "tests/sim/log.h"
 
 namespace baton::sim {
+
+// The broker has a type like it. This one is separate, so that the checks do not share the broker's mistakes.
+struct Kind {
+  std::uint32_t limit = 0;
+  bool shared = false;
+
+  bool operator==(const Kind&) const = default;
+  [[nodiscard]] std::uint32_t capacity() const { return shared ? UINT32_MAX : std::max(limit, 1U); }
+};
 
 // What one client takes itself to hold.
 struct Hold {
   test::Machine client;
   std::string name;
-  broker::Kind kind;
+  Kind kind;
   wire::Token token = 0;
   Time until;            // In true time.
   bool promised = true;  // False with release_on_disconnect.
@@ -19,7 +27,7 @@ struct Hold {
   [[nodiscard]] std::string describe() const;
 };
 
-bool conflict(broker::Kind one, broker::Kind other);
+bool conflict(Kind one, Kind other);
 
 // Checks exclusion and rising tokens, from nothing but what the clients were told.
 //
@@ -32,7 +40,7 @@ class Holds {
   explicit Holds(const test::World& world) : world_(world) {}
 
   // The greatest token that any client has had on the name. One that is asked for now must be greater.
-  [[nodiscard]] wire::Token floor(const std::string& name, broker::Kind kind) const;
+  [[nodiscard]] wire::Token floor(const std::string& name, Kind kind) const;
 
   // `floor` is from when it was asked for. It may be over already.
   Handle begin(const Hold& hold, wire::Token floor);
@@ -50,7 +58,7 @@ class Holds {
   const test::World& world_;
   std::list<Hold> holds_;
   std::list<Hold> kept_;
-  std::map<std::string, std::vector<std::pair<broker::Kind, wire::Token>>> greatest_;
+  std::map<std::string, std::vector<std::pair<Kind, wire::Token>>> greatest_;
 };
 
 }  // namespace baton::sim

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/sim/run.h"
 
 namespace baton::sim {

@@ -27,7 +27,7 @@ class Order {
 
   struct Wait {
     std::vector<std::string> names;
-    broker::Kind kind;
+    Kind kind;
     Time asked_at;
     Time queued_at = never;
     Time granted_at;

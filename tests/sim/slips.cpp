@@ -61,7 +61,7 @@ void Slips::promote_anyone_after_lost_record() {
 void Slips::promote_empty_strangers() {
   stage_.log.say("== while the group is down, an operator promotes another under its name");
   take_keepsake();
-  std::vector<std::pair<broker::Stored, Time>> folders;
+  std::vector<std::pair<broker::Stored, broker::GroupTime>> folders;
   for (FakeBroker& node : world_.brokers) {
     folders.emplace_back(node.disk, node.written_at);
     world_.wipe(node);

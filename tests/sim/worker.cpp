@@ -147,7 +147,7 @@ void Worker::check_reason(const client::Wish& wish, const Error& error) const {
 }
 
 void Worker::await_grant(wire::Id call, const client::Wish& wish) {
-  const broker::Kind kind{wish.terms.limit, wish.terms.shared};
+  const Kind kind{wish.terms.limit, wish.terms.shared};
   std::vector<std::pair<std::string, wire::Token>> floors{{wish.terms.name, 0}};
   for (const std::string& name : wish.also) floors.emplace_back(name, 0);
   for (auto& [name, floor] : floors) floor = stage_.holds.floor(name, kind);

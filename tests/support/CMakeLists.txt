@@ -14,7 +14,7 @@ target_link_libraries(baton_test_worker PRIVATE baton::client baton_harness)
 
 string(COMPARE NOTEQUAL "${BATON_SANITIZE}" "" sanitized)
 add_library(baton_test_support STATIC broker.cpp calls.cpp faults.cpp proxy.cpp worker.cpp)
-target_link_libraries(baton_test_support PUBLIC baton_harness baton::client baton_common Catch2::Catch2)
+target_link_libraries(baton_test_support PUBLIC baton_harness baton::client baton_net Catch2::Catch2)
 target_compile_definitions(baton_test_support
   PUBLIC BATON_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" BATON_SANITIZED=${sanitized}
   PRIVATE BATON_FAULT_SHIM="$<TARGET_FILE:baton_fault_shim>")

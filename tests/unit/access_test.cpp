@@ -1,5 +1,5 @@
 // What a key may do, and what happens to its holds when that changes.
-#include "common/limits.h"
+#include "common/base/limits.h"
 #include "tests/support/catch.h"
 #include "tests/world/world.h"
 

@@ -2,10 +2,10 @@
 #include <msgpack/pack.hpp>
 #include <sstream>
 
-#include "common/address.h"
-#include "common/codec.h"
-#include "common/packing.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/net/address.h"
+#include "common/wire/codec.h"
+#include "common/wire/packing.h"
 #include "tests/support/catch.h"
 
 namespace baton {

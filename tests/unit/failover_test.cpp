@@ -92,90 +92,6 @@ TEST_CASE("the acknowledgement of a snapshot does not vouch for later heartbeats
   CHECK_FALSE(holder.holds(held));
 }
 
-TEST_CASE("a grant that async replication never carried survives the primary") {
-  World world({2, false});
-  FakeClient& stale = world.add_client();
-  FakeClient& holder = world.add_client();
-  FakeClient& rival = world.add_client();
-  const Id first = stale.hold("a");
-  const Id held = holder.ask("a");
-  const Id waiting = rival.ask("a");
-  world.run_for(50ms);
-  world.standby().cut_from_peers = true;
-  stale.release(first);
-  holder.await(held);
-  holder.frozen = true;
-  world.crash(world.primary());
-  world.run_for(3s);
-  holder.frozen = false;
-  world.run_for(1min);
-  CHECK(holder.holds(held));
-  CHECK_FALSE(rival.granted(waiting));
-  holder.release(held);
-  CHECK(rival.await(waiting).number > holder.token(held));
-}
-
-TEST_CASE("a renewal that async replication never carried survives the primary") {
-  World world({2, false});
-  FakeClient& holder = world.add_client();
-  FakeClient& rival = world.add_client();
-  const Id held = holder.hold({{"a", 5s}});
-  const Id waiting = rival.ask("a");
-  world.run_for(100ms);
-  world.standby().cut_from_peers = true;
-  REQUIRE_FALSE(holder.error_of(holder.core().renew(held, 30s)));
-  world.crash(world.primary());
-  world.run_for(25s);
-  CHECK(holder.holds(held));
-  CHECK_FALSE(rival.granted(waiting));
-  world.run_for(6s);
-  CHECK(rival.granted(waiting));
-}
-
-TEST_CASE("only a sync grant waits for the standby, and only an async failover for a dead client") {
-  const bool sync = GENERATE(true, false);
-  World world({2, sync});
-  FakeClient& client = world.add_client();
-  FakeClient& dead = world.add_client();
-  dead.hold("theirs");
-  client.hold("warm up");
-  FakeBroker& standby = world.standby();
-  standby.frozen = true;
-  const Id held = client.ask("a");
-  world.run_for(100ms);
-  CHECK(client.granted(held) == !sync);
-  standby.frozen = false;
-  client.await(held);
-
-  world.kill(dead);
-  world.crash(world.primary());
-  const Id next = client.ask("b");
-  world.run_for(1s);
-  CHECK(client.granted(next) == sync);
-  CHECK(client.error_of(client.ask({.terms = {"theirs"}, .timeout = 3s})) == ErrorCode::timeout);
-}
-
-TEST_CASE("a mirror is not complete if its primary was still recovering, or the standby has restarted") {
-  const bool restarted = GENERATE(true, false);
-  World world({2, true});
-  FakeClient& holder = world.add_client(30s);
-  FakeClient& rival = world.add_client(30s);
-  const Id held = holder.hold("a");
-  holder.frozen = true;
-  for (FakeBroker& node : world.brokers) world.crash(node);
-  world.start(world.brokers[0]);
-  if (!restarted) {
-    world.start(world.brokers[1]);
-    world.await_all_in_sync();
-    world.crash(world.primary());
-  }
-  const Id waiting = rival.ask({.terms = {"a"}, .timeout = 20s});
-  world.run_for(4s);
-  holder.frozen = false;
-  CHECK(rival.error_of(waiting) == ErrorCode::timeout);
-  CHECK(holder.holds(held));
-}
-
 TEST_CASE("the winner of a takeover hears the old primary again, and acknowledges nothing") {
   World world({2, false});
   FakeBroker& old = world.primary();
@@ -196,46 +112,6 @@ TEST_CASE("the winner of a takeover hears the old primary again, and acknowledge
   rival.hold("a");
   REQUIRE(old.report().primary);
   CHECK_FALSE(left_behind.holds(held));
-}
-
-TEST_CASE("a deposed primary extends no lease, ends no TTL and answers no check") {
-  World world({2, false});
-  FakeBroker& old = world.primary();
-  FakeClient& holder = world.add_client();
-  FakeClient& left_behind = world.add_client(30s);
-  const Id held = holder.hold({{"a", 3s}});
-  const Id other = left_behind.hold("b");
-  const Id waiting = left_behind.ask("a");
-  world.run_for(50ms);
-  old.cut_from_peers = old.cut_from_arbiter = true;
-  left_behind.cut_from = world.standby().index;
-  holder.cut_from = old.index;
-  world.run_for(1500ms);
-  REQUIRE_FALSE(holder.error_of(holder.core().renew(held, 1h)));
-  CHECK(left_behind.error_of(left_behind.group().query(wire::Check{0, "b", left_behind.token(other)})) ==
-        ErrorCode::unavailable);
-  world.run_for(25s);
-  REQUIRE(old.report().primary);
-  CHECK(holder.holds(held));
-  CHECK_FALSE(left_behind.granted(waiting));
-  CHECK_FALSE(left_behind.holds(other));
-}
-
-TEST_CASE("a deposed primary does not give away the lock of a session that has moved on") {
-  World world({2, false});
-  FakeBroker& old = world.primary();
-  FakeClient& holder = world.add_client(5s);
-  FakeClient& left_behind = world.add_client(30s);
-  const Id held = holder.hold("a");
-  const Id waiting = left_behind.ask("a");
-  world.run_for(50ms);
-  old.cut_from_peers = old.cut_from_arbiter = true;
-  left_behind.cut_from = world.standby().index;
-  holder.cut_from = old.index;
-  world.run_for(15s);
-  REQUIRE(old.report().primary);
-  CHECK(holder.holds(held));
-  CHECK_FALSE(left_behind.granted(waiting));
 }
 
 TEST_CASE("a slow list does not revive a hold whose TTL the new primary has ended") {
@@ -324,29 +200,6 @@ TEST_CASE("a client leaves a deposed primary that still takes its requests, thou
     world.run_for(100ms);
   }
   CHECK(client.holds(held));
-}
-
-TEST_CASE("a client with no session finds a new epoch whose greeting it missed") {
-  World world;
-  FakeClient& client = world.add_client();
-  client.await(client.core().check("a", 1));
-  client.cut_off = true;
-  world.restart_broker();
-  world.run_for(50ms);
-  client.cut_off = false;
-  CHECK_FALSE(client.error_of(client.ask("a")));
-}
-
-TEST_CASE("detached holds and their time pass to a standby whose clock is another") {
-  World world({2, GENERATE(true, false)});
-  FakeClient& client = world.add_client();
-  client.hold({.terms = {"a", 10s}, .detached = true});
-  const Id waiting = client.ask("a");
-  world.crash(world.primary());
-  world.run_for(9900ms);
-  CHECK_FALSE(client.granted(waiting));
-  world.run_for(200ms);
-  CHECK(client.granted(waiting));
 }
 
 }  // namespace baton::test

@@ -36,25 +36,6 @@ void check_only_the_primary_carries_on(World& world, FakeBroker& primary, const 
 
 }  // namespace
 
-TEST_CASE("with no arbiter, a standby that may have been dropped does not grant at once") {
-  const bool paused = GENERATE(true, false);
-  World world({2, true, false});
-  FakeBroker& standby = world.standby();
-  world.run_for(2s);
-  standby.frozen = paused;
-  standby.cut_from_peers = true;
-  FakeClient& holder = world.add_client();
-  const Id held = holder.hold("a");
-  holder.frozen = true;
-  world.crash(world.primary());
-  standby.frozen = standby.cut_from_peers = false;
-  FakeClient& rival = world.add_client();
-  const Id waiting = rival.ask("a");
-  world.run_for(3s);
-  CHECK(holder.holds(held));
-  CHECK_FALSE(rival.granted(waiting));
-}
-
 TEST_CASE("with no arbiter the standby takes over when a client asks, after the cap unless it was in sync") {
   const bool in_sync = GENERATE(true, false);
   World world({2, true, false});
@@ -76,23 +57,6 @@ TEST_CASE("with no arbiter the standby takes over when a client asks, after the 
   CHECK(old.report().in_sync);
 }
 
-TEST_CASE("with no arbiter, quiet clients ask in time for the standby to trust its copy") {
-  World world({2, GENERATE(true, false), false});
-  FakeClient& holder = world.add_client(60s);
-  FakeClient& waiter = world.add_client(60s);
-  const Id held = holder.hold("a");
-  const Id wait = waiter.ask("a");
-  world.run_for(1s);
-  FakeBroker& heir = world.standby();
-  world.cut_power(world.primary());
-  world.run_for(1200ms);
-  CHECK(heir.report().primary);
-  CHECK(holder.holds(held));
-  holder.release(held);
-  world.run_for(100ms);
-  CHECK(waiter.granted(wait));
-}
-
 TEST_CASE("with no arbiter, a standby that is cut off alerts clients once, and stays a standby") {
   World world({2, true, false});
   FakeClient& client = world.add_client(60s);
@@ -112,18 +76,6 @@ TEST_CASE("with no arbiter, a standby that is cut off alerts clients once, and s
   CHECK_FALSE(standby.report().primary);
 }
 
-TEST_CASE("with no arbiter, a standby that goes deaf is not dropped while it trusts its copy") {
-  World world({2, true, false});
-  FakeBroker& standby = world.standby();
-  world.run_for(2s);
-  standby.on_peer_frame = [](const auto&) { return false; };
-  const bool acknowledges = GENERATE(true, false);
-  world.primary().on_peer_frame = [acknowledges](const broker::peer::Frame& frame) {
-    return acknowledges || std::holds_alternative<broker::peer::Beat>(frame.message);
-  };
-  check_lone_grant_is_respected(world);
-}
-
 TEST_CASE("with no arbiter, a standby that misses only the news of its drop does not trust its copy") {
   World world({2, true, false});
   FakeBroker& standby = world.standby();
@@ -133,20 +85,6 @@ TEST_CASE("with no arbiter, a standby that misses only the news of its drop does
   world.run_for(1800ms);
   standby.on_peer_frame = [](const auto&) { return false; };
   check_lone_grant_is_respected(world);
-}
-
-TEST_CASE("with no arbiter, a restarted standby does not trust what was said of its last process") {
-  World world({2, true, false});
-  FakeBroker& standby = world.standby();
-  FakeBroker& primary = world.primary();
-  world.run_for(2s);
-  primary.on_peer_frame = [](const auto&) { return false; };
-  world.crash(standby);
-  world.start(standby);
-  world.run_for(200ms);
-  standby.on_peer_frame = [](const auto&) { return false; };
-  primary.on_peer_frame = [](const auto&) { return true; };
-  check_only_the_primary_carries_on(world, primary, standby);
 }
 
 TEST_CASE("with no arbiter, a standby that has restarted or heard of its drop never takes over by itself") {

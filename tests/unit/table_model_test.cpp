@@ -26,7 +26,7 @@ bool may_enter(const Model& model, const ModelClaim& wait) {
     for (const ModelClaim& other : model) {
       if (other.id == wait.id || !other.names.contains(name)) continue;
       if (other.standing == Standing::holding &&
-          (other.kind != wait.kind || ++holders >= wait.kind.capacity()))
+          (other.kind != wait.kind || ++holders >= capacity(wait.kind)))
         return false;
       if (other.standing <= Standing::away && other.id < wait.id) return false;
     }
@@ -131,7 +131,7 @@ TEST_CASE("the table grants exactly what the model grants, and keeps nothing aft
     TableAndModel both;
     for (unsigned steps = below(60); steps > 0; --steps) {
       if (both.model.empty() || below(2) == 0) {
-        both.add(any_claim({{}, {.shared = true}, {.shared = true}, {.limit = 2}}));
+        both.add(any_claim({{}, {broker::Mode::shared}, {broker::Mode::shared}, {broker::Mode::permit, 2}}));
       } else if (ModelClaim& claim = both.model[below(both.model.size())];
                  claim.standing == Standing::holding || below(2) == 0) {
         both.remove(claim.id);
@@ -151,7 +151,7 @@ TEST_CASE("the deadlock search finds a cycle exactly when the model is stuck, an
     TableAndModel both;
     for (unsigned steps = below(30); steps > 0; --steps) {
       // As the library sends them: an owner re-enters a name that it has, and a thread waits for one thing.
-      const ModelClaim wanted = any_claim({{}, {.shared = true}});
+      const ModelClaim wanted = any_claim({{}, {broker::Mode::shared}});
       const auto is_own = [&](const ModelClaim& other) {
         const auto shares = [&](const std::string& name) { return other.names.contains(name); };
         return other.owner == wanted.owner && (other.standing != Standing::holding ||

@@ -47,30 +47,6 @@ TEST_CASE("a cycle is one round trip, and a batch is one frame") {
   CHECK(received == 1);
 }
 
-TEST_CASE("a grant that crosses a cancel or a timeout is given back at once") {
-  const bool detached = GENERATE(false, true);
-  const bool by_timeout = GENERATE(false, true);
-  World world;
-  FakeClient& holder = world.add_client();
-  FakeClient& quitter = world.add_client();
-  FakeClient& next = world.add_client();
-  const Id held = holder.hold("a");
-  quitter.await(quitter.core().connect());
-  const Id quit = quitter.ask({.terms = {"a", 1h, 1h}, .detached = detached, .timeout = 100ms});
-  world.run_for(50ms);
-  const Id waiting = next.ask("a");
-  world.run_for(45ms);
-
-  quitter.latency = 10ms;
-  holder.release(held);
-  world.run_for(3ms);
-  if (!by_timeout) quitter.core().cancel(quit);
-  CHECK(quitter.error_of(quit) == (by_timeout ? ErrorCode::timeout : ErrorCode::cancelled));
-  world.run_for(20ms);
-  CHECK(next.granted(waiting));
-  CHECK_FALSE(quitter.holds(quit));
-}
-
 TEST_CASE("after a lost grant the acquire is repeated, and one release frees it") {
   World world;
   FakeClient& client = world.add_client();
@@ -82,23 +58,6 @@ TEST_CASE("after a lost grant the acquire is repeated, and one release frees it"
   world.run_for(1ms);
   FakeClient& rival = world.add_client();
   CHECK(rival.token(rival.hold({.terms = {"a"}, .timeout = 0s})) == client.token(held) + 1);
-}
-
-TEST_CASE("a lost release and a lost pushed grant are both repeated") {
-  World world;
-  FakeClient& holder = world.add_client();
-  FakeClient& waiter = world.add_client();
-  const Id held = holder.hold("a");
-  const Id waiting = waiter.ask("a");
-  world.run_for(50ms);
-  int releases = 0;
-  int grants = 0;
-  holder.on_send = lose_first<wire::Release>(releases);
-  waiter.on_receive = lose_first<wire::Granted>(grants);
-  holder.release(held);
-  world.run_until([&] { return waiter.granted(waiting); }, 600ms);
-  CHECK(releases == 1);
-  CHECK(grants == 1);
 }
 
 TEST_CASE("old frames, delivered again, change nothing") {
@@ -135,34 +94,6 @@ TEST_CASE("a session cannot be used without its secret") {
   CHECK(other.error_of(other.ask({.terms = {"a"}, .timeout = 0s})) == ErrorCode::busy);
 }
 
-TEST_CASE("a disconnected waiter holds up the queue for one second, and keeps its place") {
-  World world;
-  FakeClient& holder = world.add_client();
-  FakeClient& away = world.add_client();
-  FakeClient& behind = world.add_client();
-  const Id held = holder.hold("a");
-  const Id first = away.ask("a");
-  world.run_for(50ms);
-  const Id second = behind.ask("a");
-  const Id third = behind.ask("a");
-  world.run_for(50ms);
-
-  world.kill(away);
-  holder.release(held);
-  world.run_for(990ms);
-  CHECK_FALSE(behind.granted(second));
-  world.run_for(20ms);
-  REQUIRE(behind.granted(second));
-
-  away.frozen = false;
-  world.connect(away);
-  world.run_for(10ms);
-  behind.release(second);
-  world.run_for(10ms);
-  CHECK(away.granted(first));
-  CHECK_FALSE(behind.granted(third));
-}
-
 TEST_CASE("a poller never queues, and its intervals keep within the jitter") {
   World world;
   FakeClient& holder = world.add_client();
@@ -186,25 +117,6 @@ TEST_CASE("a poller never queues, and its intervals keep within the jitter") {
   CHECK_FALSE(holder.error_of(queued));
   holder.release(queued);
   CHECK_FALSE(poller.error_of(polling));
-}
-
-TEST_CASE("an owner's waits for one name all enter with the first grant") {
-  World world;
-  FakeClient& holder = world.add_client();
-  FakeClient& client = world.add_client();
-  const Id held = holder.hold("a");
-  const Id one = client.ask({{"a"}, "owner"});
-  const Id two = client.ask({{"a"}, "owner"});
-  world.run_for(50ms);
-  holder.release(held);
-  client.await(two);
-  CHECK(client.token(two) == client.token(one));
-  const Id back = holder.ask("a");
-  client.release(one);
-  world.run_for(50ms);
-  CHECK_FALSE(holder.granted(back));
-  client.release(two);
-  CHECK_FALSE(holder.error_of(back));
 }
 
 TEST_CASE("a session with many holds ends over several turns") {

@@ -55,7 +55,7 @@ struct FakeBroker {
   std::vector<broker::StoreBatch> unwritten;
   bool writing = false;
   std::uint64_t written = 0;
-  Time written_at{broker::greatest_age};  // In group time.
+  broker::GroupTime written_at{broker::greatest_age};
   Time due;
   std::deque<std::function<void()>> unread;
 };

@@ -1,5 +1,5 @@
 // The brokers' side of the world: their disks, their links to each other, and the arbiter.
-#include "common/codec.h"
+#include "common/wire/codec.h"
 #include "tests/world/world.h"
 
 namespace baton::test {
@@ -69,9 +69,9 @@ void World::write(FakeBroker& node) {
     if (batch.changes.empty()) continue;
     if (batch.replaces_all) node.disk.ledger = {};
     for (broker::Change& change : batch.changes) node.disk.ledger.apply(std::move(change));
-    node.disk.clock_offset = batch.clock_offset;
+    node.disk.clock = batch.clock;
     node.disk.rebooted = false;
-    node.disk.last_commit = node.written_at = node.clock.reading(now_) + batch.clock_offset;
+    node.disk.last_commit = node.written_at = batch.clock.at(node.clock.reading(now_));
     node.disk.origin = broker::Origin::home;
     node.disk.former_broker = 0;
   }
@@ -138,7 +138,7 @@ void World::cut_power(FakeBroker& node) {
 void World::reboot(FakeBroker& node, Time clock_reading) {
   crash(node);
   node.clock = {node.clock.rate, now_, clock_reading};
-  node.disk.clock_offset = node.written_at - clock_reading;
+  node.disk.clock = {node.written_at, clock_reading};
   node.disk.rebooted = true;
 }
 
@@ -158,9 +158,10 @@ void World::start(FakeBroker& node) {
 
 void World::wipe(FakeBroker& node) {
   crash(node);
-  node.disk = {
-      .broker = ++counter_, .clock_offset = broker::greatest_age + 1h * node.index, .rebooted = true};
-  node.written_at = node.clock.reading(now_) + node.disk.clock_offset;
+  node.disk = {.broker = ++counter_,
+               .clock = {broker::GroupTime(broker::greatest_age + 1h * node.index), Time{}},
+               .rebooted = true};
+  node.written_at = node.disk.clock.at(node.clock.reading(now_));
 }
 
 void World::move_folder(FakeBroker& node) {

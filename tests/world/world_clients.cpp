@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "client/core/majority/majority_core.h"
-#include "common/codec.h"
+#include "common/wire/codec.h"
 #include "tests/world/world.h"
 
 namespace baton::test {

@@ -17,7 +17,7 @@
 #include "client/cli/flock/failure.h"
 #include "client/cli/help.h"
 #include "client/cli/output.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::cli {
 namespace {

@@ -13,8 +13,8 @@
 #include <thread>
 
 #include "client/cli/flock/failure.h"
-#include "common/limits.h"
-#include "common/text.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
 
 namespace baton::cli {
 namespace {

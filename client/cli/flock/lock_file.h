@@ -5,8 +5,8 @@
 #include <stop_token>
 #include <string>
 
-#include "common/posix.h"
-#include "common/time.h"
+#include "common/base/time.h"
+#include "common/system/posix.h"
 
 namespace baton::cli {
 

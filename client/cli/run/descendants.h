@@ -3,7 +3,7 @@
 // Everything here is async-signal-safe, since the guardian is forked from a process with threads.
 #pragma once
 
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace baton::cli {
 

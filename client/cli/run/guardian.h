@@ -13,7 +13,7 @@
 
 #include "client/cli/pipe.h"
 #include "client/cli/signals.h"
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace baton::cli {
 

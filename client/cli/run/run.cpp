@@ -11,7 +11,7 @@
 #include "client/cli/output.h"
 #include "client/cli/run/supervisor.h"
 #include "client/cli/waiting.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::cli {
 namespace {

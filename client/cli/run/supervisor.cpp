@@ -11,7 +11,8 @@
 #include "client/cli/output.h"
 #include "client/cli/run/descendants.h"
 #include "client/cli/run/guardian.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/system/clock.h"
 
 namespace baton::cli {
 namespace {

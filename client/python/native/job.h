@@ -9,7 +9,7 @@
 #include <mutex>
 #include <vector>
 
-#include "common/posix.h"
+#include "common/system/posix.h"
 
 namespace pybind11 {
 class object;

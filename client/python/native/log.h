@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/posix.h"
+#include "common/system/posix.h"
 
 namespace baton::python {
 

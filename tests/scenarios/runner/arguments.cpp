@@ -7,7 +7,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::scenario {
 

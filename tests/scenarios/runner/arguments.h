@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "common/time.h"
+#include "common/base/time.h"
 #include "tests/scenarios/runner/script.h"
 
 namespace baton::scenario {

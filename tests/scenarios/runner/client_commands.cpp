@@ -1,5 +1,5 @@
 // The commands that make a client's calls. Only this file knows how a client's core is called.
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/scenarios/runner/commands.h"
 
 namespace baton::scenario {

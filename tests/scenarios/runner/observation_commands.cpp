@@ -1,7 +1,7 @@
 // The commands that print or require something about the world.
 #include <fmt/format.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/scenarios/runner/commands.h"
 
 namespace baton::scenario {

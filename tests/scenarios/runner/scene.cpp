@@ -1,6 +1,6 @@
 #include "tests/scenarios/runner/scene.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/scenarios/runner/commands.h"
 
 namespace baton::scenario {

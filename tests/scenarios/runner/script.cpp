@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace baton::scenario {
 namespace {

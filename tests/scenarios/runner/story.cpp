@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/scenarios/runner/commands.h"
 
 namespace baton::scenario {

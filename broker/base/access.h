@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/base/refusal.h"
+
+namespace baton::broker {
+
+// Each of reader, user and admin may do all that the one before may. A broker's key opens only the links
+// between brokers, and `none` is a key that was removed while it was connected.
+enum class Role : std::uint8_t { none, broker, reader, user, admin };
+
+// What the key behind a frame may do. The default is for a broker that has no keys.
+struct Access {
+  std::string name;
+  Role role = Role::admin;
+  std::vector<std::string> prefixes = {""};
+
+  [[nodiscard]] bool has_key() const { return !name.empty(); }
+
+  [[nodiscard]] bool reaches(std::string_view lock) const {
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [lock](const std::string& prefix) { return lock.starts_with(prefix); });
+  }
+
+  // Refuses unless the key has that role, and reaches the lock if one is given.
+  [[nodiscard]] std::optional<Refusal> refusal_of(Role needed,
+                                                  std::optional<std::string_view> lock = {}) const;
+
+  // Whether this key may do everything that the other may.
+  [[nodiscard]] bool covers(const Access& other) const {
+    return name == other.name && (other.role == Role::broker ? role == other.role : role >= other.role) &&
+           std::all_of(other.prefixes.begin(), other.prefixes.end(),
+                       [this](const std::string& prefix) { return reaches(prefix); });
+  }
+};
+
+}  // namespace baton::broker

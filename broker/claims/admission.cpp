@@ -1,0 +1,73 @@
+#include "broker/claims/admission.h"
+
+#include <fmt/core.h>
+
+namespace baton::broker {
+
+bool Admission::admit(Session& session, const wire::Acquire& request) {
+  if (session.is_evicted()) return false;
+  std::optional<Refusal> refusal = refusal_of(session, request);
+  if (refusal) sessions_.send(session, Commit::plain, denial(request.id, std::move(*refusal)));
+  return !refusal;
+}
+
+std::optional<Refusal> Admission::refusal_of(const Session& session, const wire::Acquire& request) const {
+  const wire::Terms& terms = request.terms;
+  if (auto refusal = refusal_for(wire::Code::invalid, problem_with_terms(terms, request.also)))
+    return refusal;
+  const std::size_t names = 1 + request.also.size();
+  for (std::size_t part = 0; part < names; ++part) {
+    if (session.claims.find(request.id + part) != nullptr ||
+        (terms.handle && store_.find(terms.handle) != nullptr))
+      return Refusal{wire::Code::invalid, "this id or handle is in use: give each acquire a new one"};
+    if (auto refusal = refusal_of_kind(name_of(request, part), kind_of(terms))) return refusal;
+  }
+  if (auto refusal = refusal_of_count(session.claims.size() + names, table_.holds() + table_.waits() + names))
+    return refusal;
+  if (auto refusal = refusal_of_duration(std::max(terms.ttl, terms.min_hold))) return refusal;
+  if (terms.handle || terms.min_hold != Duration{}) return journal_.storage_refusal();
+  return std::nullopt;
+}
+
+// All users of a name must give the same limit. During a recovery the table may be out of date, so nobody is
+// refused, and the table keeps the two kinds apart.
+std::optional<Refusal> Admission::refusal_of_kind(const std::string& name, Kind kind) const {
+  if (recovery_.is_running() || (kind.mode != Mode::permit && !store_.has_had_permits())) return std::nullopt;
+  const Entry* entry = table_.find(name);
+  if (entry == nullptr) return std::nullopt;
+  const Claim* user = entry->holders != 0 ? entry->first_holder : first_wait(*entry);
+  if (user == nullptr || user->kind.limit == kind.limit) return std::nullopt;
+  return Refusal{wire::Code::invalid, limit_mismatch(name, user->kind.limit, kind.limit)};
+}
+
+std::optional<Refusal> Admission::refusal_of_count(std::size_t in_session, std::size_t in_all) const {
+  if (in_session > limits_.claims_per_session) {
+    return Refusal{
+        wire::Code::limit,
+        fmt::format(
+            "a session may have {} holds and waits: release some, or raise --max-holds-and-waits-per-session",
+            limits_.claims_per_session)};
+  }
+  if (in_all <= limits_.claims) return std::nullopt;
+  return Refusal{
+      wire::Code::limit,
+      fmt::format("the broker may have {} holds and waits: release some, or raise --max-holds-and-waits",
+                  limits_.claims)};
+}
+
+std::optional<Refusal> Admission::refusal_of_duration(Duration duration) const {
+  if (duration <= limits_.ttl) return std::nullopt;
+  return Refusal{
+      wire::Code::limit,
+      fmt::format(
+          "a TTL or minimum hold of {} is above this broker's cap of {}: lower it, or raise --max-ttl",
+          format_duration(duration), format_duration(limits_.ttl))};
+}
+
+std::optional<Refusal> Admission::refusal_of_renewal(const Claim& hold, Duration ttl) const {
+  if (auto refusal = refusal_for(wire::Code::invalid, problem_with_ttl(ttl))) return refusal;
+  if (auto refusal = refusal_of_duration(ttl)) return refusal;
+  return hold.stored() ? journal_.storage_refusal() : std::nullopt;
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "broker/claims/claim_store.h"
+#include "broker/claims/recovery.h"
+
+namespace baton::broker {
+
+// Decides whether a claim is valid and within the broker's limits. Whose turn it is does not matter here.
+class Admission {
+ public:
+  Admission(const Limits& limits, const LockTable& table, Sessions& sessions, const ClaimStore& store,
+            const Journal& journal, const Recovery& recovery)
+      : limits_(limits),
+        table_(table),
+        sessions_(sessions),
+        store_(store),
+        journal_(journal),
+        recovery_(recovery) {}
+
+  // Answers a request that it does not admit, unless its session has been evicted.
+  bool admit(Session& session, const wire::Acquire& request);
+
+  [[nodiscard]] std::optional<Refusal> refusal_of_count(std::size_t in_session, std::size_t in_all) const;
+  [[nodiscard]] std::optional<Refusal> refusal_of_renewal(const Claim& hold, Duration ttl) const;
+
+ private:
+  [[nodiscard]] std::optional<Refusal> refusal_of(const Session& session, const wire::Acquire& request) const;
+  [[nodiscard]] std::optional<Refusal> refusal_of_kind(const std::string& name, Kind kind) const;
+  [[nodiscard]] std::optional<Refusal> refusal_of_duration(Duration duration) const;
+
+  const Limits& limits_;
+  const LockTable& table_;
+  Sessions& sessions_;
+  const ClaimStore& store_;
+  const Journal& journal_;
+  const Recovery& recovery_;
+};
+
+}  // namespace baton::broker

@@ -1,0 +1,98 @@
+#include "broker/claims/claims.h"
+
+#include <fmt/core.h>
+
+#include "broker/claims/listing.h"
+#include "common/base/text.h"
+
+namespace baton::broker {
+namespace {
+
+constexpr std::size_t holds_ended_per_turn = 2000;
+
+}  // namespace
+
+Claims::Claims(const Limits& limits, Sessions& sessions, GroupState& group, Journal& journal, Tally& tally,
+               Output& output, WallClock wall_clock, std::set<wire::SessionId> awaited, GroupTime now)
+    : sessions_(sessions),
+      tally_(tally),
+      output_(output),
+      tokens_(group, journal, std::move(wall_clock)),
+      watches_(limits, sessions, table_),
+      nesting_(sessions, table_),
+      store_(table_, sessions, journal, watches_),
+      deadlocks_(table_, sessions),
+      notices_(sessions, group, deadlocks_),
+      recovery_(std::move(awaited), group, journal, table_, notices_, output, now),
+      waits_(table_, sessions, store_, notices_, deadlocks_),
+      endings_(store_, waits_, journal, tally),
+      admission_(limits, table_, sessions, store_, journal, recovery_),
+      grants_(sessions, store_, tokens_, recovery_, group),
+      acquisitions_(table_, sessions, store_, admission_, waits_, notices_, deadlocks_, grants_, endings_,
+                    tally),
+      holds_(table_, sessions, store_, admission_, grants_, tokens_, endings_),
+      conditions_(store_, admission_, waits_, acquisitions_, endings_),
+      reattachment_(table_, sessions, store_, admission_, waits_, acquisitions_, grants_, endings_, recovery_,
+                    tokens_, group) {}
+
+void Claims::end_waits(Session& session, GroupTime now) {
+  while (!session.claims.waits().empty())
+    endings_.end(*session.claims.waits().back(), Ending::session_ended, now);
+}
+
+void Claims::stop_renewals(Claim& detached) {
+  detached.details->evicted = true;
+  store_.save(detached);
+}
+
+bool Claims::end_some_holds(Session& session, GroupTime now) {
+  BATON_INVARIANT(session.phase() == Phase::closed);
+  reattachment_.forget(session.id());
+  watches_.remove_all(session.id());
+  for (std::size_t count = 0; count < holds_ended_per_turn && !session.claims.empty(); ++count)
+    endings_.end(session.claims.any(), Ending::session_ended, now);
+  return session.claims.empty();
+}
+
+void Claims::advance(GroupTime now) {
+  recovery_.end_if_due(now);
+  notices_.send_due(now, recovery_.is_running());
+  settle(now);
+}
+
+void Claims::settle(GroupTime now) {
+  if (recovery_.is_running()) return;
+  while (Claim* hold = store_.overdue(now)) end_overdue(*hold, now);
+  if (deadlocks_.deadline() <= now) break_deadlocks(now);
+  acquisitions_.grant_all(now);
+  watches_.publish(now);
+}
+
+GroupTime Claims::deadline() const {
+  if (recovery_.is_running()) return std::min(notices_.deadline(), recovery_.deadline());
+  return std::min({notices_.deadline(), store_.first_end(), deadlocks_.deadline()});
+}
+
+void Claims::end_overdue(Claim& hold, GroupTime now) {
+  if (Session* session = sessions_.find(hold.session))
+    sessions_.send(*session, Commit::plain, wire::Lost{hold.id});
+  output_.say_of_client(Severity::debug,
+                        fmt::format("time is up for token {} on {}", hold.token, quoted(hold.entry->name)));
+  // A hold with neither session nor handle was only staying for its minimum, which is no incident.
+  if (hold.session != 0 || hold.details->handle)
+    tally_.note(Incident::ttl_expired, now, label_of(hold, sessions_), hold.entry->name);
+  endings_.end(hold, Ending::time_up, now);
+}
+
+void Claims::break_deadlocks(GroupTime now) {
+  for (const Deadlock& deadlock : deadlocks_.search()) {
+    Session& session = sessions_.at(deadlock.session);
+    Claim& wait = *session.claims.find(deadlock.id);
+    output_.say_of_client(Severity::warning, deadlock.description);
+    tally_.note(Incident::deadlock, now, session.record().label, wait.entry->name, deadlock.description);
+    const std::string cure = ". Release what you hold, and take locks in one order, or all at once";
+    acquisitions_.refuse(session, wait, {wire::Code::deadlock, deadlock.description + cure}, now);
+  }
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,125 @@
+#pragma once
+
+#include "broker/claims/conditions.h"
+#include "broker/claims/holds.h"
+#include "broker/claims/nesting.h"
+#include "broker/claims/reattachment.h"
+
+namespace baton::broker {
+
+// All the holds and waits of one epoch. It builds the classes of this folder, hands each request to the right
+// one, and runs them in order when time passes.
+class Claims {
+ public:
+  // `awaited` are the sessions that must attach or end before anything is granted.
+  Claims(const Limits& limits, Sessions& sessions, GroupState& group, Journal& journal, Tally& tally,
+         Output& output, WallClock wall_clock, std::set<wire::SessionId> awaited, GroupTime now);
+
+  void inherit(const ClaimRecord& record, GroupTime now) { reattachment_.inherit(record, now); }
+
+  // One for each request about the session's own claims.
+  void apply(Session& session, const wire::Acquire& request, GroupTime now) {
+    acquisitions_.acquire(session, request, now);
+  }
+  void apply(Session& session, const wire::Release& request, GroupTime now) {
+    holds_.release(session, request, now);
+  }
+  void apply(Session& session, const wire::ReleaseDetached& request, GroupTime now) {
+    holds_.release(session, request, now);
+  }
+  void apply(Session& session, const wire::Cancel& request, GroupTime now) {
+    holds_.cancel(session, request, now);
+  }
+  void apply(Session& session, const wire::Renew& request, GroupTime now) {
+    holds_.renew(session, request, now);
+  }
+  void apply(Session& session, const wire::RenewDetached& request, GroupTime now) {
+    holds_.renew(session, request, now);
+  }
+  void apply(Session& session, const wire::Convert& request, GroupTime /*now*/) {
+    holds_.convert(session, request);
+  }
+  void apply(Session& session, const wire::Raise& request, GroupTime /*now*/) {
+    holds_.raise_token(session, request);
+  }
+  void apply(Session& session, const wire::Sleep& request, GroupTime now) {
+    conditions_.sleep(session, request, now);
+  }
+  void apply(Session& session, const wire::Wake& request, GroupTime now) {
+    conditions_.wake(session, request, now);
+  }
+  void apply(Session& session, const wire::Notify& request, GroupTime now) {
+    conditions_.notify(session, request, now);
+  }
+  void apply(Session& session, const wire::Watch& request, GroupTime /*now*/) {
+    watches_.add(session, request);
+  }
+  void apply(Session& session, const wire::Unwatch& request, GroupTime /*now*/) {
+    watches_.remove(session.id(), request.id);
+  }
+  void apply(Session& session, const wire::Nest& request, GroupTime /*now*/) {
+    nesting_.add(session.id(), request);
+  }
+  void apply(Session& session, const wire::ListHold& listed, GroupTime now) {
+    reattachment_.list(session, listed, now);
+  }
+  void apply(Session& session, wire::ListWait& listed, GroupTime /*now*/) {
+    reattachment_.list(session, std::move(listed));
+  }
+  void apply(Session& session, const wire::Attach& /*request*/, GroupTime now) {
+    reattachment_.attach(session, now);
+  }
+
+  void set_presence(Session& session, Standing standing, GroupTime now) {
+    waits_.set_presence(session, standing, now);
+  }
+  void end_waits(Session& session, GroupTime now);
+  void stop_renewals(Claim& detached);
+
+  // Ends some of a closed session's holds, and returns whether that was all. Ending a million at once would
+  // stall the broker for long enough to look like a crash.
+  bool end_some_holds(Session& session, GroupTime now);
+
+  // Call this after every change. It ends the holds whose time is up, and grants all that can be granted.
+  void settle(GroupTime now);
+
+  // Call this when time has passed. It does the same, after the timers that no request depends on.
+  void advance(GroupTime now);
+  [[nodiscard]] GroupTime deadline() const;
+
+  [[nodiscard]] const LockTable& table() const { return table_; }
+  [[nodiscard]] const ClaimStore& store() const { return store_; }
+  [[nodiscard]] const Recovery& recovery() const { return recovery_; }
+  [[nodiscard]] const Nesting& nesting() const { return nesting_; }
+  Recovery& recovery() { return recovery_; }
+  Nesting& nesting() { return nesting_; }
+  Watches& watches() { return watches_; }
+
+ private:
+  void end_overdue(Claim& hold, GroupTime now);
+  void break_deadlocks(GroupTime now);
+
+  Sessions& sessions_;
+  Tally& tally_;
+  Output& output_;
+
+  // Each of these uses only those above it.
+  LockTable table_;
+  Tokens tokens_;
+  Watches watches_;
+  Nesting nesting_;
+  ClaimStore store_;
+  DeadlockDetector deadlocks_;
+  WaitNotices notices_;
+  Recovery recovery_;
+  Waits waits_;
+  Endings endings_;
+  Admission admission_;
+  Grants grants_;
+  Acquisitions acquisitions_;
+  Holds holds_;
+  Conditions conditions_;
+  Reattachment reattachment_;
+};
+
+}  // namespace baton::broker

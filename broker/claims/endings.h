@@ -1,0 +1,39 @@
+#pragma once
+
+#include "broker/claims/waits.h"
+#include "broker/tally/tally.h"
+
+namespace baton::broker {
+
+enum class Ending : std::uint8_t {
+  released,       // Its client let go.
+  cancelled,      // Its client no longer wanted it, and never used the grant if there was one.
+  given_up,       // Its client counted it as lost, perhaps in the middle of its work.
+  time_up,        // Its TTL, or the rest of its minimum, ran out.
+  session_ended,  // Its session expired, left or was evicted.
+  unlisted,       // Its client did not list it in a new epoch.
+  orphaned,       // A new epoch found it on disk without its session.
+  relisted,       // Its client's list replaces it.
+  refused,        // It is a try that found the lock busy, or a wait that would deadlock.
+};
+
+// The one way in which a hold or a wait ends.
+class Endings {
+ public:
+  Endings(ClaimStore& store, Waits& waits, Journal& journal, Tally& tally)
+      : store_(store), waits_(waits), journal_(journal), tally_(tally) {}
+
+  // The claim must not be used afterwards. A wait for several names ends as a whole.
+  void end(Claim& claim, Ending reason, GroupTime now);
+
+ private:
+  void stay_for_minimum(Claim& hold, GroupTime until);
+  void remove(Claim& claim, Commit commit, GroupTime now);
+
+  ClaimStore& store_;
+  Waits& waits_;
+  Journal& journal_;
+  Tally& tally_;
+};
+
+}  // namespace baton::broker

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "broker/claims/claim_store.h"
+#include "broker/claims/recovery.h"
+#include "broker/claims/tokens.h"
+
+namespace baton::broker {
+
+// Turns a claim whose turn has come into a hold: gives it a token, starts its TTL and tells its client.
+class Grants {
+ public:
+  Grants(Sessions& sessions, ClaimStore& store, Tokens& tokens, const Recovery& recovery,
+         const GroupState& group)
+      : sessions_(sessions), store_(store), tokens_(tokens), recovery_(recovery), group_(group) {}
+
+  [[nodiscard]] bool are_possible() const { return !recovery_.is_running() && tokens_.available(); }
+
+  // The table must already count the claim and its siblings as holders.
+  void grant(Session& session, Claim& claim, GroupTime now);
+
+  // For holds that an earlier epoch granted and stored, but whose client never heard of it.
+  void grant_again(Session& session, wire::Id id, const std::vector<Claim*>& holds, GroupTime now);
+
+ private:
+  void start_hold(Session& session, Claim& hold, GroupTime now);
+  void tell(Session& session, wire::Id id, const Claim& hold, GroupTime now);
+
+  Sessions& sessions_;
+  ClaimStore& store_;
+  Tokens& tokens_;
+  const Recovery& recovery_;
+  const GroupState& group_;
+};
+
+}  // namespace baton::broker

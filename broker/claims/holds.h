@@ -1,0 +1,44 @@
+#pragma once
+
+#include "broker/claims/admission.h"
+#include "broker/claims/endings.h"
+#include "broker/claims/grants.h"
+
+namespace baton::broker {
+
+// What a client can do with a claim that it has: release, renew and change it.
+class Holds {
+ public:
+  Holds(LockTable& table, Sessions& sessions, ClaimStore& store, const Admission& admission,
+        const Grants& grants, Tokens& tokens, Endings& endings)
+      : table_(table),
+        sessions_(sessions),
+        store_(store),
+        admission_(admission),
+        grants_(grants),
+        tokens_(tokens),
+        endings_(endings) {}
+
+  void release(Session& session, const wire::Release& request, GroupTime now);
+  void release(Session& session, const wire::ReleaseDetached& request, GroupTime now);
+  void cancel(Session& session, const wire::Cancel& request, GroupTime now);
+  void renew(Session& session, const wire::Renew& request, GroupTime now);
+  void renew(Session& session, const wire::RenewDetached& request, GroupTime now);
+  void convert(Session& session, const wire::Convert& request);
+  void raise_token(Session& session, const wire::Raise& request);
+
+ private:
+  void end(Session& session, wire::Id call, Claim* claim, Ending reason, GroupTime now);
+  void extend(Session& session, wire::Id call, Claim* hold, Duration ttl, GroupTime now);
+  void answer_not_held(Session& session, wire::Id call);
+
+  LockTable& table_;
+  Sessions& sessions_;
+  ClaimStore& store_;
+  const Admission& admission_;
+  const Grants& grants_;
+  Tokens& tokens_;
+  Endings& endings_;
+};
+
+}  // namespace baton::broker

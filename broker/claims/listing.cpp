@@ -1,0 +1,82 @@
+#include "broker/claims/listing.h"
+
+#include <algorithm>
+
+namespace baton::broker {
+namespace {
+
+constexpr std::size_t claims_per_page = 2000;
+
+}  // namespace
+
+std::string_view label_of(const Claim& claim, const Sessions& sessions) {
+  if (claim.session != 0) return sessions.at(claim.session).record().label;
+  return claim.details ? std::string_view(claim.details->label) : std::string_view();
+}
+
+wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, GroupTime now) {
+  wire::ClaimRow row{.label = std::string(label_of(claim, sessions)),
+                     .session = claim.session,
+                     .age = std::max(now - claim.since, Duration{}),
+                     .token = claim.token,
+                     .away = !claim.holding() && claim.standing != Standing::waiting,
+                     .shared = claim.kind.mode == Mode::shared,
+                     .limit = claim.kind.limit};
+  if (claim.details) row.value = claim.details->value;
+  if (claim.ends() != group_never) row.ttl_left = std::max(claim.ends() - now, Duration(1));
+  return row;
+}
+
+std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor,
+                        const std::function<void(const Entry&)>& visit) {
+  std::size_t seen = 0;
+  for (; cursor < LockTable::slice_count && seen < claims_per_page; ++cursor) {
+    table.for_each_entry(cursor, [&](const Entry& entry) {
+      seen += std::max<std::size_t>(1, entry.holders + (entry.waiters ? entry.waiters->queue.size() : 0));
+      visit(entry);
+    });
+  }
+  return cursor < LockTable::slice_count ? cursor : 0;
+}
+
+// Two holders can stand after a recovery if one's list was slow. The greater token shows which is over.
+bool is_held_by(const LockTable& table, const std::string& name, wire::Token token) {
+  const Entry* entry = table.find(name);
+  if (entry == nullptr) return false;
+  const std::vector<Claim*> holders = holders_of(*entry);
+  const auto hold =
+      std::find_if(holders.begin(), holders.end(), [token](const Claim* one) { return one->token == token; });
+  return hold != holders.end() && !(*hold)->ending &&
+         std::none_of(holders.begin(), holders.end(), [&](const Claim* other) {
+           return other->token > token && conflicts(other->kind, (*hold)->kind);
+         });
+}
+
+wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const Nesting& nesting,
+                         const wire::List& query, GroupTime now) {
+  wire::Listing page{.call = query.call};
+  const bool is_sequel = query.exact && query.cursor != 0;
+  const GroupTime from =
+      is_sequel ? GroupTime(Duration(static_cast<Duration::rep>(query.cursor))) : GroupTime::min();
+  const auto add = [&](const Entry& entry) {
+    if (!entry.name.starts_with(query.prefix)) return;
+    wire::LockRow row{entry.name};
+    std::vector<Claim*> claims = is_sequel ? std::vector<Claim*>{} : holders_of(entry);
+    if (const auto next = append_waits(entry, from, claims_per_page, claims))
+      row.more = static_cast<std::uint64_t>(next->time_since_epoch().count());
+    row.claims.reserve(claims.size());
+    for (const Claim* claim : claims) {
+      if (!claim->ending)
+        row.claims.emplace_back(row_of(*claim, sessions, now)).cycle = nesting.cycle_of(*claim);
+    }
+    if (!row.claims.empty()) page.locks.push_back(std::move(row));
+  };
+  if (query.exact) {
+    if (const Entry* entry = table.find(query.prefix)) add(*entry);
+    return page;
+  }
+  page.cursor = walk_page(table, query.cursor, add);
+  return page;
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,134 @@
+#include "broker/claims/reattachment.h"
+
+#include <algorithm>
+
+#include "broker/claims/rank.h"
+
+namespace baton::broker {
+
+void Reattachment::inherit(const ClaimRecord& record, GroupTime now) {
+  store_.reserve_key(record.key);
+  Session* session = sessions_.find(record.session);
+  if (session == nullptr && !record.stored) return;
+  Claim& claim = store_.recreate(session, record);
+  claim.inherited = session != nullptr;
+  // A wait counts as away until its client has listed it, so that it is not granted.
+  if (record.token == 0 && session != nullptr)
+    return waits_.enqueue(*session, claim, record.terms.name, Standing::away, record.since);
+  table_.restore_hold(claim, record.terms.name);
+  if (record.ends != GroupTime{}) store_.set_end(claim, record.ends);
+  if (claim.session != record.session) endings_.end(claim, Ending::orphaned, now);
+}
+
+void Reattachment::list(Session& session, const wire::ListHold& listed, GroupTime now) {
+  Claim* hold = session.claims.find(listed.id);
+  if (hold != nullptr && !hold->holding()) endings_.end(*std::exchange(hold, nullptr), Ending::relisted, now);
+  if (hold != nullptr) {
+    reconcile(*hold, listed);
+  } else if (may_restore(session, listed)) {
+    hold = &restore(session, listed);
+  } else {
+    return sessions_.send(session, Commit::plain, wire::Lost{listed.id});
+  }
+  hold->inherited = false;
+  reconcile_ttl(*hold, listed.ttl_left, now);
+  store_.save(*hold);
+}
+
+// Outside a recovery the table is whole, so a hold that it lacks has ended, and the lock may have passed on
+// while the list was on its way. The same goes for a hold that would have been stored.
+bool Reattachment::may_restore(const Session& session, const wire::ListHold& listed) const {
+  return recovery_.is_running() && session.is_inherited() && tokens_.is_from_earlier_epoch(listed.token) &&
+         !problem_with_terms(listed.terms) && !listed.terms.handle && listed.terms.min_hold == Duration{} &&
+         session.claims.size() < limits::claims_per_session;
+}
+
+Claim& Reattachment::restore(Session& session, const wire::ListHold& listed) {
+  Claim& hold = store_.create(session, listed.id, listed.terms);
+  hold.token = listed.token;
+  hold.since = session.clock.time_of(listed.since);
+  table_.restore_hold(hold, listed.terms.name);
+  return hold;
+}
+
+// The mirror may have missed a change of mode or token, or have one whose news never reached the client.
+void Reattachment::reconcile(Claim& hold, const wire::ListHold& listed) {
+  if (tokens_.is_from_earlier_epoch(listed.token)) hold.token = listed.token;
+  if (hold.kind.mode == Mode::permit) return;
+  const bool may_be_exclusive = recovery_.is_running() || hold.kind.mode == Mode::exclusive;
+  table_.set_kind(hold, {may_be_exclusive && !listed.terms.shared ? Mode::exclusive : Mode::shared});
+}
+
+// Of the mirror's end and the client's, the later one wins.
+void Reattachment::reconcile_ttl(Claim& hold, Duration ttl_left, GroupTime now) {
+  if (ttl_left <= Duration{}) return store_.set_end(hold, group_never);
+  const GroupTime ends = now + std::min(ttl_left, 2 * limits::longest_ttl);
+  if (hold.ends() == group_never || hold.ends() < ends) store_.set_end(hold, ends);
+}
+
+// Listed waits are kept until the Attach, which may never come, so they are bounded here too.
+void Reattachment::list(Session& session, wire::ListWait&& listed) {
+  const std::size_t names = 1 + listed.also.size();
+  ListedWaits& own = listed_[session.id()];
+  auto refusal = refusal_for(wire::Code::invalid, problem_with_terms(listed.terms, listed.also));
+  if (!refusal) refusal = admission_.refusal_of_count(own.names + names, listed_names_ + names);
+  if (refusal) return sessions_.send(session, Commit::plain, denial(listed.id, std::move(*refusal)));
+  own.names += names;
+  listed_names_ += names;
+  own.waits.push_back(std::move(listed));
+}
+
+std::vector<wire::ListWait> Reattachment::take_listed_waits(wire::SessionId session) {
+  const auto own = listed_.extract(session);
+  if (own.empty()) return {};
+  listed_names_ -= own.mapped().names;
+  return std::move(own.mapped().waits);
+}
+
+void Reattachment::attach(Session& session, GroupTime now) {
+  session.enter(Phase::attached);
+  waits_.set_presence(session, Standing::waiting, now);
+  for (const wire::ListWait& listed : take_listed_waits(session.id())) resume(session, listed, now);
+  std::vector<Claim*> unlisted;
+  session.claims.for_each([&unlisted](Claim& claim) {
+    if (claim.inherited) unlisted.push_back(&claim);
+  });
+  for (Claim* claim : unlisted) endings_.end(*claim, Ending::unlisted, now);
+  recovery_.account_for(session.id(), now);
+}
+
+// What the table already has for a listed wait: the same waits, or the holds that they became.
+std::vector<Claim*> Reattachment::claims_behind(const Session& session, const wire::ListWait& listed) const {
+  std::vector<Claim*> known;
+  for (std::size_t part = 0; part <= listed.also.size(); ++part) {
+    Claim* claim = session.claims.find(listed.id + part);
+    if (claim != nullptr && claim->inherited) known.push_back(claim);
+  }
+  // A detached wait follows its client to a newer session, but never back to an older one whose list was
+  // slow.
+  Claim* detached = store_.find(listed.terms.handle);
+  if (detached != nullptr && detached->session <= session.id() && known.empty()) known.push_back(detached);
+  return known;
+}
+
+// A rank is exact, while an age is only as good as the network.
+GroupTime Reattachment::listed_arrival(const Session& session, const wire::ListWait& listed) const {
+  const std::optional<GroupTime> by_rank = arrival_of(listed.rank, group_.record());
+  if (by_rank && *by_rank <= session.clock.heard() + std::chrono::seconds(1)) return *by_rank;
+  return session.clock.time_of(listed.since);
+}
+
+void Reattachment::resume(Session& session, const wire::ListWait& listed, GroupTime now) {
+  const std::vector<Claim*> known = claims_behind(session, listed);
+  const bool was_granted = known.size() > listed.also.size() && std::ranges::all_of(known, &Claim::stored);
+  // Granting an evicted hold again would restart the TTL that the eviction is letting run out.
+  if (was_granted && known.front()->details->evicted)
+    return sessions_.send(session, Commit::plain, wire::Denied{listed.id, wire::Code::not_held});
+  if (was_granted) return grants_.grant_again(session, listed.id, known, now);
+  const bool has_place = !known.empty() && !known.front()->holding();
+  const GroupTime arrival = has_place ? known.front()->since : listed_arrival(session, listed);
+  for (Claim* claim : known) endings_.end(*claim, Ending::relisted, now);
+  acquisitions_.acquire_as_of(arrival, session, {listed.id, listed.terms, listed.once, listed.also}, now);
+}
+
+}  // namespace baton::broker

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <set>
+
+#include "broker/claims/wait_notices.h"
+
+namespace baton::broker {
+
+// The start of an epoch, while some client may hold a lock that the table lacks. Until it is over, nothing is
+// granted, no TTL ends and no check is answered.
+class Recovery {
+ public:
+  // `awaited` are the sessions whose holds may be missing.
+  Recovery(std::set<wire::SessionId> awaited, GroupState& group, const Journal& journal,
+           const LockTable& table, WaitNotices& notices, Output& output, GroupTime now);
+
+  [[nodiscard]] bool is_running() const { return running_; }
+
+  // The log says how long it took from this moment.
+  void clients_admitted(GroupTime now) { started_ = now; }
+
+  // Call this once a session has attached, or its end has committed.
+  void account_for(wire::SessionId session, GroupTime now);
+  void end_if_due(GroupTime now);
+  [[nodiscard]] GroupTime deadline() const;
+
+  void describe(const Sessions& sessions, GroupTime now, std::vector<std::string>& notes) const;
+
+ private:
+  std::set<wire::SessionId> awaited_;
+  GroupState& group_;
+  const Journal& journal_;
+  const LockTable& table_;
+  WaitNotices& notices_;
+  Output& output_;
+  bool running_;
+  GroupTime started_;
+};
+
+}  // namespace baton::broker

@@ -1,0 +1,33 @@
+#include "broker/sessions/event_stream.h"
+
+#include "common/base/invariant.h"
+
+namespace baton::broker {
+namespace {
+
+std::size_t memory_of(const wire::Event& event) {
+  std::size_t bytes = sizeof event;
+  if (const auto* denied = std::get_if<wire::Denied>(&event)) return bytes + denied->text.size();
+  if (const auto* done = std::get_if<wire::Done>(&event)) return bytes + done->text.size();
+  if (const auto* watched = std::get_if<wire::Holders>(&event)) {
+    for (const wire::ClaimRow& row : watched->holders)
+      bytes += sizeof row + row.label.size() + row.value.size();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void EventStream::reserve(const wire::Event& event) { bytes_ += memory_of(event); }
+
+void EventStream::acknowledge(std::uint64_t number, GroupTime now) {
+  for (const wire::Event& event : outbox_.up_to(number)) {
+    const std::size_t freed = memory_of(event);
+    BATON_INVARIANT(freed <= bytes_);
+    bytes_ -= freed;
+  }
+  outbox_.acknowledge(number, now);
+  if (bytes_ == 0) backlog_noted_ = false;
+}
+
+}  // namespace baton::broker

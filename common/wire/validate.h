@@ -1,0 +1,21 @@
+// The checks that a client and a broker both make.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/wire/messages.h"
+
+namespace baton {
+
+// What is wrong and how to mend it, or nothing if all is well.
+using Problem = std::optional<std::string>;
+
+Problem problem_with_name(std::string_view name);
+Problem problem_with_ttl(Duration ttl, std::string_view what = "TTL");
+Problem problem_with_terms(const wire::Terms& terms, const std::vector<std::string>& also = {});
+std::string limit_mismatch(std::string_view name, std::uint32_t in_use, std::uint32_t asked);
+Problem problem_with_session(Duration timeout, std::string_view label);
+
+}  // namespace baton
