@@ -1,43 +1,47 @@
 add_library(baton_client_core STATIC
   core/calls.cpp
   core/claim.cpp
-  core/claims.cpp
-  core/claims_change.cpp
-  core/claims_hold.cpp
-  core/claims_wait.cpp
+  core/claim_table.cpp
   core/context.cpp
-  core/farewells.cpp
+  core/ended_sessions.cpp
   core/group_check.cpp
   core/group_core.cpp
+  core/holds.cpp
   core/locator.cpp
+  core/reentry.cpp
+  core/session.cpp
+  core/waits.cpp
+  core/watches.cpp
+  core/zmtp.cpp
   core/majority/ballot_hold.cpp
   core/majority/ballot_vote.cpp
   core/majority/majority_core.cpp
-  core/majority/voters.cpp
-  core/session.cpp
-  core/watches.cpp
-  core/zmtp.cpp)
+  core/majority/voters.cpp)
 target_include_directories(baton_client_core PUBLIC include)
 target_link_libraries(baton_client_core PUBLIC baton_wire)
 
 add_library(baton_client_static STATIC
+  runtime/blocked_callers.cpp
+  runtime/callback_thread.cpp
+  runtime/curve_connection.cpp
+  runtime/engine.cpp
+  runtime/links.cpp
+  runtime/logger.cpp
+  runtime/plain_connection.cpp
+  runtime/reactor.cpp
+  runtime/timer_alarm.cpp
+  runtime/wakeups.cpp
+  runtime/worker.cpp
+  src/acquiring.cpp
   src/arguments.cpp
   src/brokers.cpp
   src/client.cpp
-  src/curve_connection.cpp
-  src/engine.cpp
-  src/engine_async.cpp
   src/engine_slot.cpp
-  src/keeper_alarm.cpp
-  src/links.cpp
   src/lock.cpp
-  src/logger.cpp
   src/options.cpp
-  src/plain_connection.cpp
+  src/queries.cpp
   src/testing.cpp
-  src/wakeups.cpp
-  src/watch.cpp
-  src/worker.cpp)
+  src/watch.cpp)
 target_include_directories(baton_client_static PUBLIC include)
 target_compile_features(baton_client_static PUBLIC cxx_std_20)
 target_link_libraries(baton_client_static PRIVATE baton_client_core baton_sockets)

@@ -34,7 +34,7 @@ void Calls::query(Id call, wire::ClientFrame query, std::optional<Link> to) {
 }
 
 void Calls::connect(Id call) {
-  if (session_.is_open()) return context_.succeed(call, session_.id());
+  if (session_.is_open()) return context_.output.outcomes.push_back({.call = call, .session = session_.id()});
   add(call, {});
   session_.want();
 }
@@ -45,8 +45,14 @@ void Calls::persist(Id call) {
   deadlines_.set(call, persistent.give_up_at, never);
 }
 
+void Calls::give_back(const Secret& handle) {
+  const Id call = context_.next_id();
+  request(call, wire::ReleaseDetached{handle, call, true});
+  persist(call);
+}
+
 void Calls::receive(const wire::Done& done) {
-  Outcome outcome{done.call, std::nullopt, done.count};
+  Outcome outcome{.call = done.call, .count = done.count};
   const auto call = calls_.find(done.call);
   if (call == calls_.end()) return;
   // The first attempt may have freed the hold, and only its answer been lost.
@@ -68,7 +74,7 @@ void Calls::receive(Link link, Id call, wire::BrokerFrame reply) {
     }
     outcome.error = error_for(refused->code, refused->text);
   } else if (const auto* answer = std::get_if<wire::Answer>(&reply)) {
-    outcome.number = answer->yes ? 1 : 0;
+    outcome.yes = answer->yes;
   } else if (query.reports.empty()) {
     outcome.replies.push_back(std::move(reply));
   } else {
@@ -90,7 +96,7 @@ void Calls::epoch_began() {
   for (const Id id : ids()) {
     Call& call = calls_.at(id);
     if (call.message.index() == 0) {
-      finish({id, std::nullopt, session_.id()});
+      finish({.call = id, .session = session_.id()});
     } else if (is<wire::Evict>(call.message) && call.sent) {
       // A second one could hit the next holder.
       finish({id, Error(ErrorCode::unavailable,

@@ -28,6 +28,9 @@ class Calls {
   // Makes it a clean-up that nobody waits for: it has no outcome, and is repeated for as long as it takes.
   void persist(Id call);
 
+  // Releases a detached hold that nobody has been told of. That must outlast the session, as the hold does.
+  void give_back(const Secret& handle);
+
   void receive(const wire::Done& done);
   void receive(Link link, Id call, wire::BrokerFrame reply);
 

@@ -7,7 +7,7 @@
 namespace baton::client {
 
 // An acquire, as its caller asked for it.
-struct Wish {
+struct ClaimSpec {
   wire::Terms terms;  // Without a handle: the core makes one if `detached`.
   std::string owner;  // Empty for no re-entry.
   bool detached = false;
@@ -15,7 +15,6 @@ struct Wish {
   Duration poll{};
   double jitter = 0;
   std::vector<std::string> also;  // More names, all or none.
-  bool only_reenter = false;      // If the owner does not hold it, the outcome has token 0.
 
   [[nodiscard]] bool tries_once() const { return timeout && *timeout <= Duration{}; }
   [[nodiscard]] bool queues() const { return !tries_once() && poll == Duration{}; }
@@ -29,13 +28,13 @@ struct Wish {
 
 std::minstd_rand seeded_by(const Secret& secret);
 
-Error busy_error(const Wish& wish);
-Error timeout_error(const Wish& wish);
-Error cancelled_error(const Wish& wish);
-Error lost_error(const Wish& wish);
+Error busy_error(const ClaimSpec& spec);
+Error timeout_error(const ClaimSpec& spec);
+Error cancelled_error(const ClaimSpec& spec);
+Error lost_error(const ClaimSpec& spec);
 Error closed_error();
-Error outdated_error(const Wish& wish);
-std::optional<Error> reentry_error(const Wish& held, const Wish& asked);
+Error outdated_error(const ClaimSpec& spec);
+Error released_error();
 
 // A wait, or the hold that it became. Its id is that of the call that began it.
 struct Claim {
@@ -50,7 +49,7 @@ struct Claim {
   enum class Answer : std::uint8_t { none, busy, recovering };
 
   Id id = 0;
-  Wish wish;
+  ClaimSpec spec;
   State state = State::asked;
   Time since;  // When it was asked for, or once held, granted.
   Time timer = never;
@@ -68,10 +67,7 @@ struct Claim {
   wire::Token token = 0;
   Ttl ttl;
   Id converted_by = 0;
-  std::vector<Id> reentries;
-  bool first_entry_released = false;
 
-  [[nodiscard]] std::size_t entries() const { return reentries.size() + (first_entry_released ? 0 : 1); }
   [[nodiscard]] bool waiting() const { return state == State::asked || state == State::resting; }
 };
 

@@ -34,10 +34,16 @@ struct Config {
 struct Outcome {
   Id call = 0;
   std::optional<Error> error;
-  std::uint64_t number = 0;  // A token, a count, a session, or 1 for yes.
-  Secret handle;
-  bool young = false;                      // Of the broker that granted.
-  bool gave_up = false;                    // Of a sleep that timed out or was cancelled.
+
+  // Of an acquire, a sleep or a change of mode.
+  wire::Token token = 0;
+  Secret handle;         // If the hold is detached.
+  bool young = false;    // The broker that granted may have forgotten a hold.
+  bool gave_up = false;  // The sleep timed out or was cancelled.
+
+  bool yes = false;                        // Of a check.
+  std::uint64_t count = 0;                 // Of an eviction: the number of holders.
+  wire::SessionId session = 0;             // Of a connect.
   std::vector<wire::BrokerFrame> replies;  // A page of a listing, or a report for each link.
 };
 
@@ -55,7 +61,7 @@ struct Output {
   std::vector<LogLine> log;
 };
 
-// What the parts of the core share.
+// The settings, the time of this turn, the output and the source of ids, which every part of one core needs.
 struct Context {
   Config config;
   Time now;
@@ -73,7 +79,8 @@ struct Context {
   void log_loss(const std::string& name, std::string_view why);
 
   void fail(Id call, Error error) { output.outcomes.push_back({call, std::move(error)}); }
-  void succeed(Id call, std::uint64_t number = 0) { output.outcomes.push_back({call, std::nullopt, number}); }
+  void succeed(Id call) { output.outcomes.push_back({call}); }
+  void grant(Id call, wire::Token token) { output.outcomes.push_back({call, std::nullopt, token}); }
 };
 
 // The part of a duration that is sure to be left on the broker's clock too. Clocks may differ by 1%.

@@ -19,7 +19,7 @@ enum class Feature : std::uint8_t {
 
 // The whole client, less its sockets, threads and clock. The shell calls advance() with a fresh time, then
 // makes calls and reports frames, then calls flush() and carries out output(). A call returns an id, and
-// its Outcome comes later under that id.
+// its Outcome comes later under that id. GroupCore and MajorityCore get the holds, and Reentry wraps either.
 class Core {
  public:
   Core() = default;
@@ -32,14 +32,25 @@ class Core {
   [[nodiscard]] virtual Time deadline() const = 0;
   virtual Output& output() = 0;
 
-  // The id of a granted acquire goes on to name its entry, and those after it the entries of `wish.also`.
-  virtual Id acquire(Wish&& wish) = 0;
+  virtual Id next_id() = 0;
+
+  // The id of a granted acquire goes on to name its hold, and those after it the holds of `spec.also`.
+  virtual Id acquire(ClaimSpec&& spec) = 0;
   virtual void cancel(Id call) = 0;
-  virtual Id renew(Id entry, std::optional<Duration> ttl) = 0;
-  virtual Id release(Id entry) = 0;
-  virtual void release_unconfirmed(Id entry) = 0;
-  [[nodiscard]] virtual Duration remaining(Id entry) = 0;
-  [[nodiscard]] virtual bool is_lost(Id entry) = 0;
+  virtual Id renew(Id hold, std::optional<Duration> ttl) = 0;
+  virtual Id release(Id hold) = 0;
+  virtual void release_unconfirmed(Id hold) = 0;
+  [[nodiscard]] virtual Duration remaining(Id hold) = 0;
+  [[nodiscard]] virtual bool is_lost(Id hold) = 0;
+
+  // Both need a wait or a hold that has not ended. The spec has the present mode and TTL.
+  [[nodiscard]] virtual const ClaimSpec& spec_of(Id claim) = 0;
+  [[nodiscard]] virtual wire::Token token_of(Id hold) = 0;
+
+  // A majority throws for these three. A sleep ends the hold, and its outcome is that of a new acquire.
+  virtual Id convert(Id hold, bool shared) = 0;
+  virtual Id sleep(Id hold, const std::string& condition, std::optional<Duration> timeout) = 0;
+  virtual Id notify(Id hold, const std::string& condition, bool all) = 0;
 
   virtual Id connect() = 0;
   virtual Id check(const std::string& name, wire::Token token) = 0;

@@ -13,46 +13,52 @@ void GroupCore::advance(Time now) {
   context_.now = now;
   if (session_.is_open() && session_.lease_end() <= now)
     lose_session("no heartbeat was confirmed within the session timeout");
-  claims_.advance();
+  run_claim_timers();
   calls_.advance();
   watches_.advance();
   locator_.advance(session_.is_open(), session_.is_wanted());
 }
 
+void GroupCore::run_claim_timers() {
+  if (waits_.deadline() <= context_.now) waits_.give_up_unanswered();
+  while (Claim* claim = table_.first_due(context_.now))
+    claim->waiting() ? waits_.wake(*claim) : holds_.lose(*claim, "its TTL ran out");
+}
+
 void GroupCore::flush() {
   if (locator_.groups().has_conflict(context_.now)) refuse_new_work(locator_.groups().conflict());
-  claims_.flush();
+  waits_.give_up_unanswered();
   session_.flush();
   calls_.flush();
 }
 
 Time GroupCore::deadline() const {
-  return std::min(
-      {session_.deadline(), claims_.deadline(), calls_.deadline(), watches_.deadline(), locator_.deadline()});
+  return std::min({session_.deadline(), table_.deadline(), waits_.deadline(), calls_.deadline(),
+                   watches_.deadline(), locator_.deadline()});
 }
 
-Id GroupCore::acquire(Wish&& wish) {
+Id GroupCore::acquire(ClaimSpec&& spec) {
   const Id call = context_.next_id();
-  context_.last_id += wish.also.size();
-  claims_.acquire(call, std::move(wish));
+  context_.last_id += spec.also.size();
+  waits_.acquire(call, std::move(spec));
   return call;
 }
 
 void GroupCore::cancel(Id call) {
-  claims_.cancel(call);
+  waits_.cancel(call);
   watches_.cancel(call);
 }
 
 void GroupCore::close() {
   const Error closed = closed_error();
   watches_.fail_all(closed);
-  claims_.fail_waits(closed, true);
+  waits_.fail_all(closed, true);
   session_.flush();
   calls_.fail_all(closed, true);
   context_.config.logs = false;  // The rest is what its user asked for.
   if (session_.is_open()) lose_session({});
   session_.forget();
-  farewells_.leave_all();
+  ended_sessions_.leave_all();
 }
 
 void GroupCore::greeted(Link link) {
@@ -68,20 +74,20 @@ void GroupCore::garbled(Link link, const Error& error) {
     return;
   }
   if (context_.config.brokers.size() > 1) return;
-  claims_.fail_waits(error, false);
+  waits_.fail_all(error, false);
   calls_.fail_all(error, true);
 }
 
 void GroupCore::fail_everything(const Error& error) {
   watches_.fail_all(error);
-  claims_.fail_waits(error, true);
+  waits_.fail_all(error, true);
   calls_.fail_all(error, true);
   if (!session_.is_open()) session_.forget();
 }
 
 // The holds stay, and can be renewed and released. A status is how an operator finds the mistake.
 void GroupCore::refuse_new_work(const Error& error) {
-  claims_.fail_waits(error, true);
+  waits_.fail_all(error, true);
   calls_.fail_those_for_any_primary(error);
 }
 
@@ -102,10 +108,11 @@ void GroupCore::handle(Link /*link*/, const wire::Events& frame) {
     std::visit(Overloaded{[](std::monostate) {}, [this](const wire::Done& done) { calls_.receive(done); },
                           [this](const wire::Holders& holders) { watches_.receive(holders); },
                           [this](const wire::Denied& denied) {
-                            claims_.receive(denied);
+                            waits_.receive(denied);
                             watches_.receive(denied);
                           },
-                          [this](const auto& event) { claims_.receive(event); }},
+                          [this](const wire::Lost& lost) { holds_.receive(lost); },
+                          [this](const auto& event) { waits_.receive(event); }},
                frame.items[index]);
   }
 }
@@ -137,9 +144,9 @@ void GroupCore::handle(Link link, const wire::Refused& refused) {
   } else if (session_.is_opening(refused.call)) {
     // Waits that an earlier session had queued outlast a full broker or disk, as they would an outage.
     const Error error = error_for(refused.code, refused.text);
-    claims_.fail_waits(error, refused.code == Code::invalid);
+    waits_.fail_all(error, refused.code == Code::invalid);
     calls_.fail_all(error, false);
-    if (!claims_.has_waits() && watches_.empty()) session_.forget();
+    if (!table_.has_waits() && watches_.empty()) session_.forget();
   } else if (refused.call != 0) {
     calls_.receive(link, refused.call, refused);
   } else if (refused.code == Code::malformed || refused.code == Code::version ||
@@ -161,12 +168,19 @@ void GroupCore::handle(Link link, const wire::Report& report) {
 }
 
 void GroupCore::begin_epoch() {
-  claims_.advance();  // A hold that came with its TTL already over must not be listed.
+  run_claim_timers();  // A hold that came with its TTL already over must not be listed.
   // To leave such a hold out of the list would free it while its holder is still at work.
-  if (claims_.has_hold_newer_than(locator_.revision()))
+  if (table_.has_hold_newer_than(locator_.revision()))
     return lose_session("the broker is now an older release, which does not know the options of a hold");
   session_.begin_epoch(locator_.epoch());
-  claims_.list();
+  for (Claim* claim : table_.oldest_first()) {
+    if (claim->state == Claim::State::held) {
+      holds_.list(*claim);
+    } else if (claim->waiting()) {
+      waits_.list(*claim);
+    }
+  }
+  session_.send(wire::Attach{});
   if (context_.config.parent && locator_.revision() >= wire::Revision::release_0_2)
     session_.send(wire::Nest(*context_.config.parent));
   calls_.epoch_began();
@@ -178,7 +192,17 @@ void GroupCore::lose_session(std::string_view why) {
   context_.log(LogLevel::warning, fmt::format("lost session {} at {}: {}", id, locator_.addresses(), why));
   const Secret secret = session_.secret();
   session_.forget();
-  claims_.session_lost(id, secret, why);
+  // Every hold is lost, and every wait is made again in a new session.
+  std::size_t holds = 0;
+  std::vector<Id> waits;
+  for (Claim* claim : table_.oldest_first()) {
+    if (claim->state == Claim::State::held) holds_.lose(*claim, why);
+    if (claim->session == id) ++holds;
+    if (claim->state != Claim::State::asked) continue;
+    for (std::size_t part = 0; part <= claim->spec.also.size(); ++part) waits.push_back(claim->id + part);
+    waits_.ask(*claim);
+  }
+  ended_sessions_.add(id, secret, holds, waits);
   calls_.session_lost();
   if (!watches_.empty()) session_.want();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "client/core/claims.h"
 #include "client/core/core.h"
+#include "client/core/waits.h"
 #include "client/core/watches.h"
 
 namespace baton::client {
@@ -16,17 +16,21 @@ class GroupCore final : public Core {
   [[nodiscard]] Time deadline() const override;
   Output& output() override { return context_.output; }
 
-  Id acquire(Wish&& wish) override;
+  Id next_id() override { return context_.next_id(); }
+
+  Id acquire(ClaimSpec&& spec) override;
   void cancel(Id call) override;
-  Id renew(Id entry, std::optional<Duration> ttl) override {
-    return start([&](Id call) { claims_.renew(entry, call, ttl); });
+  Id renew(Id hold, std::optional<Duration> ttl) override {
+    return start([&](Id call) { holds_.renew(hold, call, ttl); });
   }
-  Id release(Id entry) override {
-    return start([&](Id call) { claims_.release(entry, call); });
+  Id release(Id hold) override {
+    return start([&](Id call) { holds_.release(hold, call); });
   }
-  void release_unconfirmed(Id entry) override { claims_.release(entry, 0); }
-  [[nodiscard]] Duration remaining(Id entry) override { return claims_.remaining(entry); }
-  [[nodiscard]] bool is_lost(Id entry) override { return claims_.is_lost(entry); }
+  void release_unconfirmed(Id hold) override { holds_.release(hold, 0); }
+  [[nodiscard]] Duration remaining(Id hold) override { return holds_.remaining(hold); }
+  [[nodiscard]] bool is_lost(Id hold) override { return holds_.is_lost(hold); }
+  [[nodiscard]] const ClaimSpec& spec_of(Id claim) override { return table_.find(claim)->spec; }
+  [[nodiscard]] wire::Token token_of(Id hold) override { return table_.find(hold)->token; }
 
   Id connect() override {
     return start([&](Id call) { calls_.connect(call); });
@@ -35,21 +39,21 @@ class GroupCore final : public Core {
   Id status() override { return query(wire::Status{}); }
   GroupCore& group_for(Feature /*feature*/) override { return *this; }
 
-  // The outcome of each has the hold's token.
-  Id convert(Id entry, bool shared) {
-    return start([&](Id call) { claims_.convert(entry, call, shared); });
+  Id convert(Id hold, bool shared) override {
+    return start([&](Id call) { holds_.convert(hold, call, shared); });
   }
-  Id raise(Id entry, wire::Token token) {
-    return start([&](Id call) { claims_.raise(entry, call, token); });
+  Id sleep(Id hold, const std::string& condition, std::optional<Duration> timeout) override {
+    return start([&](Id call) { waits_.sleep(hold, call, condition, timeout); });
+  }
+  Id notify(Id hold, const std::string& condition, bool all) override {
+    return start([&](Id call) { holds_.notify(hold, call, condition, all); });
   }
 
-  // Ends the entry. Its outcome is that of an acquire, whose id names the new one.
-  Id sleep(Id entry, const std::string& condition, std::optional<Duration> timeout) {
-    return start([&](Id call) { claims_.sleep(entry, call, condition, timeout); });
+  // Raises the hold's token, and so the group's counter.
+  Id raise(Id hold, wire::Token token) {
+    return start([&](Id call) { holds_.raise(hold, call, token); });
   }
-  Id notify(Id entry, const std::string& condition, bool all) {
-    return start([&](Id call) { claims_.notify(entry, call, condition, all); });
-  }
+  void give_back(const Secret& handle) { calls_.give_back(handle); }
 
   Watches& watches() { return watches_; }
 
@@ -69,11 +73,11 @@ class GroupCore final : public Core {
 
   // Whether a primary is known, and has answered lately whatever it was sent.
   [[nodiscard]] bool is_reachable() const { return locator_.is_answering(); }
-  [[nodiscard]] bool is_held_up(Id wait) { return claims_.outage_for(wait).has_value(); }
+  [[nodiscard]] bool is_held_up(Id wait) { return waits_.outage_for(wait).has_value(); }
   [[nodiscard]] const std::string& problem() const { return locator_.problem(); }
   [[nodiscard]] wire::Epoch epoch() const { return locator_.epoch(); }
 
-  void stop_waiting() override { claims_.fail_waits(closed_error(), true); }
+  void stop_waiting() override { waits_.fail_all(closed_error(), true); }
   [[nodiscard]] Time gives_back_until() const override { return calls_.gives_back_until(); }
   void close() override;
   [[nodiscard]] bool is_closed() const override { return calls_.empty() || !locator_.primary(); }
@@ -99,6 +103,7 @@ class GroupCore final : public Core {
   void handle(Link link, const wire::Refused& refused);
   void handle(Link link, const wire::Report& report);
   bool is_current(Link link, wire::Epoch epoch);
+  void run_claim_timers();
   void begin_epoch();
   void lose_session(std::string_view why);
   void fail_everything(const Error& error);
@@ -108,8 +113,10 @@ class GroupCore final : public Core {
   Locator locator_{context_};
   Session session_{context_, locator_};
   Calls calls_{context_, locator_, session_};
-  Farewells farewells_{context_, calls_};
-  Claims claims_{context_, locator_, session_, calls_, farewells_};
+  EndedSessions ended_sessions_{context_, calls_};
+  ClaimTable table_;
+  Holds holds_{context_, session_, calls_, ended_sessions_, table_};
+  Waits waits_{context_, locator_, session_, calls_, table_, holds_};
   Watches watches_{context_, session_};
 };
 

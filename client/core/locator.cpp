@@ -14,9 +14,6 @@ constexpr Duration reconnect_after = std::chrono::milliseconds(1500);
 // Greetings can come in runs. This is well below the silence at which a standby alerts its clients.
 constexpr Duration check_interval = std::chrono::milliseconds(100);
 
-// A primary that is silent for less may only be busy.
-constexpr Duration outage_silence = std::chrono::seconds(1);
-
 }  // namespace
 
 Locator::Locator(Context& context)

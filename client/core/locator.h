@@ -6,6 +6,9 @@
 
 namespace baton::client {
 
+// A primary that is silent for less may only be busy.
+inline constexpr Duration outage_silence = std::chrono::seconds(1);
+
 // Knows which broker is primary. While none answers, it asks them all, and renews silent connections.
 class Locator {
  public:

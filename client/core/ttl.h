@@ -51,11 +51,6 @@ class Ttl {
   Duration last_asked_{};
 };
 
-// What to renew a hold by when several Locks count on it. None of them may shorten its TTL, or give it one.
-inline std::optional<Duration> shared_ttl(Duration current, Duration asked) {
-  return current == Duration{} ? std::nullopt : std::optional(std::max(current, asked));
-}
-
 // Whether this error of a renewal is the broker's word that it has changed nothing.
 inline bool is_refusal(const Error& error) {
   const ErrorCode code = error.code();

@@ -3,7 +3,7 @@ find_package(pybind11 2.10 CONFIG REQUIRED)
 
 Python_add_library(baton_python MODULE WITH_SOABI
   native/job.cpp native/log.cpp native/module.cpp native/session.cpp)
-target_link_libraries(baton_python PRIVATE baton_client_static baton_net pybind11::headers)
+target_link_libraries(baton_python PRIVATE baton_client_static baton_client_core baton_net pybind11::headers)
 set_target_properties(baton_python PROPERTIES OUTPUT_NAME _native)
 baton_make_shareable(baton_python)
 # So that it cannot be mixed up with a libbaton that another module has loaded.

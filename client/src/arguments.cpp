@@ -25,36 +25,36 @@ std::optional<Duration> checked_ttl(std::optional<TimeSpan> ttl, std::string_vie
   return ttl->get();
 }
 
-client::Wish wish_for(std::string_view name, const AcquireOptions& options) {
-  client::Wish wish;
-  wish.terms.name = name;
-  if (options.ttl) wish.terms.ttl = checked_ttl(options.ttl).value_or(Duration{});
+client::ClaimSpec spec_for(std::string_view name, const AcquireOptions& options) {
+  client::ClaimSpec spec;
+  spec.terms.name = name;
+  if (options.ttl) spec.terms.ttl = checked_ttl(options.ttl).value_or(Duration{});
   if (options.min_hold && options.min_hold->get() != Duration{}) {
-    wish.terms.min_hold = checked_ttl(options.min_hold, "minimum hold").value_or(Duration{});
+    spec.terms.min_hold = checked_ttl(options.min_hold, "minimum hold").value_or(Duration{});
   }
   if (options.limit == 0U) refuse_if("a semaphore's limit must be at least 1");
-  wish.terms.shared = options.mode == Mode::shared;
-  wish.terms.limit = options.limit.value_or(0);
-  wish.terms.value = options.value;
-  refuse_if(problem_with_terms(wish.terms));
-  if (options.reentrant && !options.owner.empty()) wish.owner = "=" + options.owner;
-  if (options.timeout) wish.timeout = options.timeout->get();
-  if (options.poll) wish.poll = checked_ttl(options.poll, "poll interval").value_or(Duration{});
-  wish.jitter = options.jitter;
-  if (!(wish.jitter >= 0 && wish.jitter <= 1))
-    refuse_if(fmt::format("jitter must be from 0 to 1, not {}", wish.jitter));
+  spec.terms.shared = options.mode == Mode::shared;
+  spec.terms.limit = options.limit.value_or(0);
+  spec.terms.value = options.value;
+  refuse_if(problem_with_terms(spec.terms));
+  if (options.reentrant && !options.owner.empty()) spec.owner = "=" + options.owner;
+  if (options.timeout) spec.timeout = options.timeout->get();
+  if (options.poll) spec.poll = checked_ttl(options.poll, "poll interval").value_or(Duration{});
+  spec.jitter = options.jitter;
+  if (!(spec.jitter >= 0 && spec.jitter <= 1))
+    refuse_if(fmt::format("jitter must be from 0 to 1, not {}", spec.jitter));
   if (options.cancel.stop_requested())
     throw Error(ErrorCode::cancelled, "cancelled before asking for " + quoted(name));
-  return wish;
+  return spec;
 }
 
-client::Wish own_wish_for(std::string_view name, const AcquireOptions& options) {
+client::ClaimSpec own_spec_for(std::string_view name, const AcquireOptions& options) {
   // Not the thread's id, which a later thread can have again.
   static std::atomic<std::uint64_t> threads = 0;
   thread_local const std::uint64_t this_thread = ++threads;
-  client::Wish wish = wish_for(name, options);
-  if (options.reentrant && wish.owner.empty()) wish.owner = std::to_string(this_thread);
-  return wish;
+  client::ClaimSpec spec = spec_for(name, options);
+  if (options.reentrant && spec.owner.empty()) spec.owner = std::to_string(this_thread);
+  return spec;
 }
 
 std::string checked_condition(std::string_view condition) {

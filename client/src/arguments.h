@@ -14,11 +14,11 @@ void refuse_if(const Problem& problem);
 std::string checked_name(std::string_view name);
 std::optional<Duration> checked_ttl(std::optional<TimeSpan> ttl, std::string_view what = "TTL");
 
-// Without an owner in `options`, the wish has none.
-client::Wish wish_for(std::string_view name, const AcquireOptions& options);
+// Without an owner in `options`, the claim has none.
+client::ClaimSpec spec_for(std::string_view name, const AcquireOptions& options);
 
 // With the calling thread as the default owner.
-client::Wish own_wish_for(std::string_view name, const AcquireOptions& options);
+client::ClaimSpec own_spec_for(std::string_view name, const AcquireOptions& options);
 
 std::string checked_condition(std::string_view condition);
 std::optional<Duration> timeout_of(const WaitOptions& options);

@@ -1,19 +1,14 @@
-// The calls of a Client that are about the brokers themselves.
-#include <baton/client.h>
+// The operations that are about the brokers themselves.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "client/src/engine_slot.h"
+#include "client/src/operations.h"
 #include "common/base/text.h"
 
-namespace baton {
+namespace baton::detail {
 namespace {
-
-using client::Core;
-using client::Feature;
-using detail::Engine;
-using detail::engine_of;
 
 BrokerStatus status_of(std::string address, const wire::Report* report) {
   if (report == nullptr) return {std::move(address)};
@@ -36,7 +31,7 @@ struct Survey {
   std::optional<client::Link> newest;  // The broker with the newest commit, if any answered.
 };
 
-Survey survey_of(std::vector<std::string> addresses, const client::Outcome& outcome) {
+Survey survey_of(const std::vector<std::string>& addresses, const client::Outcome& outcome) {
   const auto rank = [](const wire::Report& report) {
     return std::tuple(report.epoch.number, report.primary, report.led_epoch, report.last_commit,
                       report.in_sync);
@@ -45,23 +40,13 @@ Survey survey_of(std::vector<std::string> addresses, const client::Outcome& outc
   const wire::Report* newest = nullptr;
   for (client::Link link = 0; link < outcome.replies.size(); ++link) {
     const auto* report = std::get_if<wire::Report>(&outcome.replies[link]);
-    survey.brokers.push_back(status_of(std::move(addresses[link]), report));
+    survey.brokers.push_back(status_of(addresses[link], report));
     if (report == nullptr || (newest != nullptr && rank(*report) <= rank(*newest))) continue;
     newest = report;
     survey.newest = link;
   }
   if (survey.newest) survey.brokers[*survey.newest].promotion_discards = printable(newest->discards);
   return survey;
-}
-
-Survey take_survey(const std::unique_ptr<detail::EngineSlot>& slot) {
-  const std::shared_ptr<Engine> engine = engine_of(slot);
-  return survey_of(slot->brokers(), engine->call([](Core& core) { return core.status(); }));
-}
-
-Survey take_survey_for_order(const std::unique_ptr<detail::EngineSlot>& slot) {
-  engine_of(slot)->tell([](Core& core) { core.group_for(Feature::oversight); });
-  return take_survey(slot);
 }
 
 // The broker that an order is for. Epochs of different groups do not compare.
@@ -79,23 +64,35 @@ client::Link foremost(const Survey& survey) {
 
 }  // namespace
 
-std::vector<BrokerStatus> Client::status() { return take_survey(slot_).brokers; }
-
-BrokerStatus Client::switchover() {
-  const Survey before = take_survey_for_order(slot_);
-  const wire::Switchover order{0, before.brokers[foremost(before)].epoch};
-  engine_of(slot_)->call([&](Core& core) { return core.group_for(Feature::oversight).query(order); });
-  const Survey after = take_survey(slot_);
-  return after.brokers[foremost(after)];
+Operation<std::vector<BrokerStatus>> Operations::status(Client& client) {
+  Enter enter(engine_of(client));
+  const std::vector<std::string> addresses = client.slot_->brokers();
+  client::Core& core = (co_await enter).core();
+  const client::Outcome& reports = co_await OutcomeOf(core.status());
+  co_return survey_of(addresses, reports).brokers;
 }
 
-BrokerStatus Client::force_promote() {
-  const Survey before = take_survey_for_order(slot_);
+Operation<BrokerStatus> Operations::switchover(Client& client) {
+  Enter enter(engine_of(client));
+  const std::vector<std::string> addresses = client.slot_->brokers();
+  client::GroupCore& group = (co_await enter).core().group_for(client::Feature::oversight);
+  const Survey before = survey_of(addresses, co_await OutcomeOf(group.status()));
+  const client::Id order = group.query(wire::Switchover{0, before.brokers[foremost(before)].epoch});
+  co_await OutcomeOf(order);
+  const Survey after = survey_of(addresses, co_await OutcomeOf(group.status()));
+  co_return after.brokers[foremost(after)];
+}
+
+Operation<BrokerStatus> Operations::force_promote(Client& client) {
+  Enter enter(engine_of(client));
+  const std::vector<std::string> addresses = client.slot_->brokers();
+  client::GroupCore& group = (co_await enter).core().group_for(client::Feature::oversight);
+  const Survey before = survey_of(addresses, co_await OutcomeOf(group.status()));
   const client::Link chosen = foremost(before);
-  engine_of(slot_)->call([&](Core& core) {
-    return core.group_for(Feature::oversight).query(wire::Promote{0, before.brokers[chosen].epoch}, chosen);
-  });
-  return status()[chosen];
+  const client::Id order = group.query(wire::Promote{0, before.brokers[chosen].epoch}, chosen);
+  co_await OutcomeOf(order);
+  const Survey after = survey_of(addresses, co_await OutcomeOf(group.status()));
+  co_return after.brokers[chosen];
 }
 
-}  // namespace baton
+}  // namespace baton::detail

@@ -122,11 +122,6 @@ std::shared_ptr<Engine> EngineSlot::get() {
   return engine_;
 }
 
-std::shared_ptr<Engine> engine_of(const std::unique_ptr<EngineSlot>& slot) {
-  if (!slot) throw Error(ErrorCode::closed, "the client was moved from");
-  return slot->get();
-}
-
 void EngineSlot::start_engine() {
   client::Config config{options_.brokers,
                         options_.session_timeout.get(),

@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "client/src/engine.h"
+#include "client/runtime/engine.h"
 
 namespace baton::detail {
 
@@ -34,8 +34,5 @@ class EngineSlot {
   std::shared_ptr<Engine> engine_;
   std::atomic<unsigned> generation_ = 0;
 };
-
-// Throws ErrorCode::closed for a Client that was moved from.
-std::shared_ptr<Engine> engine_of(const std::unique_ptr<EngineSlot>& slot);
 
 }  // namespace baton::detail

@@ -1,13 +1,10 @@
 #include <baton/lock.h>
 
 #include "client/src/arguments.h"
-#include "client/src/engine.h"
+#include "client/src/operations.h"
 
 namespace baton {
 namespace {
-
-using client::Core;
-using client::Feature;
 
 bool is_usable(const std::shared_ptr<detail::Engine>& engine) { return engine && !engine->is_inherited(); }
 
@@ -45,50 +42,90 @@ std::stop_token Lock::lost() const {
   return settled.get_token();
 }
 
-detail::Engine& Lock::holding_engine() const {
-  if (!held()) throw Error(ErrorCode::lost, "the lock is not held: it was lost or released");
-  return *engine_;
-}
-
-void Lock::renew(std::optional<TimeSpan> ttl) {
-  const std::optional<Duration> checked = detail::checked_ttl(ttl);
-  holding_engine().call([&](Core& core) { return core.renew(id_, checked); });
-}
-
-void Lock::downgrade() {
-  holding_engine().call([&](Core& core) { return core.group_for(Feature::conversions).convert(id_, true); });
-}
-
-bool Lock::try_upgrade() {
-  try {
-    token_ = holding_engine()
-                 .call([&](Core& core) { return core.group_for(Feature::conversions).convert(id_, false); })
-                 .number;
-    return true;
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::busy) throw;
-    return false;
-  }
-}
+void Lock::renew(std::optional<TimeSpan> ttl) { detail::Operations::renew(*this, ttl).wait(); }
+void Lock::release() { detail::Operations::release(*this).wait(); }
+void Lock::downgrade() { detail::Operations::downgrade(*this).wait(); }
+bool Lock::try_upgrade() { return detail::Operations::try_upgrade(*this).wait(); }
 
 bool Lock::wait(std::string_view condition, const WaitOptions& options) {
-  const std::string checked = detail::checked_condition(condition);
-  const client::Outcome granted = holding_engine().sleep(id_, checked, options);
-  token_ = granted.number;
-  return !granted.gave_up;
+  return detail::Operations::wait(*this, condition, options).wait();
 }
 
-void Lock::notify_one(std::string_view condition) { notify(condition, false); }
-void Lock::notify_all(std::string_view condition) { notify(condition, true); }
-
-void Lock::notify(std::string_view condition, bool all) {
-  const std::string checked = detail::checked_condition(condition);
-  holding_engine().call(
-      [&](Core& core) { return core.group_for(Feature::conditions).notify(id_, checked, all); });
+void Lock::notify_one(std::string_view condition) {
+  detail::Operations::notify(*this, condition, false).wait();
+}
+void Lock::notify_all(std::string_view condition) {
+  detail::Operations::notify(*this, condition, true).wait();
 }
 
-void Lock::release() {
-  if (is_usable(engine_)) engine_->release(id_);
+namespace detail {
+
+std::shared_ptr<Engine> Operations::engine_of(const Lock& lock) {
+  if (!lock.held()) throw Error(ErrorCode::lost, "the lock is not held: it was lost or released");
+  return lock.engine_;
 }
 
+Operation<Nothing> Operations::renew(Lock& lock, std::optional<TimeSpan> ttl) {
+  const std::optional<Duration> length = checked_ttl(ttl);
+  Enter enter(engine_of(lock));
+  client::Core& core = (co_await enter).core();
+  co_await OutcomeOf(core.renew(lock.id_, length));
+  co_return Nothing{};
+}
+
+Operation<Nothing> Operations::release(Lock& lock) {
+  if (!is_usable(lock.engine_)) co_return Nothing{};
+  Enter enter(lock.engine_, {}, Enter::When::even_closed);
+  Engine& engine = co_await enter;
+  const bool is_lost = engine.core().is_lost(lock.id_);
+  if (!is_lost) engine.loss_signals().forget(lock.id_);
+  if (engine.is_closing()) {
+    engine.release_in_job(lock.id_);
+    if (is_lost) throw Error(ErrorCode::lost, "the hold was lost when its client was destroyed");
+  } else {
+    co_await OutcomeOf(engine.core().release(lock.id_));
+  }
+  co_return Nothing{};
+}
+
+Operation<Nothing> Operations::downgrade(Lock& lock) {
+  Enter enter(engine_of(lock));
+  client::Core& core = (co_await enter).core();
+  co_await OutcomeOf(core.convert(lock.id_, /*shared=*/true));
+  co_return Nothing{};
+}
+
+Operation<bool> Operations::try_upgrade(Lock& lock) {
+  Enter enter(engine_of(lock));
+  client::Core& core = (co_await enter).core();
+  const client::Outcome& outcome =
+      co_await OutcomeOf(core.convert(lock.id_, /*shared=*/false), ErrorCode::busy);
+  if (!outcome.error) lock.token_ = outcome.token;
+  co_return !outcome.error;
+}
+
+Operation<bool> Operations::wait(Lock& lock, std::string_view condition, const WaitOptions& options) {
+  const std::string own_condition = checked_condition(condition);
+  const std::optional<Duration> timeout = timeout_of(options);
+  Enter enter(engine_of(lock), options.cancel);
+  Engine& engine = co_await enter;
+  const client::Id sleeper = engine.core().sleep(lock.id_, own_condition, timeout);
+  // Unless the sleep was refused, the Lock takes the new id at once, so that it is never left with a stale
+  // one.
+  if (engine.core().remaining(lock.id_) == Duration{} && !engine.core().is_lost(lock.id_))
+    engine.loss_signals().move(lock.id_.exchange(sleeper), sleeper);
+  const client::Outcome& granted = co_await OutcomeOf(sleeper);
+  lock.token_ = granted.token;
+  co_return !granted.gave_up;
+}
+
+Operation<Nothing> Operations::notify(Lock& lock, std::string_view condition, bool all) {
+  const std::string own_condition = checked_condition(condition);
+  Enter enter(engine_of(lock));
+  client::Core& core = (co_await enter).core();
+  co_await OutcomeOf(core.notify(lock.id_, own_condition, all));
+  co_return Nothing{};
+}
+
+}  // namespace detail
 }  // namespace baton

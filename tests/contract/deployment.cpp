@@ -11,24 +11,27 @@ namespace {
 
 constexpr Shape single_broker{};
 constexpr Shape sync_pair{.members = 2};
+constexpr Shape keyed_pair{.members = 2, .keyed = true};
+constexpr Shape keyed_failover{.members = 2, .crashes = true, .keyed = true};
 constexpr Shape restart{.crashes = true};
 constexpr Shape sync_failover{.members = 2, .crashes = true};
 constexpr Shape async_failover{.members = 2, .sync = false, .crashes = true};
 
 }  // namespace
 
-Shape each_shape() { return GENERATE(as<Shape>{}, single_broker, sync_pair, Shape{.groups = 3}); }
-Shape each_group() { return GENERATE(as<Shape>{}, single_broker, sync_pair); }
-Shape each_crash() { return GENERATE(as<Shape>{}, restart, sync_failover, async_failover); }
+Shape each_shape() { return GENERATE(as<Shape>{}, single_broker, sync_pair, keyed_pair, Shape{.groups = 3}); }
+Shape each_group() { return GENERATE(as<Shape>{}, single_broker, sync_pair, keyed_pair); }
+Shape each_crash() { return GENERATE(as<Shape>{}, restart, sync_failover, async_failover, keyed_failover); }
 Shape each_group_or_crash() {
-  return GENERATE(as<Shape>{}, single_broker, sync_pair, restart, sync_failover, async_failover);
+  return GENERATE(as<Shape>{}, single_broker, sync_pair, keyed_pair, restart, sync_failover, async_failover,
+                  keyed_failover);
 }
 
 Deployment::Deployment(const Shape& shape) : shape_(shape) {
   std::cout << "=== " << shape.groups << " group(s) of " << shape.members << (shape.sync ? "" : ", async")
-            << (shape.crashes ? ", with a crash" : "") << std::endl;
+            << (shape.keyed ? ", with keys" : "") << (shape.crashes ? ", with a crash" : "") << std::endl;
   shape_.aged = shape.aged && shape.groups > 1;
-  GroupOptions options{.size = shape.members, .sync = shape.sync};
+  GroupOptions options{.size = shape.members, .sync = shape.sync, .keyed = shape.keyed};
   for (const char* flag : {"--max-session-timeout", "--max-earlier-session-timeout"}) {
     if (shape_.aged) options.flags[flag] = std::to_string(small_cap.count()) + "ms";
   }
@@ -45,7 +48,7 @@ ClientOptions Deployment::options() {
   } else {
     for (const Group& group : groups_) options.majority.push_back(group.addresses());
   }
-  return options;
+  return group().with_keys(options);
 }
 
 Client& Deployment::client(const std::string& label) {
@@ -57,7 +60,10 @@ Client& Deployment::client(const std::string& label) {
 Worker Deployment::worker() const {
   std::string list;
   for (const Group& group : groups_) list += (list.empty() ? "" : " ") + group.addresses();
-  return Worker(list, {.session_timeout = short_lease});
+  WorkerOptions options{.session_timeout = short_lease};
+  if (const ClientOptions keyed = groups_.front().with_keys({}); shape_.keyed)
+    options.env = {{"BATON_KEY", keyed.key}, {"BATON_BROKER_KEY", keyed.broker_keys.front()}};
+  return Worker(list, options);
 }
 
 Pending Deployment::enqueue(const std::string& name, const AcquireOptions& options) {

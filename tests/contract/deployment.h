@@ -19,13 +19,14 @@ struct Shape {
   std::size_t members = 1;
   bool sync = true;
   bool crashes = false;  // Whether crash_if_planned() does.
-  bool aged = false;     // Whether a majority's brokers are old enough to count when one is missing.
+  bool keyed = false;
+  bool aged = false;  // Whether a majority's brokers are old enough to count when one is missing.
 };
 
 // These run the test once for each.
-Shape each_shape();  // A single broker, a pair, a majority of three.
-Shape each_group();  // A single broker, a pair.
-Shape each_crash();  // A restart, and a failover in sync and in async.
+Shape each_shape();  // A single broker, a pair with and without keys, a majority of three.
+Shape each_group();  // A single broker, a pair with and without keys.
+Shape each_crash();  // A restart, and a failover in sync, in async and with keys.
 Shape each_group_or_crash();
 
 class Deployment {

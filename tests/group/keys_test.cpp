@@ -1,5 +1,5 @@
 // Keys on every link, with real processes.
-#include "tests/group/keys.h"
+#include "tests/support/keys.h"
 
 #include <sys/stat.h>
 

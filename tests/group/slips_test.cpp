@@ -1,6 +1,6 @@
 // An operator's slips with folders, names and promotions, each of which could give a lock two holders.
-#include "tests/group/keys.h"
 #include "tests/group/scene.h"
+#include "tests/support/keys.h"
 
 namespace baton::test {
 namespace {

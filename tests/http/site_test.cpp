@@ -14,7 +14,8 @@ TEST_CASE_METHOD(Served, "the HTTP port serves the page with a strict policy, an
   CHECK(web.get("/../../etc/passwd").status == 404);
   CHECK(web.get("/api/locks?filter=" + std::string(1025, 'x')).status == 400);
   CHECK(web.ask("POST /api/locks HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n").status == 405);
-  CHECK(web.ask("nonsense\r\n\r\n").status == 400);
+  CHECK(web.ask("GET / HTTP/1.1\r\nnonsense\r\n\r\n").status == 400);
+  CHECK(web.ask("nonsense\r\n\r\n").status == 0);  // What is not HTTP at all gets a hang-up.
   CHECK(web.get("/", "Cookie: " + std::string(20'000, 'x')).status == 431);
 }
 

@@ -82,7 +82,7 @@ async def test_thousands_of_tasks_wait_and_release_without_a_thread_each(baton_b
     with frozen(baton_broker):
         leave.set()
         await asyncio.sleep(0)
-        assert len(leaving) == count and thread_count() < threads + 50
+        assert len(leaving) == count and thread_count() < threads + 10
     await readers
     assert rival.list() == []
 
@@ -225,3 +225,20 @@ def test_loops_share_a_client_and_leave_no_descriptors(client):
     assert len({token for run in runs for token in run.result()}) == 40
     gc.collect()
     assert len(os.listdir("/proc/self/fd")) <= descriptors
+
+
+@on_a_loop
+async def test_no_kind_of_wait_takes_a_thread(client, rival):
+    async def take(index):
+        async with client.lock_all(["a", f"b{index}"]):
+            pass
+
+    async with rival.lock("a"):
+        await client.check_async("a", 1)
+        threads = thread_count()
+        waits = [take(index) for index in range(200)]
+        waits += [client.acquire_detached_async("a", ttl=0.01) for _ in range(20)]
+        everyone = asyncio.gather(*waits)
+        await soon(lambda: len(rival.inspect("a").waiters) == 220)
+        assert thread_count() <= threads
+    await everyone

@@ -6,9 +6,9 @@ namespace baton::sim {
 
 using namespace std::chrono_literals;
 
-void Order::asked(test::Machine client, wire::Id id, const client::Wish& wish) {
-  Wait& wait = waits_[{client, id}] = {wish.also, {wish.terms.limit, wish.terms.shared}, world_.now()};
-  wait.names.push_back(wish.terms.name);
+void Order::asked(test::Machine client, wire::Id id, const client::ClaimSpec& spec) {
+  Wait& wait = waits_[{client, id}] = {spec.also, {spec.terms.limit, spec.terms.shared}, world_.now()};
+  wait.names.push_back(spec.terms.name);
 }
 
 void Order::sent(test::Machine client, const wire::Requests& frame) {

@@ -14,7 +14,7 @@ class Order {
   Order(const test::World& world, Log& log, bool kept_across_epochs)
       : world_(world), log_(log), kept_across_epochs_(kept_across_epochs) {}
 
-  void asked(test::Machine client, wire::Id id, const client::Wish& wish);
+  void asked(test::Machine client, wire::Id id, const client::ClaimSpec& spec);
   void granted(test::Machine client, wire::Id id, wire::Token token);
   void failed(test::Machine client, wire::Id id) { waits_.erase({client, id}); }
 

@@ -39,7 +39,7 @@ void Worker::act() {
   }
   if (!entries_.empty()) return use(entries_.back());
   if (stage_.plan.token_leaps && dice_.one_in(8)) return leap();
-  acquire(random_wish());
+  acquire(random_spec());
 }
 
 void Worker::await(wire::Id call, std::string_view what, Then then) {
@@ -61,7 +61,7 @@ void Worker::take_outcome() {
     stage_.log.say("{} #{} fails: {}", name_, call_, outcome.error->what());
     if (outcome.error->code() == ErrorCode::protocol) throw Violation("protocol", outcome.error->what());
   } else {
-    stage_.log.say("{} #{} gives {}", name_, call_, outcome.number);
+    stage_.log.say("{} #{} gives {}", name_, call_, outcome.token);
   }
   call_ = 0;
   if (const Then then = std::exchange(then_, {})) then(outcome);
@@ -100,34 +100,34 @@ void Worker::die() {
   stage_.order.failed(client_.machine(), call_);
 }
 
-client::Wish Worker::random_wish() {
+client::ClaimSpec Worker::random_spec() {
   const Plan& plan = stage_.plan;
-  client::Wish wish{{std::string(1, static_cast<char>('a' + dice_.below(plan.names)))}, name_};
-  wire::Terms& terms = wish.terms;
+  client::ClaimSpec spec{{std::string(1, static_cast<char>('a' + dice_.below(plan.names)))}, name_};
+  wire::Terms& terms = spec.terms;
   terms.shared = dice_.one_in(3);
   if (plan.ttls && dice_.one_in(3)) terms.ttl = 20ms + dice_.up_to(dice_.one_in(2) ? 300ms : 3s);
-  if (dice_.one_in(4)) wish.timeout = dice_.one_in(3) ? 0us : dice_.skewed(2s);
-  if (dice_.one_in(10)) wish = {terms, name_, false, dice_.up_to(2s), dice_.between(50ms, 300ms), 0.2};
-  if (plan.deployment.majority) return wish;
+  if (dice_.one_in(4)) spec.timeout = dice_.one_in(3) ? 0us : dice_.skewed(2s);
+  if (dice_.one_in(10)) spec = {terms, name_, false, dice_.up_to(2s), dice_.between(50ms, 300ms), 0.2};
+  if (plan.deployment.majority) return spec;
   if (dice_.one_in(6)) {
     terms = {.name = "pool", .ttl = terms.ttl, .limit = dice_.one_in(15) ? 3U : 2U};
   } else if (dice_.one_in(6)) {
-    wish.also = {terms.name == "b" ? "a" : "b"};
+    spec.also = {terms.name == "b" ? "a" : "b"};
   }
   if (plan.stored_holds && dice_.one_in(6)) {
     terms.min_hold = dice_.up_to(dice_.one_in(2) ? 300ms : 2s) + 1ms;
-  } else if (plan.stored_holds && wish.also.empty() && dice_.one_in(5)) {
+  } else if (plan.stored_holds && spec.also.empty() && dice_.one_in(5)) {
     terms.ttl = dice_.between(100ms, 3s);
-    wish.detached = true;
-    wish.owner.clear();
+    spec.detached = true;
+    spec.owner.clear();
   }
-  return wish;
+  return spec;
 }
 
-void Worker::acquire(const client::Wish& wish) {
-  const wire::Id call = client_.ask(wish);
-  await_grant(call, wish);
-  if (!stage_.plan.deployment.majority) stage_.order.asked(client_.machine(), call, wish);
+void Worker::acquire(const client::ClaimSpec& spec) {
+  const wire::Id call = client_.ask(spec);
+  await_grant(call, spec);
+  if (!stage_.plan.deployment.majority) stage_.order.asked(client_.machine(), call, spec);
   if (stage_.winding_down || !dice_.one_in(10)) return;
   stage_.world.later(dice_.skewed(1s), [this, call] {
     if (client_.frozen || call_ != call) return;
@@ -137,19 +137,19 @@ void Worker::acquire(const client::Wish& wish) {
 }
 
 // Through gentle faults, a wait ends without a grant only for a reason of its caller's own.
-void Worker::check_reason(const client::Wish& wish, const Error& error) const {
+void Worker::check_reason(const client::ClaimSpec& spec, const Error& error) const {
   using enum ErrorCode;
   const ErrorCode code = error.code();
-  const bool is_own = code == cancelled || (code == invalid_argument && wish.terms.limit != 0) ||
+  const bool is_own = code == cancelled || (code == invalid_argument && spec.terms.limit != 0) ||
                       (code == deadlock && !entries_.empty()) ||
-                      (code == lost && wish.terms.ttl != Duration{});
-  if (!is_own && !wish.timeout) throw Violation("liveness", name_ + " was turned away: " + error.what());
+                      (code == lost && spec.terms.ttl != Duration{});
+  if (!is_own && !spec.timeout) throw Violation("liveness", name_ + " was turned away: " + error.what());
 }
 
-void Worker::await_grant(wire::Id call, const client::Wish& wish) {
-  const Kind kind{wish.terms.limit, wish.terms.shared};
-  std::vector<std::pair<std::string, wire::Token>> floors{{wish.terms.name, 0}};
-  for (const std::string& name : wish.also) floors.emplace_back(name, 0);
+void Worker::await_grant(wire::Id call, const client::ClaimSpec& spec) {
+  const Kind kind{spec.terms.limit, spec.terms.shared};
+  std::vector<std::pair<std::string, wire::Token>> floors{{spec.terms.name, 0}};
+  for (const std::string& name : spec.also) floors.emplace_back(name, 0);
   for (auto& [name, floor] : floors) floor = stage_.holds.floor(name, kind);
   // What the broker times from its grant lasts at least that long from the asking.
   const auto surely = [asked = stage_.world.now()](Duration span) {
@@ -157,20 +157,20 @@ void Worker::await_grant(wire::Id call, const client::Wish& wish) {
   };
   const std::string what = !stage_.log.shows(Detail::events)
                                ? "a lock"
-                               : fmt::format("acquire {}{}{}", sim::describe(wish.terms),
-                                             wish.also.empty() ? "" : " and " + wish.also.front(),
-                                             wish.detached ? ", detached" : "");
+                               : fmt::format("acquire {}{}{}", sim::describe(spec.terms),
+                                             spec.also.empty() ? "" : " and " + spec.also.front(),
+                                             spec.detached ? ", detached" : "");
   await(call, what, [=, this, is_last = stage_.winding_down](const client::Outcome& outcome) {
-    if (outcome.error && stage_.plan.gentle) check_reason(wish, *outcome.error);
+    if (outcome.error && stage_.plan.gentle) check_reason(spec, *outcome.error);
     if (outcome.error) return stage_.order.failed(client_.machine(), call);
-    stage_.order.granted(client_.machine(), call, outcome.number);
+    stage_.order.granted(client_.machine(), call, outcome.token);
     stage_.log.count(Path::grant);
     had_last_turn_ = is_last;
-    const wire::Terms& terms = wish.terms;
+    const wire::Terms& terms = spec.terms;
     for (wire::Id id = call; const auto& [name, floor] : floors) {
-      const std::optional<Time> until = wish.detached ? surely(terms.ttl) : client_.held_until(id);
+      const std::optional<Time> until = spec.detached ? surely(terms.ttl) : client_.held_until(id);
       stage_.log.count(Path::late_grant, !until);
-      const Hold hold{client_.machine(), name, kind, outcome.number, until.value_or(Time{}), promised_};
+      const Hold hold{client_.machine(), name, kind, outcome.token, until.value_or(Time{}), promised_};
       entries_.push_back({id++, stage_.holds.begin(hold, floor), terms.ttl != Duration{},
                           terms.min_hold == Duration{}, !until, until ? surely(terms.min_hold) : Time{},
                           outcome.handle, terms.ttl});

@@ -41,10 +41,10 @@ class Worker {
   void think();
   void act();
   void await(wire::Id call, std::string_view what, Then then = {});
-  client::Wish random_wish();
-  void acquire(const client::Wish& wish);
-  void await_grant(wire::Id call, const client::Wish& wish);
-  void check_reason(const client::Wish& wish, const Error& error) const;
+  client::ClaimSpec random_spec();
+  void acquire(const client::ClaimSpec& spec);
+  void await_grant(wire::Id call, const client::ClaimSpec& spec);
+  void check_reason(const client::ClaimSpec& spec, const Error& error) const;
   void refresh(Entry& entry);
   void say(std::string_view what);
 

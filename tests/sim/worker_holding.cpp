@@ -27,7 +27,7 @@ void Worker::use(Entry& entry) {
       if (is_changeable) return sleep(entry);
       break;
     case 7:
-      if (in_group) return await(client_.group().notify(entry.id, "ready", dice_.one_in(2)), "notify");
+      if (in_group) return await(client_.core().notify(entry.id, "ready", dice_.one_in(2)), "notify");
       break;
     case 8:
     case 9:
@@ -84,11 +84,12 @@ void Worker::release() {
 }
 
 void Worker::reenter(const Entry& outer) {
-  client::Wish wish{{.name = outer.hold->name, .shared = outer.hold->kind.shared}, name_};
-  wish.only_reenter = true;
-  await(client_.ask(wish), "acquire again", [this, outer](const client::Outcome& outcome) {
-    if (outcome.error || outcome.number == 0) return;
-    if (outcome.number != outer.hold->token)
+  const std::optional<wire::Id> entry =
+      client_.core().reenter({{.name = outer.hold->name, .shared = outer.hold->kind.shared}, name_});
+  if (!entry) return think();
+  await(*entry, "acquire again", [this, outer](const client::Outcome& outcome) {
+    if (outcome.error) return;
+    if (outcome.token != outer.hold->token)
       throw Violation("tokens", outer.hold->describe() + " re-entered with another token");
     stage_.log.count(Path::reentry);
     entries_.push_back({outcome.call, stage_.holds.reenter(outer.hold), outer.has_ttl, false});
@@ -98,23 +99,23 @@ void Worker::reenter(const Entry& outer) {
 void Worker::convert(Entry& entry) {
   const Holds::Handle hold = entry.hold;
   if (!std::exchange(hold->kind.shared, true))
-    return await(client_.group().convert(entry.id, true), "downgrade");
-  await(client_.group().convert(entry.id, false), "upgrade",
+    return await(client_.core().convert(entry.id, true), "downgrade");
+  await(client_.core().convert(entry.id, false), "upgrade",
         [this, hold, floor = stage_.holds.floor(hold->name, {})](const client::Outcome& outcome) {
           stage_.log.count(Path::upgrade, !outcome.error);
-          if (!outcome.error) stage_.holds.upgrade(hold, outcome.number, floor);
+          if (!outcome.error) stage_.holds.upgrade(hold, outcome.token, floor);
         });
 }
 
 void Worker::sleep(const Entry& entry) {
   const Hold& hold = *entry.hold;
   // Only whether there is a TTL matters here.
-  const client::Wish wish{{.name = hold.name,
-                           .ttl = entry.has_ttl ? 1s : 0s,
-                           .shared = hold.kind.shared,
-                           .limit = hold.kind.limit}};
+  const client::ClaimSpec spec{{.name = hold.name,
+                                .ttl = entry.has_ttl ? 1s : 0s,
+                                .shared = hold.kind.shared,
+                                .limit = hold.kind.limit}};
   say("sleeps on a condition");
-  await_grant(client_.group().sleep(entry.id, "ready", dice_.up_to(1s)), wish);
+  await_grant(client_.core().sleep(entry.id, "ready", dice_.up_to(1s)), spec);
   stage_.holds.end(entry.hold);
   then_ = [this, granted = std::move(then_), id = entry.id](const client::Outcome& outcome) {
     stage_.log.count(Path::notified, !outcome.error && !outcome.gave_up);
@@ -131,12 +132,12 @@ void Worker::check(const Entry& entry) {
   const bool succeeded = stage_.holds.floor(hold->name, hold->kind) > hold->token;
   await(client_.core().check(hold->name, hold->token), "check", [=, this](const client::Outcome& outcome) {
     if (outcome.error) return;
-    stage_.log.count(Path::check_refused, outcome.number == 0);
-    if (outcome.number != 0 && succeeded)
+    stage_.log.count(Path::check_refused, !outcome.yes);
+    if (outcome.yes && succeeded)
       throw Violation("check", hold->describe() + " was confirmed after its lock had passed on");
     // Voters answer at different moments, between which a holder may lose one vote and gain another.
     const bool is_exact = stage_.plan.gentle || !stage_.plan.deployment.majority;
-    if (outcome.number == 0 && is_exact && hold->promised && hold->until > stage_.world.now() &&
+    if (!outcome.yes && is_exact && hold->promised && hold->until > stage_.world.now() &&
         !stage_.may_lose_early(hold->client))
       throw Violation("check", hold->describe() + " was denied while it held");
   });
@@ -148,7 +149,7 @@ void Worker::leap() {
         [this](const client::Outcome& got) {
           if (got.error) return;
           const wire::Token distance = dice_.among<wire::Token>({1U << 16, (1U << 18) - 3, 1U << 19});
-          await(client_.group().raise(got.call, got.number + distance), "raise",
+          await(client_.group().raise(got.call, got.token + distance), "raise",
                 [this, entry = got.call, distance](const client::Outcome& outcome) {
                   stage_.log.count(Path::ceiling_passed, !outcome.error && distance > 1U << 18);
                   client_.release(entry);

@@ -7,12 +7,16 @@
 
 namespace baton::test {
 
-Witness::Witness() : ArbiterServer({.name = "batond witness"}) { start(); }
+Witness::Witness(std::string config) : ArbiterServer({.name = "batond witness"}), config_(std::move(config)) {
+  start();
+}
 
 std::string Witness::url(const std::string& group) const { return "witness://" + address() + "/" + group; }
 
 std::vector<std::string> Witness::command() const {
-  return {program("batond"), "witness", "--listen", address(), "--data", data()};
+  std::vector<std::string> argv{program("batond"), "witness", "--listen", address(), "--data", data()};
+  if (!config_.empty()) argv.insert(argv.end(), {"--config", config_});
+  return argv;
 }
 
 Certificates::Certificates() {

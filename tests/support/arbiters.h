@@ -20,10 +20,13 @@ class ArbiterServer : public Daemon {
 
 class Witness final : public ArbiterServer {
  public:
-  Witness();
+  explicit Witness(std::string config = {});
 
   [[nodiscard]] std::string url(const std::string& group) const override;
   [[nodiscard]] std::vector<std::string> command() const override;
+
+ private:
+  std::string config_;
 };
 
 // A new authority, and one certificate that it has signed, good for a server or a client on 127.0.0.1.

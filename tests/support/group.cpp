@@ -16,7 +16,9 @@ std::vector<std::string> Member::command() const {
 
 BrokerStatus Member::status() const {
   if (!is_awake()) return {.address = address()};
-  return Client({.brokers = {address()}}).status().at(0);
+  ClientOptions options = access_;
+  options.brokers = {address()};
+  return Client(options).status().at(0);
 }
 
 std::string Member::notes() const {
@@ -29,11 +31,17 @@ void Member::await_note(const std::string& text) const {
   await(address() + " to note: " + text, [&] { return notes().find(text) != std::string::npos; });
 }
 
-Group::Group(const GroupOptions& options)
-    : arbiter_(options.size > 1 ? start_arbiter(options.arbiter) : nullptr) {
-  while (members_.size() < options.size) members_.emplace_back(options.ipc);
+Group::Group(const GroupOptions& options) : keys_(options.keyed ? std::make_unique<Keys>() : nullptr) {
+  const std::string config = keys_ ? keys_->file("broker", ".toml") : "";
+  if (keys_) {
+    write_file(config, "key = '" + keys_->file("broker", ".key") + "'\n" + keys_->entry("broker", "broker") +
+                           keys_->entry("admin", "admin"));
+  }
+  if (options.size > 1) arbiter_ = keys_ ? std::make_unique<Witness>(config) : start_arbiter(options.arbiter);
+  while (members_.size() < options.size) members_.emplace_back(options.ipc, with_keys({}));
   for (Member& member : members_) {
     member.flags() = options.flags;
+    if (keys_) member.flags()["--config"] = config;
     if (options.size == 1) continue;
     member.flags().insert({{"--peer", addresses_without(&member)},
                            {"--arbiter", arbiter_ ? arbiter_->url("test") : "none"},
@@ -97,7 +105,14 @@ std::string Group::addresses_without(const Member* left_out) const {
 Client Group::client(ClientOptions options) const {
   options.brokers.clear();
   for (const Member& member : members_) options.brokers.push_back(member.address());
-  return Client(std::move(options));
+  return Client(with_keys(std::move(options)));
+}
+
+ClientOptions Group::with_keys(ClientOptions options) const {
+  if (!keys_) return options;
+  options.key = keys_->file("admin", ".key");
+  options.broker_keys = {keys_->file("broker", ".pub")};
+  return options;
 }
 
 std::vector<std::string> Group::baton(std::vector<std::string> words) const {

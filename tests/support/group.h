@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tests/support/arbiters.h"
+#include "tests/support/keys.h"
 
 namespace baton::test {
 
@@ -19,7 +20,9 @@ using Flags = std::map<std::string, std::string>;
 // One batond of a Group.
 class Member final : public Daemon {
  public:
-  explicit Member(bool ipc = false) : Daemon({.ipc = ipc}) {}
+  // `access` has the keys that status() needs.
+  explicit Member(bool ipc = false, ClientOptions access = {})
+      : Daemon({.ipc = ipc}), access_(std::move(access)) {}
 
   // All but --listen and --data. A change counts from the next start.
   Flags& flags() { return flags_; }
@@ -32,6 +35,7 @@ class Member final : public Daemon {
 
  private:
   Flags flags_;
+  ClientOptions access_;
 };
 
 struct GroupOptions {
@@ -41,6 +45,7 @@ struct GroupOptions {
   Flags flags = {};  // For every member.
   bool ipc = false;
   bool start = true;
+  bool keyed = false;  // With a witness, or alone.
 };
 
 // Real brokers that back each other up, and their arbiter. Whatever waits, throws if it has to give up.
@@ -61,6 +66,9 @@ class Group {
 
   [[nodiscard]] std::string addresses() const;  // As --broker takes them.
 
+  // The same options, with an administrator's keys if the group has keys.
+  [[nodiscard]] ClientOptions with_keys(ClientOptions options) const;
+
   // A new client of this group, whatever `options.brokers` says.
   [[nodiscard]] Client client(ClientOptions options = {}) const;
 
@@ -75,6 +83,7 @@ class Group {
  private:
   [[nodiscard]] std::string addresses_without(const Member* left_out) const;
 
+  std::unique_ptr<Keys> keys_;
   std::unique_ptr<ArbiterServer> arbiter_;
   std::deque<Member> members_;
   mutable std::optional<Client> observer_;

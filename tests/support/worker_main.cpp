@@ -37,7 +37,9 @@ std::vector<std::string> parts_of(const std::string& list, char separator) {
 
 ClientOptions options_for(const std::vector<std::string>& args) {
   ClientOptions options{.session_timeout = milliseconds(std::stoi(args.at(2))),
-                        .release_on_disconnect = args.at(3) == "1"};
+                        .release_on_disconnect = args.at(3) == "1",
+                        .key = ClientOptions::from_env().key,
+                        .broker_keys = ClientOptions::from_env().broker_keys};
   if (const auto groups = parts_of(args.at(1), ' '); groups.size() > 1) {
     options.majority = groups;
   } else {

@@ -91,7 +91,7 @@ TEST_CASE("a deadlock among many queues that play no part in it has one victim")
   FakeClient& waiters = world.add_client();
   constexpr std::size_t names = 1000;
   const auto own = [](std::size_t name, std::size_t owner) {
-    return client::Wish{{std::to_string(name)}, std::to_string(owner)};
+    return client::ClaimSpec{{std::to_string(name)}, std::to_string(owner)};
   };
   for (std::size_t index = 0; index < names; ++index) holders.ask(own(index, index));
   world.run_for(50ms);

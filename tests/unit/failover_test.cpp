@@ -46,7 +46,7 @@ TEST_CASE("holders keep their locks and waiters their order through ten changes 
   CHECK(holder.holds(held));
   holder.release(held);
   for (auto& [client, wait] : waits) {
-    CHECK(client->await(wait).number > last);
+    CHECK(client->await(wait).token > last);
     last = client->token(wait);
     client->release(wait);
   }

@@ -5,7 +5,7 @@
 namespace baton::test {
 namespace {
 
-client::Wish reading(const std::string& name) { return {{.name = name, .shared = true}}; }
+client::ClaimSpec reading(const std::string& name) { return {{.name = name, .shared = true}}; }
 
 // The values of the holders after each change, until there is none for a second.
 std::vector<std::string> read_changes(FakeClient& client, Id watch) {
@@ -32,16 +32,16 @@ TEST_CASE(
   int lost = 0;
   if (sync) client.on_receive = lose_first<wire::Done>(lost);
   world.standby().cut_from_peers = !sync;
-  const Id upgrade = client.group().convert(held, false);
+  const Id upgrade = client.core().convert(held, false);
   world.run_for(10ms);
   world.crash(world.primary());
-  const wire::Token token = client.await(upgrade).number;
+  const wire::Token token = client.await(upgrade).token;
   CHECK(token > client.token(held) + 1);
   const Id blocked = reader.ask(reading("a"));
   world.run_for(10s);
   CHECK(client.holds(held));
   CHECK_FALSE(reader.granted(blocked));
-  CHECK(reader.await(reader.core().check("a", token)).number == 1);
+  CHECK(reader.await(reader.core().check("a", token)).yes);
 }
 
 TEST_CASE("a watch shows each change once and in order, through lost frames and a failover") {

@@ -50,7 +50,7 @@ TEST_CASE("a hold ends one TTL after the last of a hundred renewals") {
   CHECK(holder.error_of(holder.core().renew(held, 1s)) == ErrorCode::lost);
   CHECK(holder.error_of(holder.core().release(held)) == ErrorCode::lost);
   world.run_for(10ms);
-  CHECK(next.await(next.group().query(wire::Check{0, "a", next.token(waiting)})).number == 1);
+  CHECK(next.await(next.group().query(wire::Check{0, "a", next.token(waiting)})).yes);
 }
 
 }  // namespace baton::test

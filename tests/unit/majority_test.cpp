@@ -49,7 +49,7 @@ TEST_CASE("a check that the silent broker could tip is an error, and not a no") 
 
   CHECK(resource.error_of(resource.core().check("a", token)) == ErrorCode::no_majority);
   const client::Outcome& stale = resource.await(resource.core().check("a", token - 1));
-  CHECK((!stale.error && stale.number == 0));
+  CHECK((!stale.error && !stale.yes));
 }
 
 TEST_CASE("contenders that split the vote all get their turns") {
@@ -94,7 +94,7 @@ TEST_CASE("a holder that is cut from one broker and evicted on another gets all 
   world.disconnect(admin, 0);
   world.disconnect(admin, 2);
   world.brokers[0].cut_from_clients = world.brokers[2].cut_from_clients = true;
-  REQUIRE(admin.await(admin.group().request(wire::Evict{"a"})).number == 1);
+  REQUIRE(admin.await(admin.group().request(wire::Evict{"a"})).count == 1);
   world.kill(admin);
   world.brokers[0].cut_from_clients = world.brokers[2].cut_from_clients = false;
   world.run_for(100ms);

@@ -5,7 +5,7 @@
 namespace baton::test {
 namespace {
 
-client::Wish with_a_new_option(std::string name) {
+client::ClaimSpec with_a_new_option(std::string name) {
   return {{.name = std::move(name), .revision = wire::Revision::release_0_2}};
 }
 

@@ -38,7 +38,7 @@ TEST_CASE("waiters keep their exact order, whoever returns first") {
 
   wire::Token last = holder.token(held);
   for (auto& [client, wait] : waits) {
-    CHECK(client->await(wait).number > last);
+    CHECK(client->await(wait).token > last);
     last = client->token(wait);
     client->release(wait);
   }
@@ -56,13 +56,13 @@ TEST_CASE("tokens rise across restarts, through several ceilings") {
     client.outcomes.clear();
     for (int index = 0; index < 1024; ++index) batch.push_back(client.ask(std::to_string(index)));
     world.run_for(1ms);
-    if (!client.outcomes.empty()) last = client.outcomes.rbegin()->second.number;
+    if (!client.outcomes.empty()) last = client.outcomes.rbegin()->second.token;
   } while (client.granted(batch.back()));
   CHECK(last == ceiling);
 
   world.restart_broker();
   world.broker.disk_stalled = false;
-  CHECK(client.await(batch.back()).number > last);
+  CHECK(client.await(batch.back()).token > last);
 }
 
 TEST_CASE("a stored grant whose news was lost in the crash is granted again") {

@@ -7,6 +7,7 @@
 
 #include "broker/replica/replica.h"
 #include "client/core/group_core.h"
+#include "client/core/reentry.h"
 #include "tests/world/fake_clock.h"
 #include "tests/world/weather.h"
 
@@ -72,17 +73,17 @@ class FakeClient {
 
   [[nodiscard]] Machine machine() const { return {Machine::client, index_}; }
 
-  Id ask(client::Wish wish);
+  Id ask(client::ClaimSpec spec);
   Id ask(const std::convertible_to<std::string> auto& name) { return ask({{name}}); }
 
   // Asks, and lets time pass until it is granted.
-  Id hold(client::Wish wish);
+  Id hold(client::ClaimSpec spec);
   Id hold(const std::convertible_to<std::string> auto& name) { return hold({{name}}); }
 
   void release(Id entry) { core().release_unconfirmed(entry); }
   [[nodiscard]] bool holds(Id entry) { return core().remaining(entry) > Duration{}; }
   [[nodiscard]] bool granted(Id call) const { return outcomes.contains(call) && !outcomes.at(call).error; }
-  [[nodiscard]] wire::Token token(Id call) const { return outcomes.at(call).number; }
+  [[nodiscard]] wire::Token token(Id call) const { return outcomes.at(call).token; }
 
   // Lets time pass until the call has ended.
   const client::Outcome& await(Id call);
@@ -92,7 +93,7 @@ class FakeClient {
   [[nodiscard]] std::optional<Time> held_until(Id entry) const;
 
   // Advanced to the present.
-  client::Core& core();
+  client::Reentry& core();
   client::GroupCore& group() { return core().group_for(client::Feature::oversight); }
 
   // Return false to lose the frame.
@@ -119,7 +120,7 @@ class FakeClient {
   bool dead_ = false;
   Time due_;
   Time advanced_to_;  // On its own clock.
-  std::unique_ptr<client::Core> core_;
+  std::unique_ptr<client::Reentry> core_;
   std::vector<broker::Route> routes_;  // For each broker. Empty while disconnected.
   std::deque<std::function<void()>> unread_;
 };

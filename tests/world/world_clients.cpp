@@ -12,14 +12,14 @@ FakeClient::FakeClient(World& world, std::size_t index, const client::Config& co
   // Before any clock's first reading, whatever its rate is set to.
   const Time created = world_start + (world.now() - world_start) * 9 / 10;
   if (majority) {
-    core_ =
-        std::make_unique<client::MajorityCore>(config, std::vector<std::size_t>(routes_.size(), 1), created);
+    core_ = std::make_unique<client::Reentry>(
+        std::make_unique<client::MajorityCore>(config, std::vector<std::size_t>(routes_.size(), 1), created));
   } else {
-    core_ = std::make_unique<client::GroupCore>(config, created);
+    core_ = std::make_unique<client::Reentry>(std::make_unique<client::GroupCore>(config, created));
   }
 }
 
-client::Core& FakeClient::core() {
+client::Reentry& FakeClient::core() {
   due_ = world_.now();
   advanced_to_ = clock.reading(world_.now());
   core_->advance(advanced_to_);
@@ -31,10 +31,10 @@ std::optional<Time> FakeClient::held_until(Id entry) const {
   return left > Duration{} ? std::optional(clock.reaches(advanced_to_ + left)) : std::nullopt;
 }
 
-Id FakeClient::ask(client::Wish wish) { return core().acquire(std::move(wish)); }
+Id FakeClient::ask(client::ClaimSpec spec) { return core().acquire(std::move(spec)); }
 
-Id FakeClient::hold(client::Wish wish) {
-  const Id call = ask(std::move(wish));
+Id FakeClient::hold(client::ClaimSpec spec) {
+  const Id call = ask(std::move(spec));
   if (const auto& error = await(call).error) throw Error(*error);
   return call;
 }

@@ -17,7 +17,7 @@ class Ballot : public std::enable_shared_from_this<Ballot> {
   enum class State : std::uint8_t { voting, resting, confirming, held, lost, failed };
 
   // `changed` runs after each event, when the state or the deadline may be new.
-  Ballot(Context& context, Voters& voters, std::minstd_rand& random, Wish wish,
+  Ballot(Context& context, Voters& voters, std::minstd_rand& random, ClaimSpec spec,
          std::function<void()> changed);
 
   void review();
@@ -26,7 +26,7 @@ class Ballot : public std::enable_shared_from_this<Ballot> {
 
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] bool waiting() const { return state_ < State::held; }
-  [[nodiscard]] const Wish& wish() const { return wish_; }
+  [[nodiscard]] const ClaimSpec& spec() const { return spec_; }
   [[nodiscard]] wire::Token token() const { return token_; }
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
 
@@ -78,7 +78,7 @@ class Ballot : public std::enable_shared_from_this<Ballot> {
   Context& context_;
   Voters& voters_;
   std::minstd_rand& random_;
-  Wish wish_;
+  ClaimSpec spec_;
   std::function<void()> changed_;
   std::vector<Vote> votes_;
   std::vector<Id> ended_votes_;  // The last that each voter took away while the lock was held.

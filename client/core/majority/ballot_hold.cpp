@@ -35,7 +35,7 @@ void Ballot::confirm() {
 
 void Ballot::confirm(std::size_t index) {
   Vote& vote = votes_[index];
-  const bool is_stale = wish_.terms.ttl != Duration{} && context_.now - vote.since > fresh_for;
+  const bool is_stale = spec_.terms.ttl != Duration{} && context_.now - vote.since > fresh_for;
   vote.state = vote.token == token_ && !is_stale ? Vote::State::confirmed : Vote::State::confirming;
   if (vote.state == Vote::State::confirmed) return;
   if (is_stale) voters_[index].renew(vote.id, std::nullopt);
@@ -92,7 +92,7 @@ Duration Ballot::remaining() {
 }
 
 std::vector<Id> Ballot::renew(Duration ttl) {
-  const bool is_new = std::exchange(wish_.terms.ttl, ttl) != ttl;
+  const bool is_new = std::exchange(spec_.terms.ttl, ttl) != ttl;
   std::vector<Id> calls(votes_.size());
   for (std::size_t index = 0; index < votes_.size(); ++index) {
     if (votes_[index].is_yes()) {
@@ -107,8 +107,8 @@ std::vector<Id> Ballot::renew(Duration ttl) {
 void Ballot::renewal_ended(Duration ttl, const std::optional<Error>& error) {
   if (!error || !is_refusal(*error)) {
     accepted_ttl_ = ttl;
-  } else if (wish_.terms.ttl == ttl && state_ == State::held) {
-    wish_.terms.ttl = accepted_ttl_;
+  } else if (spec_.terms.ttl == ttl && state_ == State::held) {
+    spec_.terms.ttl = accepted_ttl_;
     review();
   }
 }

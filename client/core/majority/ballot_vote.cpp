@@ -22,20 +22,20 @@ bool precedes(Voters& voters, std::size_t one, std::size_t other) {
 
 }  // namespace
 
-Ballot::Ballot(Context& context, Voters& voters, std::minstd_rand& random, Wish wish,
+Ballot::Ballot(Context& context, Voters& voters, std::minstd_rand& random, ClaimSpec spec,
                std::function<void()> changed)
     : context_(context),
       voters_(voters),
       random_(random),
-      wish_(std::move(wish)),
+      spec_(std::move(spec)),
       changed_(std::move(changed)),
       votes_(voters.size()),
       ended_votes_(voters.size()),
-      accepted_ttl_(wish_.terms.ttl),
+      accepted_ttl_(spec_.terms.ttl),
       spent_votes_(voters.size()),
       give_up_at_(context.now + context.config.connect_timeout),
       round_at_(context.now) {
-  if (wish_.timeout > Duration{}) timeout_at_ = context.now + *wish_.timeout;
+  if (spec_.timeout > Duration{}) timeout_at_ = context.now + *spec_.timeout;
 }
 
 void Ballot::review() {
@@ -46,7 +46,7 @@ void Ballot::review() {
   if (state_ == State::confirming || state_ == State::held) confirm();
   if (state_ == State::resting) deadline_ = std::min(deadline_, round_at_);
   if (state_ == State::voting || state_ == State::confirming ||
-      (state_ == State::held && wish_.terms.ttl == Duration{}))
+      (state_ == State::held && spec_.terms.ttl == Duration{}))
     ask_where_due();
   changed_();
 }
@@ -68,14 +68,14 @@ Voters::Handler Ballot::handler(std::function<void(Outcome&)> handle) {
 
 // A holder queues for the votes that it lacks too, so that it can outlive one voter after another.
 void Ballot::ask_where_due() {
-  const bool queues = state_ == State::held || wish_.queues();
+  const bool queues = state_ == State::held || spec_.queues();
   for (std::size_t index = 0; index < votes_.size(); ++index) {
     Vote& vote = votes_[index];
     const bool answered_no = vote.state == Vote::State::busy || vote.state == Vote::State::failed;
     if ((vote.state != Vote::State::idle && !(answered_no && queues)) || !is_due(vote.since)) continue;
     vote.state = Vote::State::asked;
     vote.id =
-        voters_[index].acquire({.terms = wish_.terms, .timeout = queues ? std::nullopt : std::optional(0us)});
+        voters_[index].acquire({.terms = spec_.terms, .timeout = queues ? std::nullopt : std::optional(0us)});
     voters_.on_outcome(index, vote.id,
                        handler([this, index](const Outcome& outcome) { answered(index, outcome); }));
   }
@@ -95,12 +95,12 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
   }
   const Duration left = voters_[index].remaining(vote.id);
   if (waiting() && is_ttl_hopeless(index, left)) {
-    return fail({ErrorCode::no_majority, "no majority: a TTL of " + format_duration(wish_.terms.ttl) +
+    return fail({ErrorCode::no_majority, "no majority: a TTL of " + format_duration(spec_.terms.ttl) +
                                              " runs out before the brokers can agree. Use a longer one"});
   }
   // Its end may have come with it, or before the handler for that was set.
   if (left == Duration{}) return drop(index, split_grace);
-  vote = {Vote::State::granted, vote.id, outcome.number, outcome.young, vote.probing, context_.now};
+  vote = {Vote::State::granted, vote.id, outcome.token, outcome.young, vote.probing, context_.now};
   voters_.on_loss(index, vote.id, [lose = handler([this, index](Outcome&) { vote_ended(index); })] {
     Outcome none;
     lose(none);
@@ -114,7 +114,7 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
 
 // Confirming takes a second round trip, so votes that come more than half spent may never add up.
 bool Ballot::is_ttl_hopeless(std::size_t index, Duration left) {
-  const Duration ttl = std::min(wish_.terms.ttl, context_.config.session_timeout / 2);
+  const Duration ttl = std::min(spec_.terms.ttl, context_.config.session_timeout / 2);
   spent_votes_[index] = left < ttl / 2 ? spent_votes_[index] + 1 : 0;
   const std::size_t too_far = std::count_if(spent_votes_.begin(), spent_votes_.end(),
                                             [](int spent) { return spent >= most_spent_votes; });
@@ -124,7 +124,7 @@ bool Ballot::is_ttl_hopeless(std::size_t index, Duration left) {
 void Ballot::vote() {
   // A young voter may have forgotten a hold. If all say yes, so do the others that the holder had.
   if (count_trusted() >= voters_.quorum() || count(Vote::State::granted) == votes_.size()) return win();
-  if (!wish_.queues()) return settle_round();
+  if (!spec_.queues()) return settle_round();
   if (voters_.count_reachable() >= voters_.quorum() &&
       count(Vote::State::failed) <= votes_.size() - voters_.quorum()) {
     if (is_due(round_at_ + resend_interval)) give_up_at_ = never;
@@ -145,15 +145,15 @@ void Ballot::settle_round() {
     give_up_at_ = never;
   } else if (count(Vote::State::asked) + count(Vote::State::idle) != 0 && !is_due(give_up_at_)) {
     return;
-  } else if (wish_.tries_once() || give_up_at_ != never) {
+  } else if (spec_.tries_once() || give_up_at_ != never) {
     return give_up();
   }
   // Tries that split the vote between them would otherwise all call a free lock busy.
-  if (wish_.tries_once() && (yes == 0 || ++splits_ == most_splits)) return fail(busy_error(wish_));
+  if (spec_.tries_once() && (yes == 0 || ++splits_ == most_splits)) return fail(busy_error(spec_));
   drop_all();
   state_ = State::resting;
   round_at_ =
-      context_.now + (wish_.tries_once() ? 1ms + Duration(random_() % 20'000) : wish_.next_poll(random_));
+      context_.now + (spec_.tries_once() ? 1ms + Duration(random_() % 20'000) : spec_.next_poll(random_));
 }
 
 void Ballot::settle_split() {
@@ -180,7 +180,7 @@ void Ballot::settle_split() {
 void Ballot::probe(std::size_t index) {
   if (std::exchange(votes_[index].probing, true)) return;
   voters_.on_outcome(
-      index, voters_[index].check(wish_.terms.name, 0), handler([this, index](const Outcome& outcome) {
+      index, voters_[index].check(spec_.terms.name, 0), handler([this, index](const Outcome& outcome) {
         votes_[index].probing = false;
         if (outcome.error || state_ != State::voting || votes_[index].state != Vote::State::asked) return;
         bool gave_way = false;
@@ -195,13 +195,13 @@ void Ballot::probe(std::size_t index) {
 
 void Ballot::give_up() {
   const bool only_young = count(Vote::State::granted) >= voters_.quorum() && count(Vote::State::busy) == 0 &&
-                          (voters_.count_reachable() < votes_.size() || !wish_.queues());
+                          (voters_.count_reachable() < votes_.size() || !spec_.queues());
   if (only_young) {
     return fail(voters_.no_majority(
         ", and all of them while one has a store younger than its longest session timeout"));
   }
   const bool timed_out = timeout_at_ <= context_.now && count_working() >= voters_.quorum();
-  if (timed_out) return fail(timeout_error(wish_));
+  if (timed_out) return fail(timeout_error(spec_));
   fail(voters_.no_majority(voters_.count_reachable() >= voters_.quorum() ? " to be up, and not recovering"
                                                                          : ""));
 }

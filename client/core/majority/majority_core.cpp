@@ -73,18 +73,13 @@ Time MajorityCore::deadline() const {
   return deadline;
 }
 
-Id MajorityCore::acquire(Wish&& wish) {
-  if (wish.terms.limit != 0) throw refusal_of(Feature::semaphores);
-  if (wish.detached || wish.terms.min_hold != Duration{}) throw refusal_of(Feature::detached_holds);
-  if (!wish.also.empty()) throw refusal_of(Feature::several_names);
+Id MajorityCore::acquire(ClaimSpec&& spec) {
+  if (spec.terms.limit != 0) throw refusal_of(Feature::semaphores);
+  if (spec.detached || spec.terms.min_hold != Duration{}) throw refusal_of(Feature::detached_holds);
+  if (!spec.also.empty()) throw refusal_of(Feature::several_names);
   const Id call = context_.next_id();
-  for (const Id own : same_owner_and_name(wish)) {
-    if (attempts_.at(own).ballot->state() == Ballot::State::held) return reenter(own, call, wish), call;
-  }
-  if (wish.only_reenter) return context_.succeed(call), call;
-  if (!wish.owner.empty()) by_owner_.emplace(wish.owner, wish.terms.name, call);
   const auto ballot =
-      std::make_shared<Ballot>(context_, voters_, random_, std::move(wish), [this, call] { changed(call); });
+      std::make_shared<Ballot>(context_, voters_, random_, std::move(spec), [this, call] { changed(call); });
   attempts_[call].ballot = ballot;
   ballot->review();
   return call;
@@ -98,68 +93,45 @@ void MajorityCore::changed(Id id) {
   deadlines_.set(id, attempt.timer, ballot.deadline());
   if (ballot.waiting() || std::exchange(attempt.reported, ballot.state()) == ballot.state()) return;
   if (ballot.state() == Ballot::State::lost) {
-    context_.log_loss(ballot.wish().terms.name,
+    context_.log_loss(ballot.spec().terms.name,
                       "it no longer has a majority's votes: their TTLs or sessions ended");
-    context_.output.lost.insert(context_.output.lost.end(), attempt.entries.begin(), attempt.entries.end());
+    context_.output.lost.push_back(id);
     return;
   }
   if (ballot.state() == Ballot::State::failed) {
     context_.output.outcomes.push_back({id, ballot.error()});
     return erase(id);
   }
-  attempt.entries.insert(id);
-  entries_[id] = id;
-  context_.succeed(id, ballot.token());
-  for (const Id sibling : same_owner_and_name(ballot.wish())) {
-    Ballot& waiting = *attempts_.at(sibling).ballot;
-    if (!waiting.waiting()) continue;
-    reenter(id, sibling, waiting.wish());
-    waiting.release(false);
-    erase(sibling);
-  }
-}
-
-void MajorityCore::reenter(Id id, Id call, const Wish& wish) {
-  Attempt& attempt = attempts_.at(id);
-  if (const auto error = reentry_error(attempt.ballot->wish(), wish)) return context_.fail(call, *error);
-  if (const auto ttl = shared_ttl(attempt.ballot->wish().terms.ttl, wish.terms.ttl)) renew(attempt, 0, *ttl);
-  attempt.entries.insert(call);
-  entries_[call] = id;
-  context_.succeed(call, attempt.ballot->token());
+  context_.grant(id, ballot.token());
 }
 
 void MajorityCore::cancel(Id call) {
   const auto found = attempts_.find(call);
   if (found == attempts_.end() || !found->second.ballot->waiting()) return;
-  found->second.ballot->fail(cancelled_error(found->second.ballot->wish()));
+  found->second.ballot->fail(cancelled_error(found->second.ballot->spec()));
   changed(call);
 }
 
-Id MajorityCore::renew(Id entry, std::optional<Duration> ttl) {
+Id MajorityCore::renew(Id hold, std::optional<Duration> ttl) {
   const Id call = context_.next_id();
-  if (remaining(entry) == Duration{})
+  if (remaining(hold) == Duration{})
     return context_.fail(call, {ErrorCode::lost, "the lock was lost or released"}), call;
-  const Attempt& attempt = *attempt_of(entry);
-  if (!ttl || attempt.entries.size() > 1)
-    ttl = shared_ttl(attempt.ballot->wish().terms.ttl, ttl.value_or(Duration{}));
-  ttl ? renew(attempt, call, *ttl) : context_.succeed(call);
+  const std::shared_ptr<Ballot>& ballot = attempts_.at(hold).ballot;
+  const Duration length = ttl.value_or(ballot->spec().terms.ttl);
+  if (length == Duration{}) return context_.succeed(call), call;
+  voters_.tally(ballot->renew(length), voters_.quorum(),
+                [this, call, length, weak = std::weak_ptr(ballot)](std::optional<Error> error) {
+                  if (const auto renewed = weak.lock()) renewed->renewal_ended(length, error);
+                  context_.output.outcomes.push_back({call, std::move(error)});
+                });
   return call;
 }
 
-// With a `call` of 0 there is no outcome.
-void MajorityCore::renew(const Attempt& attempt, Id call, Duration ttl) {
-  voters_.tally(attempt.ballot->renew(ttl), voters_.quorum(),
-                [this, call, ttl, weak = std::weak_ptr(attempt.ballot)](std::optional<Error> error) {
-                  if (const auto ballot = weak.lock()) ballot->renewal_ended(ttl, error);
-                  if (call != 0) context_.output.outcomes.push_back({call, std::move(error)});
-                });
-}
-
-Id MajorityCore::release(Id entry) {
+Id MajorityCore::release(Id hold) {
   const Id call = context_.next_id();
-  const bool lost = is_lost(entry);
-  if (lost) context_.fail(call, lost_error(attempt_of(entry)->ballot->wish()));
-  const std::vector<Id> calls = leave(entry, !lost);
+  const bool lost = is_lost(hold);
+  if (lost) context_.fail(call, lost_error(spec_of(hold)));
+  const std::vector<Id> calls = leave(hold, !lost);
   // It is done once a majority is free of it, and the voters that never had it count.
   const auto without = static_cast<std::size_t>(std::count(calls.begin(), calls.end(), 0));
   if (!lost)
@@ -167,26 +139,33 @@ Id MajorityCore::release(Id entry) {
   return call;
 }
 
-// Returns the voters' calls, if that was the hold's last entry.
-std::vector<Id> MajorityCore::leave(Id entry, bool confirmed) {
-  const auto left = entries_.extract(entry);
-  if (left.empty()) return {};
-  Attempt& attempt = attempts_.at(left.mapped());
-  attempt.entries.erase(entry);
-  if (!attempt.entries.empty()) return {};
-  std::vector<Id> calls = attempt.ballot->release(confirmed);
-  erase(left.mapped());
+// Returns the voters' calls.
+std::vector<Id> MajorityCore::leave(Id hold, bool confirmed) {
+  Ballot* ballot = ballot_of(hold);
+  if (ballot == nullptr) return {};
+  std::vector<Id> calls = ballot->release(confirmed);
+  erase(hold);
   return calls;
 }
 
-Duration MajorityCore::remaining(Id entry) {
-  const Attempt* attempt = attempt_of(entry);
-  return attempt != nullptr ? attempt->ballot->remaining() : Duration{};
+Duration MajorityCore::remaining(Id hold) {
+  Ballot* ballot = ballot_of(hold);
+  return ballot != nullptr ? ballot->remaining() : Duration{};
 }
 
-bool MajorityCore::is_lost(Id entry) {
-  const Attempt* attempt = attempt_of(entry);
-  return attempt != nullptr && attempt->ballot->state() == Ballot::State::lost;
+bool MajorityCore::is_lost(Id hold) {
+  const Ballot* ballot = ballot_of(hold);
+  return ballot != nullptr && ballot->state() == Ballot::State::lost;
+}
+
+Id MajorityCore::convert(Id /*hold*/, bool /*shared*/) { throw refusal_of(Feature::conversions); }
+
+Id MajorityCore::sleep(Id /*hold*/, const std::string& /*condition*/, std::optional<Duration> /*timeout*/) {
+  throw refusal_of(Feature::conditions);
+}
+
+Id MajorityCore::notify(Id /*hold*/, const std::string& /*condition*/, bool /*all*/) {
+  throw refusal_of(Feature::conditions);
 }
 
 Id MajorityCore::connect() {
@@ -202,10 +181,10 @@ Id MajorityCore::check(const std::string& name, wire::Token token) {
   return survey(
       {}, [&](GroupCore& voter) { return voter.check(name, token); },
       [this](Survey& survey, std::size_t, const Outcome& answer) {
-        if (!answer.error) ++(answer.number != 0 ? survey.yes : survey.no);
+        if (!answer.error) ++(answer.yes ? survey.yes : survey.no);
         // Where the answers differ, the silent voters could tip it either way.
         const bool is_decided = std::max(survey.yes, survey.no) >= voters_.quorum();
-        survey.outcome.number = survey.yes > survey.no ? 1 : 0;
+        survey.outcome.yes = survey.yes > survey.no;
         survey.outcome.error = is_decided ? std::nullopt : std::optional(voters_.no_majority(" to agree"));
         if (survey.yes + survey.no >= voters_.quorum())
           survey.ends = std::min(survey.ends, context_.now + (is_decided ? Duration{} : straggler_wait));
@@ -286,23 +265,13 @@ void MajorityCore::garbled(Link link, const Error& error) {
   voter.garbled(own_link, error);
 }
 
-MajorityCore::Attempt* MajorityCore::attempt_of(Id entry) {
-  const auto found = entries_.find(entry);
-  return found == entries_.end() ? nullptr : &attempts_.at(found->second);
-}
-
-std::vector<Id> MajorityCore::same_owner_and_name(const Wish& wish) const {
-  std::vector<Id> ids;
-  const auto end = by_owner_.upper_bound({wish.owner, wish.terms.name, UINT64_MAX});
-  for (auto it = by_owner_.lower_bound({wish.owner, wish.terms.name, 0}); it != end; ++it)
-    ids.push_back(std::get<Id>(*it));
-  return ids;
+Ballot* MajorityCore::ballot_of(Id hold) {
+  const auto found = attempts_.find(hold);
+  return found == attempts_.end() || found->second.ballot->waiting() ? nullptr : found->second.ballot.get();
 }
 
 void MajorityCore::erase(Id id) {
   const auto attempt = attempts_.extract(id);
-  const Wish& wish = attempt.mapped().ballot->wish();
-  by_owner_.erase({wish.owner, wish.terms.name, id});
   deadlines_.set(id, attempt.mapped().timer, never);
 }
 

@@ -17,13 +17,21 @@ class MajorityCore final : public Core {
   [[nodiscard]] Time deadline() const override;
   Output& output() override { return context_.output; }
 
-  Id acquire(Wish&& wish) override;
+  Id next_id() override { return context_.next_id(); }
+
+  Id acquire(ClaimSpec&& spec) override;
   void cancel(Id call) override;
-  Id renew(Id entry, std::optional<Duration> ttl) override;
-  Id release(Id entry) override;
-  void release_unconfirmed(Id entry) override { leave(entry, false); }
-  [[nodiscard]] Duration remaining(Id entry) override;
-  [[nodiscard]] bool is_lost(Id entry) override;
+  Id renew(Id hold, std::optional<Duration> ttl) override;
+  Id release(Id hold) override;
+  void release_unconfirmed(Id hold) override { leave(hold, false); }
+  [[nodiscard]] Duration remaining(Id hold) override;
+  [[nodiscard]] bool is_lost(Id hold) override;
+  [[nodiscard]] const ClaimSpec& spec_of(Id claim) override { return attempts_.at(claim).ballot->spec(); }
+  [[nodiscard]] wire::Token token_of(Id hold) override { return attempts_.at(hold).ballot->token(); }
+
+  Id convert(Id hold, bool shared) override;
+  Id sleep(Id hold, const std::string& condition, std::optional<Duration> timeout) override;
+  Id notify(Id hold, const std::string& condition, bool all) override;
 
   Id connect() override;
   Id check(const std::string& name, wire::Token token) override;
@@ -46,7 +54,6 @@ class MajorityCore final : public Core {
   struct Attempt {
     std::shared_ptr<Ballot> ballot;
     Ballot::State reported = Ballot::State::voting;
-    std::set<Id> entries;
     Time timer = never;
   };
   // A question to all voters, and the outcome so far, which stands once `ends` has come.
@@ -58,12 +65,9 @@ class MajorityCore final : public Core {
     Time ends = never;
   };
 
-  Attempt* attempt_of(Id entry);
-  std::vector<Id> same_owner_and_name(const Wish& wish) const;
+  Ballot* ballot_of(Id hold);
   void changed(Id id);
-  void reenter(Id id, Id call, const Wish& wish);
-  void renew(const Attempt& attempt, Id call, Duration ttl);
-  std::vector<Id> leave(Id entry, bool confirmed);
+  std::vector<Id> leave(Id hold, bool confirmed);
   void erase(Id id);
   Id survey(Outcome outcome, const std::function<Id(GroupCore&)>& ask,
             const std::function<void(Survey&, std::size_t, Outcome&)>& count);
@@ -73,8 +77,6 @@ class MajorityCore final : public Core {
   Voters voters_;
   std::minstd_rand random_;
   std::map<Id, Attempt> attempts_;
-  std::map<Id, Id> entries_;  // To the attempt.
-  std::set<std::tuple<std::string, std::string, Id>> by_owner_;
   Deadlines deadlines_;
   std::map<Id, Survey> surveys_;
 };

@@ -17,7 +17,8 @@ namespace baton {
 
 namespace detail {
 class EngineSlot;
-}
+struct Operations;
+}  // namespace detail
 
 // One session with one group of brokers. Thread-safe. It sends heartbeats from a thread of its own,
 // reconnects by itself, and opens a new session if it loses one. In a forked child it starts afresh, with
@@ -94,6 +95,7 @@ class BATON_API Client {
   BrokerStatus force_promote();
 
  private:
+  friend struct detail::Operations;
   std::unique_ptr<detail::EngineSlot> slot_;
 };
 

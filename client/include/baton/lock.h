@@ -18,7 +18,8 @@ namespace baton {
 
 namespace detail {
 class Engine;
-}
+struct Operations;
+}  // namespace detail
 
 // One hold on one name, released by the destructor. Any thread may use or release it, and all but
 // moving and destroying may be done from several at once. In a forked child it holds nothing, and
@@ -81,11 +82,9 @@ class [[nodiscard]] BATON_API Lock {
   void notify_all(std::string_view condition);
 
  private:
-  friend class detail::Engine;
+  friend struct detail::Operations;
   BATON_HIDDEN Lock(std::shared_ptr<detail::Engine> engine, std::uint64_t id, std::string name,
                     std::uint64_t token);
-  [[nodiscard]] BATON_HIDDEN detail::Engine& holding_engine() const;
-  BATON_HIDDEN void notify(std::string_view condition, bool all);
 
   std::shared_ptr<detail::Engine> engine_;
   std::atomic<std::uint64_t> id_ = 0;

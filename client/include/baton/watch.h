@@ -12,7 +12,8 @@ namespace baton {
 
 namespace detail {
 class Engine;
-}
+struct Operations;
+}  // namespace detail
 
 // The changes of holder of one name, pushed by the broker and kept in order until they are read. It carries
 // on through restarts and failovers; of what happened while it was out of touch, it shows only the result.
@@ -30,7 +31,7 @@ class BATON_API Watch {
   [[nodiscard]] std::optional<std::vector<HolderInfo>> next(const WaitOptions& options = {});
 
  private:
-  friend class Client;
+  friend struct detail::Operations;
   Watch(std::shared_ptr<detail::Engine> engine, std::uint64_t id) : engine_(std::move(engine)), id_(id) {}
 
   std::shared_ptr<detail::Engine> engine_;

@@ -11,9 +11,8 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine
-from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakValueDictionary
 
 from . import _greenlets, _log, _native
 
@@ -23,9 +22,6 @@ Start = Callable[[_native.Job], None]
 # A signal that another thread takes, or that comes just before the poll, does not end the poll.
 SIGNAL_CHECK_SECONDS = 0.1
 LONGEST_POLL_SECONDS = 3600.0
-
-# Each has a thread until the broker answers.
-REQUESTS_PER_LOOP_AND_CLIENT = 32
 
 
 class Call(ABC):
@@ -37,9 +33,6 @@ class Call(ABC):
     @abstractmethod
     async def finish(self, timeout: float | None = None) -> None:
         """Returns once the job is done, or after the timeout."""
-
-    def turn(self, session: _native.Session) -> AbstractAsyncContextManager[None]:
-        return nullcontext()
 
 
 class BlockingCall(Call):
@@ -65,7 +58,6 @@ class Dispatcher:
         self.mailbox = _native.Mailbox()
         self.numbers = itertools.count()
         self.waiting: dict[int, asyncio.Future[None]] = {}
-        self.turns: WeakKeyDictionary[_native.Session, asyncio.Semaphore] = WeakKeyDictionary()
         loop.add_reader(self.mailbox.fileno(), self._deliver)
 
     def wake(self, number: int) -> None:
@@ -103,11 +95,6 @@ class LoopCall(Call):
             if timer is not None:
                 timer.cancel()
 
-    def turn(self, session: _native.Session) -> AbstractAsyncContextManager[None]:
-        if session not in self._dispatcher.turns:
-            self._dispatcher.turns[session] = asyncio.Semaphore(REQUESTS_PER_LOOP_AND_CLIENT)
-        return self._dispatcher.turns[session]
-
 
 def block(operation: Coroutine[Any, Any, T]) -> T:
     try:
@@ -126,12 +113,6 @@ async def complete(call: Call, start: Start) -> Any:
         return call.job.take()
     finally:
         call.job.abandon()
-
-
-async def request(call: Call, session: _native.Session, start: Start) -> Any:
-    """For what the broker answers at once."""
-    async with call.turn(session):
-        return await complete(call, start)
 
 
 async def see_through(

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _native
 from ._arguments import Duration, Text, encoded, optional_seconds
-from ._calls import BlockingCall, Call, LoopCall, block, request, see_through
+from ._calls import BlockingCall, Call, LoopCall, block, complete, see_through
 from ._errors import Error, InvalidArgument, LimitExceeded, LockLost
 
 
@@ -137,13 +137,13 @@ class Hold(HoldMethods):
 
     async def _renew(self, kind: type[Call], ttl: Duration | None) -> None:
         limit = optional_seconds(ttl, "ttl")
-        await request(kind(), self._session, lambda job: self._grant.renew(job, limit))
+        await complete(kind(), lambda job: self._grant.renew(job, limit))
 
     async def _try_upgrade(self, kind: type[Call]) -> bool:
-        return bool(await request(kind(), self._session, self._grant.try_upgrade))
+        return bool(await complete(kind(), self._grant.try_upgrade))
 
     async def _downgrade(self, kind: type[Call]) -> None:
-        await request(kind(), self._session, self._grant.downgrade)
+        await complete(kind(), self._grant.downgrade)
 
     async def _wait(self, kind: type[Call], condition: Text, timeout: Duration | None) -> bool:
         name, limit = encoded(condition, "condition"), optional_seconds(timeout, "timeout")
@@ -161,7 +161,7 @@ class Hold(HoldMethods):
             raise  # Refused, with the hold untouched.
         except BaseException as error:
             if isinstance(error, LimitExceeded) and self.held:
-                raise  # There was no thread to wait on, so the hold is untouched too.
+                raise  # The library could not start its thread, so the hold is untouched too.
             if isinstance(error, Error) or not call.job.done() or not self.held:
                 self._was_lost = not self._ended
                 self._drop()
@@ -200,7 +200,7 @@ async def release(kind: type[Call], holds: Sequence[Hold]) -> None:
         for hold in holds:
             hold._last_token = hold.token
         grants = [hold._grant for hold in holds]
-        for index in await request(kind(), holds[0]._session, lambda job: _native.release(job, grants)):
+        for index in await complete(kind(), lambda job: _native.release(job, grants)):
             holds[index]._was_lost = True
             lost.append(holds[index])
     finally:

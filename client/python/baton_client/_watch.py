@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from . import _native
 from ._arguments import Duration, optional_seconds
-from ._calls import BlockingCall, Call, LoopCall, block, request, see_through
+from ._calls import BlockingCall, Call, LoopCall, block, complete, see_through
 from ._errors import Closed, Error, InvalidArgument
 from ._info import HolderInfo, Row, holders_of
 
@@ -80,7 +80,7 @@ class Watch:
 
     async def _read(self, kind: type[Call], call: Call, limit: float | None) -> None:
         session = self._session
-        watch = self._watch or await request(kind(), session, lambda job: session.watch(job, self._name))
+        watch = self._watch or await complete(kind(), lambda job: session.watch(job, self._name))
         self._watch = watch
         if self._closed:
             return

@@ -42,10 +42,10 @@ Job::Job(std::shared_ptr<Mailbox> mailbox, std::uint64_t number) : state_(std::m
 
 void Job::run(Work work) {
   const SignalsBlocked blocked;
-  std::thread([work = std::move(work), cancel = cancel_, finish = finisher()]() mutable {
+  std::thread([work = std::move(work), finish = finisher()]() mutable {
     Result result;
     try {
-      result = work(cancel);
+      result = work();
     } catch (...) {
       result = [error = std::current_exception()]() -> pybind11::object { std::rethrow_exception(error); };
     }

@@ -1,5 +1,5 @@
-// Calls that go on while Python waits on a descriptor. Their threads never touch Python or its GIL, and the
-// binding never lets go of the GIL. So no thread can be caught in C++ by the interpreter's exit.
+// Calls that go on while Python waits on a descriptor. The library's threads never touch Python or its GIL,
+// and the binding never lets go of the GIL. So no thread can be caught in C++ by the interpreter's exit.
 #pragma once
 
 #include <baton/lock.h>
@@ -36,14 +36,15 @@ class Mailbox {
 // One call. A result that Python never takes is destroyed, and a lock in it is thereby released.
 class Job {
  public:
-  using Work = std::function<Result(std::stop_source& cancel)>;
+  using Work = std::function<Result()>;
 
   Job(std::shared_ptr<Mailbox> mailbox, std::uint64_t number);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   ~Job() { abandon(); }
 
-  // Start it in one of these three ways. The first takes a thread until `work` returns.
+  // Start it in one of these three ways. The first takes a thread until `work` returns, and is only for
+  // closing a client and starting a test broker.
   void run(Work work);
   [[nodiscard]] std::function<void(Result)> finisher() const;
   void finish_on(const std::stop_token& signal);

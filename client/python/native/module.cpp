@@ -4,15 +4,15 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include <latch>
-
 #include "client/python/native/log.h"
 #include "client/python/native/session.h"
+#include "client/src/operations.h"
 
 namespace baton::python {
 namespace {
 
 namespace py = pybind11;
+using detail::Operations;
 using Seconds = std::optional<double>;
 using Texts = std::vector<std::string>;
 using Parent = std::optional<std::pair<std::string, std::uint64_t>>;
@@ -85,102 +85,123 @@ Result result_of(Value value) {
   return [value = std::move(value)] { return to_python(value); };
 }
 
-template <class Call>
-Result result_of_calling(const Call& call) {
-  if constexpr (std::is_void_v<decltype(call())>) {
-    call();
-    return {};
-  } else {
-    return result_of(call());
-  }
+// What Python is given for the value of an operation. These run on the library's callback thread.
+Result result_of(detail::Nothing /*nothing*/) { return {}; }
+Result result_of(Watch watch) { return result_of(std::make_shared<Watch>(std::move(watch))); }
+Result result_of(Lock lock) { return result_of(std::vector{Grant(std::move(lock))}); }
+
+Result result_of(std::vector<Lock> locks) {
+  std::vector<Grant> grants;
+  grants.reserve(locks.size());
+  for (Lock& lock : locks) grants.emplace_back(std::move(lock));
+  return result_of(std::move(grants));
 }
 
-// Makes a method that starts a job, out of one of Client's or Lock's that blocks.
-template <class... Argument, class Method>
-auto client_job(Method method) {
-  return [method](Session& session, Job& job, const Argument&... arguments) {
-    session.run(job, [=](Client& client, const std::stop_token&) {
-      return result_of_calling([&] { return std::invoke(method, client, arguments...); });
-    });
+Result result_of(std::optional<std::vector<HolderInfo>> holders) {
+  return holders ? result_of(std::move(*holders)) : Result();
+}
+
+// Finishes the job with the operation's value, as `convert` makes it. `owner` is kept until then.
+template <class Value, class Convert>
+void submit(Job& job, detail::Operation<Value> operation, std::shared_ptr<void> owner, Convert convert) {
+  std::move(operation).submit(
+      [finish = job.finisher(), owner = std::move(owner), convert](auto ending) mutable {
+        owner.reset();  // Python may count on that once it hears that the job is over.
+        if (const Error* error = ending.error())
+          return finish([error = *error]() -> py::object { throw Error(error); });
+        Result result = convert(ending.take());
+        finish(std::move(result));
+      });
+}
+
+template <class Value>
+void submit(Job& job, detail::Operation<Value> operation, std::shared_ptr<void> owner = nullptr) {
+  submit(job, std::move(operation), std::move(owner),
+         [](Value value) { return result_of(std::move(value)); });
+}
+
+// Each makes a method that starts a job out of an operation.
+template <class... Argument, class Start>
+auto client_job(Start start) {
+  return [start](Session& session, Job& job, const Argument&... arguments) {
+    submit(job, start(session.client(), arguments...));
   };
 }
 
-template <class... Argument, class Method>
-auto lock_job(Method method) {
-  return [method](const Grant& grant, Job& job, const Argument&... arguments) {
-    job.run([=, lock = grant.share()](std::stop_source&) {
-      return result_of_calling([&] { return std::invoke(method, *lock, arguments...); });
-    });
+template <class... Argument, class Start>
+auto lock_job(Start start) {
+  return [start](const Grant& grant, Job& job, const Argument&... arguments) {
+    submit(job, start(*grant.share(), arguments...), grant.share());
   };
 }
 
-// Unlike the other waits, it takes no thread.
 void acquire(Session& session, Job& job, const std::string& name, AcquireOptions options) {
   options.cancel = job.cancellation();
-  session.client().acquire_async(name, options, [finish = job.finisher()](AcquireResult result) {
-    if (const Error* error = result.error()) {
-      return finish([error = *error]() -> py::object { throw Error(error); });
-    }
-    Result grants = result_of(std::vector{Grant(result.take())});
-    finish(std::move(grants));
-  });
+  submit(job, Operations::acquire(session.client(), name, options, /*by_thread=*/false));
 }
 
 void acquire_all(Session& session, Job& job, const Texts& names, AcquireOptions options) {
-  session.run(job, [=](Client& client, const std::stop_token& cancel) mutable {
-    options.cancel = cancel;
-    std::vector<Grant> grants;
-    for (Lock& lock : client.acquire_all(names, options)) grants.emplace_back(std::move(lock));
-    return result_of(std::move(grants));
-  });
+  options.cancel = job.cancellation();
+  submit(job, Operations::acquire_all(session.client(), names, options));
 }
 
-void give_back(Client& client, const DetachedHold& hold, const std::stop_token& closing) {
-  do {
-    try {
-      return client.release_detached(hold.handle);
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::unavailable) return;
-    }
-  } while (!closing.stop_requested());
-}
+// A detached hold has no destructor to release it, so this gives it back unless Python takes its handle.
+class UntakenHold {
+ public:
+  UntakenHold(std::shared_ptr<detail::Engine> engine, DetachedHold hold)
+      : engine_(std::move(engine)), hold_(std::move(hold)) {}
+  UntakenHold(const UntakenHold&) = delete;
+  UntakenHold& operator=(const UntakenHold&) = delete;
+  ~UntakenHold() {
+    if (engine_) detail::give_back(*engine_, hold_);
+  }
 
-// No destructor releases a detached hold. So the thread stays until the job is cancelled or abandoned, and
-// gives the hold back unless Python has taken its handle by then.
+  const DetachedHold& take() {
+    engine_.reset();
+    return hold_;
+  }
+
+ private:
+  std::shared_ptr<detail::Engine> engine_;
+  DetachedHold hold_;
+};
+
 void acquire_detached(Session& session, Job& job, const std::string& name, AcquireOptions options) {
-  session.run(job, [=, finish = job.finisher(), closing = session.closing()](
-                       Client& client, const std::stop_token& cancel) mutable {
-    options.cancel = cancel;
-    const DetachedHold hold = client.acquire_detached(name, options);
-    const auto is_taken = std::make_shared<std::atomic<bool>>(false);
-    finish([=] {
-      if (is_taken->exchange(true)) throw Error(ErrorCode::cancelled, "the hold was given back");
-      return to_python(hold);
-    });
-    std::latch over(1);
-    const std::stop_callback on_cancel(cancel, [&] { over.count_down(); });
-    over.wait();
-    if (!is_taken->exchange(true)) give_back(client, hold, closing);
-    return Result();
+  options.cancel = job.cancellation();
+  submit(job, Operations::acquire_detached(session.client(), name, options), nullptr,
+         [engine = Operations::engine_of(session.client())](DetachedHold hold) -> Result {
+           return [untaken = std::make_shared<UntakenHold>(engine, std::move(hold))] {
+             return to_python(untaken->take());
+           };
+         });
+}
+
+// Releases several locks, one after another. Its result says which of them had been lost.
+struct Releasing {
+  std::vector<std::shared_ptr<Lock>> locks;
+  std::function<void(Result)> finish;
+  std::vector<std::size_t> lost;
+};
+
+void release_from(const std::shared_ptr<Releasing>& all, std::size_t index) {
+  while (index < all->locks.size() && !all->locks[index]) ++index;
+  if (index == all->locks.size()) {
+    all->locks.clear();
+    return all->finish(result_of(all->lost));
+  }
+  Operations::release(*all->locks[index]).submit([all, index](const detail::Result<detail::Nothing>& ending) {
+    const Error* error = ending.error();
+    if (error != nullptr && error->code() == ErrorCode::lost) all->lost.push_back(index);
+    // With no broker, the rest go without waiting for one.
+    const bool is_outage = error != nullptr && error->code() == ErrorCode::unavailable;
+    release_from(all, is_outage ? all->locks.size() : index + 1);
   });
 }
 
-// Its result says which of them had been lost.
 void release(Job& job, const std::vector<Grant*>& grants) {
-  std::vector<std::shared_ptr<Lock>> locks(grants.size());
-  for (std::size_t index = 0; index < grants.size(); ++index) locks[index] = std::move(grants[index]->lock);
-  job.run([locks = std::move(locks)](std::stop_source&) {
-    std::vector<std::size_t> lost;
-    for (std::size_t index = 0; index < locks.size(); ++index) {
-      try {
-        if (locks[index]) locks[index]->release();
-      } catch (const Error& error) {
-        if (error.code() == ErrorCode::lost) lost.push_back(index);
-        if (error.code() == ErrorCode::unavailable) break;  // The rest go without waiting for it.
-      }
-    }
-    return result_of(std::move(lost));
-  });
+  const auto all = std::make_shared<Releasing>(Releasing{.finish = job.finisher()});
+  for (Grant* grant : grants) all->locks.push_back(std::move(grant->lock));
+  release_from(all, 0);
 }
 
 void bind_jobs(py::module_& module) {
@@ -210,14 +231,14 @@ void bind_grant(py::module_& module) {
            })
       .def("wait_lost", [](const Grant& grant, Job& job) { job.finish_on(grant.loss); })
       .def("drop", [](Grant& grant) { grant.lock.reset(); })
-      .def("renew", lock_job<Seconds>([](Lock& lock, Seconds ttl) { lock.renew(span_of(ttl)); }))
-      .def("downgrade", lock_job(&Lock::downgrade))
-      .def("try_upgrade", lock_job(&Lock::try_upgrade))
+      .def("renew",
+           lock_job<Seconds>([](Lock& lock, Seconds ttl) { return Operations::renew(lock, span_of(ttl)); }))
+      .def("downgrade", lock_job(Operations::downgrade))
+      .def("try_upgrade", lock_job(Operations::try_upgrade))
       .def("wait",
            [](const Grant& grant, Job& job, const std::string& condition, Seconds timeout) {
-             job.run([=, lock = grant.share()](std::stop_source& cancel) {
-               return result_of(lock->wait(condition, {span_of(timeout), cancel.get_token()}));
-             });
+             submit(job, Operations::wait(*grant.share(), condition, {span_of(timeout), job.cancellation()}),
+                    grant.share());
            })
       .def("notify", [](const Grant& grant, const std::string& condition, bool all) {
         all ? grant.share()->notify_all(condition) : grant.share()->notify_one(condition);
@@ -243,10 +264,7 @@ void bind_session(py::module_& module) {
       }));
   py::class_<Watch, std::shared_ptr<Watch>>(module, "Watch")
       .def("next", [](const std::shared_ptr<Watch>& watch, Job& job, Seconds timeout) {
-        job.run([=](std::stop_source& cancel) {
-          auto holders = watch->next({span_of(timeout), cancel.get_token()});
-          return holders ? result_of(std::move(*holders)) : Result();
-        });
+        submit(job, Operations::next(*watch, {span_of(timeout), job.cancellation()}), watch);
       });
   py::class_<Session>(module, "Session")
       .def(py::init([](Texts brokers, Texts majority, double session_timeout, double connect_timeout,
@@ -266,25 +284,29 @@ void bind_session(py::module_& module) {
             .warn_if_env_differs = false});
       }))
       .def("close", &Session::close)
-      .def("connect", client_job(&Client::connect))
+      .def("connect", client_job(Operations::connect))
       .def("acquire", acquire)
       .def("acquire_all", acquire_all)
       .def("acquire_detached", acquire_detached)
       .def("renew_detached",
            client_job<std::string, Seconds>([](Client& client, const std::string& handle, Seconds ttl) {
-             client.renew_detached(handle, span_of(ttl));
+             return Operations::renew_detached(client, handle, span_of(ttl));
            }))
-      .def("release_detached", client_job<std::string>(&Client::release_detached))
-      .def("watch", client_job<std::string>([](Client& client, const std::string& name) {
-             return std::make_shared<Watch>(client.watch(name));
-           }))
-      .def("check", client_job<std::string, std::uint64_t>(&Client::check))
-      .def("list", client_job<std::string>(&Client::list))
-      .def("inspect", client_job<std::string>(&Client::inspect))
-      .def("status", client_job(&Client::status))
-      .def("evict", client_job<std::string>(&Client::evict))
-      .def("switchover", client_job(&Client::switchover))
-      .def("force_promote", client_job(&Client::force_promote));
+      .def("release_detached", client_job<std::string>(Operations::release_detached))
+      .def("watch", client_job<std::string>(Operations::watch))
+      .def("check", client_job<std::string, std::uint64_t>(Operations::check))
+      .def("list",
+           [](Session& session, Job& job, const std::string& prefix) {
+             submit(job, Operations::list(session.client(), prefix), nullptr,
+                    [](std::vector<LockInfo> locks) {
+                      return result_of(detail::sorted_by_name(std::move(locks)));
+                    });
+           })
+      .def("inspect", client_job<std::string>(Operations::inspect))
+      .def("status", client_job(Operations::status))
+      .def("evict", client_job<std::string>(Operations::evict))
+      .def("switchover", client_job(Operations::switchover))
+      .def("force_promote", client_job(Operations::force_promote));
 }
 
 void bind_options(py::module_& module) {
@@ -314,7 +336,7 @@ void bind_test_broker(py::module_& module) {
       .def("address", &TestBroker::address)
       .def("pid", &TestBroker::pid);
   module.def("start_test_broker", [](Job& job, std::string program, Texts arguments) {
-    job.run([options = TestBrokerOptions{std::move(program), std::move(arguments)}](std::stop_source&) {
+    job.run([options = TestBrokerOptions{std::move(program), std::move(arguments)}] {
       return result_of(std::make_shared<TestBroker>(options));
     });
   });

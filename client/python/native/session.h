@@ -6,20 +6,16 @@
 
 namespace baton::python {
 
-// A Client that can be closed while jobs use it, and is closed at exit. Call it with the GIL.
+// A Client that Python can close, and that is closed at exit. Call it with the GIL.
 class Session {
  public:
-  using Work = std::function<Result(Client&, const std::stop_token& cancel)>;
-
   explicit Session(ClientOptions options);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  // These three throw ErrorCode::closed once it is closed.
+  // Throws ErrorCode::closed once it is closed.
   Client& client();
-  std::stop_token closing();
-  void run(Job& job, Work work);
 
   void close(Job& job);
 
@@ -27,12 +23,7 @@ class Session {
   static void close_all();
 
  private:
-  struct Shared;
-
-  const std::shared_ptr<Shared>& in_this_process();
-  static void end(std::shared_ptr<Shared> shared);
-
-  std::shared_ptr<Shared> shared_;
+  std::shared_ptr<Client> client_;
 };
 
 }  // namespace baton::python

@@ -73,14 +73,14 @@ void check_token(Scene& scene, FakeClient& client, Arguments& arguments) {
 void sleep_on_condition(Scene& scene, FakeClient& client, Arguments& arguments) {
   const wire::Id hold = own_call(scene, client, arguments);
   const std::string condition = arguments.word("the condition");
-  const wire::Id id = client.group().sleep(hold, condition, arguments.duration_option("timeout"));
+  const wire::Id id = client.core().sleep(hold, condition, arguments.duration_option("timeout"));
   follow(scene, arguments, {&client, id, Call::Kind::sleep});
 }
 
 void notify_condition(Scene& scene, FakeClient& client, Arguments& arguments) {
   const wire::Id hold = own_call(scene, client, arguments);
   const std::string condition = arguments.word("the condition");
-  client.group().notify(hold, condition, arguments.yes_or_no_option("all").value_or(false));
+  client.core().notify(hold, condition, arguments.yes_or_no_option("all").value_or(false));
 }
 
 void evict_holders(Scene& scene, FakeClient& client, Arguments& arguments) {

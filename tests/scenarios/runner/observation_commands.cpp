@@ -168,9 +168,9 @@ std::string outcome_text(const Call& call) {
     case Call::Kind::sleep:
       return outcome.gave_up ? "gave up" : "woken";
     case Call::Kind::check:
-      return outcome.number == 1 ? "valid" : "stale";
+      return outcome.yes ? "valid" : "stale";
     case Call::Kind::evict:
-      return fmt::format("evicted {}", outcome.number);
+      return fmt::format("evicted {}", outcome.count);
     case Call::Kind::other:
       break;
   }

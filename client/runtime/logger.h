@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "client/src/worker.h"
+#include "client/runtime/worker.h"
 
 namespace baton::detail {
 

@@ -1,4 +1,4 @@
-#include "client/src/wakeups.h"
+#include "client/runtime/wakeups.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>

@@ -7,11 +7,11 @@
 
 namespace baton::detail {
 
-// What the keeper thread sleeps on: its bell, a deadline, and the links when no caller reads them.
+// What the timer thread sleeps on: its bell, a deadline, and the links when no caller reads them.
 // Other threads change the last two without waking it.
-class KeeperAlarm {
+class TimerAlarm {
  public:
-  KeeperAlarm(std::shared_ptr<Doorbell> bell, int links_fd);
+  TimerAlarm(std::shared_ptr<Doorbell> bell, int links_fd);
 
   void wait() const;
   void ring() const { bell_->ring(); }

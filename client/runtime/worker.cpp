@@ -1,4 +1,4 @@
-#include "client/src/worker.h"
+#include "client/runtime/worker.h"
 
 #include <system_error>
 

@@ -1,4 +1,4 @@
-#include "client/src/keeper_alarm.h"
+#include "client/runtime/timer_alarm.h"
 
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
@@ -7,7 +7,7 @@
 
 namespace baton::detail {
 
-KeeperAlarm::KeeperAlarm(std::shared_ptr<Doorbell> bell, int links_fd)
+TimerAlarm::TimerAlarm(std::shared_ptr<Doorbell> bell, int links_fd)
     : bell_(std::move(bell)),
       epoll_(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll"),
       timer_(timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC), "cannot create a timer"),
@@ -19,12 +19,12 @@ KeeperAlarm::KeeperAlarm(std::shared_ptr<Doorbell> bell, int links_fd)
   }
 }
 
-void KeeperAlarm::wait() const {
+void TimerAlarm::wait() const {
   std::array<epoll_event, 3> events{};
   epoll_wait(epoll_.get(), events.data(), events.size(), -1);
 }
 
-void KeeperAlarm::wake_by(Time deadline) {
+void TimerAlarm::wake_by(Time deadline) {
   if (deadline >= deadline_) return;
   deadline_ = deadline;
   const auto micros = deadline.time_since_epoch().count();
@@ -32,11 +32,11 @@ void KeeperAlarm::wake_by(Time deadline) {
   timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &when, nullptr);
 }
 
-void KeeperAlarm::forget_deadline_if_past(Time now) {
+void TimerAlarm::forget_deadline_if_past(Time now) {
   if (deadline_ <= now) deadline_ = never;
 }
 
-void KeeperAlarm::watch_links(bool watch) {
+void TimerAlarm::watch_links(bool watch) {
   if (std::exchange(watching_, watch) == watch) return;
   epoll_event event{.events = watch ? EPOLLIN : 0U};
   epoll_ctl(epoll_.get(), EPOLL_CTL_MOD, links_fd_, &event);

@@ -8,9 +8,9 @@ namespace baton::client {
 
 // Sessions that this client has lost, but that the broker may still have, as after an eviction. Each hold
 // is handed back when its holder lets go of it, and not before: the holder may still be winding down.
-class Farewells {
+class EndedSessions {
  public:
-  Farewells(Context& context, Calls& calls) : context_(context), calls_(calls) {}
+  EndedSessions(Context& context, Calls& calls) : context_(context), calls_(calls) {}
 
   void add(wire::SessionId session, const Secret& secret, std::size_t holds, const std::vector<Id>& waits);
   void release(wire::SessionId session, Id hold);

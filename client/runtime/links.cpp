@@ -1,4 +1,4 @@
-#include "client/src/links.h"
+#include "client/runtime/links.h"
 
 #include <array>
 

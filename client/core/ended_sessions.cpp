@@ -1,9 +1,9 @@
-#include "client/core/farewells.h"
+#include "client/core/ended_sessions.h"
 
 namespace baton::client {
 
-void Farewells::add(wire::SessionId session, const Secret& secret, std::size_t holds,
-                    const std::vector<Id>& waits) {
+void EndedSessions::add(wire::SessionId session, const Secret& secret, std::size_t holds,
+                        const std::vector<Id>& waits) {
   if (holds == 0) return leave(session, secret, {});
   sessions_[session] = {secret, holds};
   std::vector<Id> ids;
@@ -14,7 +14,7 @@ void Farewells::add(wire::SessionId session, const Secret& secret, std::size_t h
   }
 }
 
-void Farewells::release(wire::SessionId session, Id hold) {
+void EndedSessions::release(wire::SessionId session, Id hold) {
   const auto found = sessions_.find(session);
   if (found == sessions_.end()) return;
   if (--found->second.holds != 0) return leave(session, found->second.secret, {hold});
@@ -22,11 +22,11 @@ void Farewells::release(wire::SessionId session, Id hold) {
   sessions_.erase(found);
 }
 
-void Farewells::leave_all() {
+void EndedSessions::leave_all() {
   for (const auto& [session, remains] : std::exchange(sessions_, {})) leave(session, remains.secret, {});
 }
 
-void Farewells::leave(wire::SessionId session, const Secret& secret, std::vector<Id> ids) {
+void EndedSessions::leave(wire::SessionId session, const Secret& secret, std::vector<Id> ids) {
   const Id call = context_.next_id();
   calls_.query(call, wire::Leave{call, session, secret, std::move(ids)});
   calls_.persist(call);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "client/core/core.h"
-#include "client/src/connection.h"
+#include "client/runtime/connection.h"
 #include "common/net/dialer.h"
 
 namespace baton::detail {

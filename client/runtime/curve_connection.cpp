@@ -1,6 +1,6 @@
 #include <map>
 
-#include "client/src/connection.h"
+#include "client/runtime/connection.h"
 #include "common/net/keyed_socket.h"
 #include "common/system/posix.h"
 

@@ -4,7 +4,7 @@
 #include <sys/un.h>
 
 #include "client/core/zmtp.h"
-#include "client/src/connection.h"
+#include "client/runtime/connection.h"
 #include "common/system/posix.h"
 
 namespace baton::detail {

@@ -1,4 +1,4 @@
-#include "client/src/logger.h"
+#include "client/runtime/logger.h"
 
 #include <fmt/core.h>
 
