@@ -7,7 +7,6 @@
 #include "common/base/text.h"
 
 namespace baton::detail {
-namespace {
 
 using client::ClaimSpec;
 using client::Feature;
@@ -37,8 +36,6 @@ class Entries {
   Engine& engine_;
   std::vector<Entry> entries_;
 };
-
-}  // namespace
 
 Operation<Lock> Operations::acquire(Client& client, std::string_view name, const AcquireOptions& options,
                                     bool by_thread) {

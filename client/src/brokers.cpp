@@ -8,6 +8,13 @@
 #include "common/base/text.h"
 
 namespace baton::detail {
+
+// What the brokers of a list say of themselves.
+struct Survey {
+  std::vector<BrokerStatus> brokers;
+  std::optional<client::Link> newest;  // The broker with the newest commit, if any answered.
+};
+
 namespace {
 
 BrokerStatus status_of(std::string address, const wire::Report* report) {
@@ -24,12 +31,6 @@ BrokerStatus status_of(std::string address, const wire::Report* report) {
   for (const std::string& note : report->notes) status.notes.push_back(printable(note));
   return status;
 }
-
-// What the brokers of a list say of themselves.
-struct Survey {
-  std::vector<BrokerStatus> brokers;
-  std::optional<client::Link> newest;  // The broker with the newest commit, if any answered.
-};
 
 Survey survey_of(const std::vector<std::string>& addresses, const client::Outcome& outcome) {
   const auto rank = [](const wire::Report& report) {

@@ -5,7 +5,6 @@
 #include "client/src/operations.h"
 
 namespace baton::detail {
-namespace {
 
 // Puts a listing together from its pages. A name with many waits has further pages of its own.
 class Pages {
@@ -49,11 +48,9 @@ class Pages {
   std::vector<LockInfo> locks_;
 };
 
-client::Id ask_for_page(client::Core& core, const Pages& pages) {
+static client::Id ask_for_page(client::Core& core, const Pages& pages) {
   return core.group_for(client::Feature::oversight).query(pages.next_query());
 }
-
-}  // namespace
 
 Operation<std::uint64_t> Operations::connect(Client& client) {
   Enter enter(engine_of(client));

@@ -24,6 +24,7 @@ target_link_libraries(compatibility_counter PRIVATE baton_client_shared Threads:
 foreach(suite Library Folders CommandLines Settings Monitoring)
   add_test(NAME "As in release 0.1: ${suite}"
     COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/frozen_test.py ${suite})
+  # These take longest, so the cost makes CTest start them first.
   set_tests_properties("As in release 0.1: ${suite}" PROPERTIES
-    TIMEOUT 120 LABELS compatibility ENVIRONMENT "TODAY=${PROJECT_BINARY_DIR}")
+    COST 100 TIMEOUT 120 LABELS compatibility ENVIRONMENT "TODAY=${PROJECT_BINARY_DIR}")
 endforeach()

@@ -72,7 +72,8 @@ def captured_frames(build):
         result = stage.run(build.program("compatibility_every_function"), *members, stranded, variables={
             "LD_LIBRARY_PATH": str(build.folder), "PATH": str(build.folder / "bin")})
         assert result.returncode == 0, f"exit code {result.returncode}: {result.stderr}"
-        Command(stage, build, fronts).run("run", "long", "--session-timeout=1h", "--label=too long", "--", "true")
+        command = Command(stage, build, fronts)
+        command.run("run", "long", "--session-timeout=1h", "--label=too long", "--", "true")
     shortest = {}
     for channel, frame in sorted(frames, key=lambda entry: len(entry[1])):
         for kind in kinds_in(channel, frame):

@@ -149,7 +149,11 @@ class Restored:
                 dealer.curve_publickey, dealer.curve_secretkey = key_in(f"{key}.pub"), key_in(f"{key}.key")
             dealer.connect(f"tcp://{self.members[0]}")
             dealer.send(msgpack.packb([1, message]))
-            return msgpack.unpackb(eventually("an answer", dealer.recv))[1]
+            while True:
+                answer = msgpack.unpackb(eventually("an answer", dealer.recv))[1]
+                # While a write is pending, a bare acknowledgement can come ahead of the lease or the refusal.
+                if answer[0] != 1 or answer[3] != 0:
+                    return answer
 
     def _holds(self, baton):
         for lock in baton.json("list"):

@@ -111,7 +111,7 @@ TEST_CASE_METHOD(Flock, "to baton flock, an outage is never a busy lock") {
 
 TEST_CASE_METHOD(Flock, "baton flock passes on signals, and its command does not outlive it") {
   Process holder = start({"--session-timeout", "2s", "flock", "-F", "f", "sh", "-c",
-                          "trap 'exit 7' USR1; echo $$; sleep 60 3>&- & wait"});
+                          "trap 'exit 7' USR1; { exec 3>&-; echo $$; exec sleep 60; } & wait"});
   await_output(holder, "\n");
   SECTION("a signal") {
     CHECK(holder.end_with(SIGUSR1) == 7);
