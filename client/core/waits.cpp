@@ -88,8 +88,10 @@ std::optional<Error> Waits::outage_for(Id id) {
   const Claim* found = table_.find(id);
   if (found == nullptr) return std::nullopt;
   const Claim& wait = *found;
-  // A healthy broker too leaves a wait unanswered for a moment.
-  const bool is_ignored = wait.answer == Claim::Answer::none && wait.since + outage_silence <= context_.now;
+  // A healthy broker too leaves a wait unanswered for a moment. A poll gets less time, since silence is all
+  // that it hears from a broker that is recovering.
+  const Duration patience = wait.spec.queues() ? outage_silence : resend_interval;
+  const bool is_ignored = wait.answer == Claim::Answer::none && wait.since + patience <= context_.now;
   if (is_ignored || locator_.is_in_outage())
     return locator_.unavailable(wait.spec.timeout.value_or(Duration{}));
   if (wait.answer != Claim::Answer::recovering) return std::nullopt;

@@ -33,8 +33,8 @@ void fill(T& value) {
     value = "text";
   } else if constexpr (std::is_same_v<T, Secret>) {
     value.bytes.fill(7);
-  } else if constexpr (std::is_same_v<T, Time>) {
-    value = Time(Duration(1));
+  } else if constexpr (requires { value.time_since_epoch(); }) {
+    value = T(Duration(1));
   } else if constexpr (!std::is_same_v<T, std::monostate>) {
     value = static_cast<T>(1);
   }

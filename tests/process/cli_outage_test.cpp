@@ -57,7 +57,8 @@ TEST_CASE("during the wait after a forced promotion, baton exits 69 and never re
 
   const TempDir folder;
   std::deque<Process> attempts;
-  for (const std::string words : {"run -w 1", "run -n", "run -w 1 --poll 100ms", "flock -w 1", "flock -n"}) {
+  for (const std::string words :
+       {"run -w 1", "run -n", "run -w 0.8 --poll 100ms", "flock -w 1", "flock -n"}) {
     // Each has its own file, since two that shared one would rightly find its local lock busy.
     attempts.emplace_back(
         Words{"sh", "-c", R"("$0" --connect-timeout 1s )" + words + " -E 0 f$$ -c 'echo ran'",

@@ -1,3 +1,5 @@
+#include <deque>
+#include <regex>
 #include <sstream>
 
 #include "common/base/text.h"
@@ -78,6 +80,26 @@ TEST_CASE("the shell in the recipes is taken from the examples") {
   const std::vector<std::string> snippets = snippets_in(BATON_SOURCE_DIR "/docs/recipes.md", "sh");
   CHECK(!snippets.empty());
   for (const std::string& snippet : snippets) CHECK_THAT(examples, Contains(snippet));
+}
+
+TEST_CASE("the tutorial prints what it says") {
+  const std::string page = BATON_SOURCE_DIR "/docs/tutorial.md";
+  const auto blocks_in = [&page](const std::string& language) {
+    std::string text;
+    for (const std::string& snippet : snippets_in(page, language)) text += snippet.substr(1);
+    return text;
+  };
+  std::string script = "set -e; PATH=$0:$PATH\n" + blocks_in("sh");
+  std::deque<PortBlock> ports;
+  for (const char* port : {":7500", ":7511", ":7521", ":7531"})
+    script = std::regex_replace(script, std::regex(port), ":" + std::to_string(ports.emplace_back().port()));
+
+  const TempDir folder;
+  const Outcome outcome =
+      run({"bash", "-c", script, fs::path(program("baton")).parent_path()}, {.directory = folder.path()});
+  CAPTURE(outcome.err);
+  CHECK(outcome.code == 0);
+  CHECK(outcome.out == blocks_in("text"));
 }
 
 }  // namespace

@@ -234,9 +234,10 @@ async def test_no_kind_of_wait_takes_a_thread(client, rival):
             pass
 
     async with rival.lock("a"):
-        await client.check_async("a", 1)
+        first = asyncio.ensure_future(take(0))  # This starts the threads that every client has.
+        await soon(lambda: len(rival.inspect("a").waiters) == 1)
         threads = thread_count()
-        waits = [take(index) for index in range(200)]
+        waits = [first, *(take(index) for index in range(1, 200))]
         waits += [client.acquire_detached_async("a", ttl=0.01) for _ in range(20)]
         everyone = asyncio.gather(*waits)
         await soon(lambda: len(rival.inspect("a").waiters) == 220)

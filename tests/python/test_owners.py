@@ -5,7 +5,6 @@ import asyncio
 import contextvars
 import gc
 import threading
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -117,16 +116,12 @@ def test_a_context_keeps_its_oldest_hold_and_forgets_those_that_ended(client):
     with client.lock("oldest"):
         held = client.lock("first")
         held.acquire()
-        tracemalloc.start()
-        try:
-            held = hand_over_hand(held, range(100))
-            gc.collect()
-            before = tracemalloc.get_traced_memory()[0]
-            hand_over_hand(held, range(100, 700))
-            gc.collect()
-            assert tracemalloc.get_traced_memory()[0] - before < 40_000  # 600 records would be twice that.
-        finally:
-            tracemalloc.stop()
+        held = hand_over_hand(held, range(100))
+        gc.collect()
+        before = len(gc.get_objects())
+        hand_over_hand(held, range(100, 700))
+        gc.collect()
+        assert len(gc.get_objects()) - before < 300  # Each record that stayed would be two objects.
         assert client.lock("oldest").acquire(blocking=False)
 
 
