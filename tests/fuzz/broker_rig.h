@@ -40,7 +40,7 @@ class Rig {
 
   Deliver deliver_;
   Time now_{std::chrono::seconds(1)};
-  broker::Stored stored_{.broker = 1, .clock = broker::GroupClock(broker::greatest_age)};
+  broker::Stored stored_{.broker = 1, .clock = {broker::GroupTime(broker::greatest_age), Time{}}};
   std::vector<broker::StoreBatch> unwritten_;
   std::uint64_t written_ = 0;
   std::optional<broker::Replica> replica_;

@@ -105,11 +105,11 @@ bool accepts_list(std::string_view text) {
 bool accepts_names(std::string_view text) {
   std::vector<std::string> names(1);
   for (const char byte : text) byte == '\n' ? void(names.emplace_back()) : names.back().push_back(byte);
-  const std::string problem = problem_with_terms({names.front()}, {names.begin() + 1, names.end()});
+  const Problem problem = problem_with_terms({names.front()}, {names.begin() + 1, names.end()});
   const std::set<std::string> distinct(names.begin(), names.end());
   bool valid = distinct.size() == names.size() && names.size() <= limits::names_at_once;
   for (const std::string& name : names) valid = valid && !name.empty() && name.size() <= limits::name_bytes;
-  BATON_INVARIANT(problem.empty() == valid && is_one_plain_line(problem));
+  BATON_INVARIANT(!problem == valid && is_one_plain_line(problem.value_or("")));
   return valid;
 }
 
