@@ -12,7 +12,7 @@ bool is_surely_full(const Entry* entry, Kind kind) {
 
 void Acquisitions::acquire_as_of(GroupTime arrival, Session& session, const wire::Acquire& request,
                                  GroupTime now) {
-  if (!admission_.admit(session, request)) return;
+  if (!admission_.accept(session, request)) return;
   Claim& claim = store_.create(session, request.id, request.terms);
   const std::string& name = request.terms.name;
   const bool can_decide_now =

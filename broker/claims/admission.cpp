@@ -4,7 +4,7 @@
 
 namespace baton::broker {
 
-bool Admission::admit(Session& session, const wire::Acquire& request) {
+bool Admission::accept(Session& session, const wire::Acquire& request) {
   if (session.is_evicted()) return false;
   std::optional<Refusal> refusal = refusal_of(session, request);
   if (refusal) sessions_.send(session, Commit::plain, denial(request.id, std::move(*refusal)));

@@ -17,8 +17,8 @@ class Admission {
         journal_(journal),
         recovery_(recovery) {}
 
-  // Answers a request that it does not admit, unless its session has been evicted.
-  bool admit(Session& session, const wire::Acquire& request);
+  // Answers a request that it does not accept, unless its session has been evicted.
+  bool accept(Session& session, const wire::Acquire& request);
 
   [[nodiscard]] std::optional<Refusal> refusal_of_count(std::size_t in_session, std::size_t in_all) const;
   [[nodiscard]] std::optional<Refusal> refusal_of_renewal(const Claim& hold, Duration ttl) const;

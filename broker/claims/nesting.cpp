@@ -72,7 +72,7 @@ bool Nesting::leads_back(const Claim& wait, Search& search) const {
   if (std::ranges::count(search.path, entry.name) != 0) return false;
   search.path.push_back(entry.name);
   const std::size_t depth = search.path.size();
-  const bool needs_all = wait.kind.mode == Mode::permit;
+  const bool needs_all = is_counted(wait.kind);
   bool is_stuck = false;
   for (const Claim* hold = entry.first_holder; hold != nullptr; hold = hold->next_holder) {
     search.path.resize(depth);
@@ -94,7 +94,7 @@ bool Nesting::leads_back_through(const Claim& hold, Search& search) const {
   if (std::ranges::count(waits, &search.start) != 0) return search.met_start = true;
   // Another wait for the same permits is stuck if the first is.
   return std::ranges::any_of(waits, [&](const Claim* wait) {
-    return (wait->kind.limit != 0 && wait->entry == search.start.entry) || leads_back(*wait, search);
+    return (is_counted(wait->kind) && wait->entry == search.start.entry) || leads_back(*wait, search);
   });
 }
 

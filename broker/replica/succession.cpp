@@ -45,6 +45,8 @@ std::optional<Takeover> Succession::advance(bool may_lead, Time now) {
   Verdict verdict;
   if (forced_at_ != never) {
     if (member_.store().is_stored(forced_ticket_)) verdict = {"an operator forced it", {}, true};
+  } else if (is_its_own_peer()) {
+    verdict = {.needs = "--peer names only this broker, under another name: name the other members"};
   } else if (!is_led) {
     verdict = member_.config().peers.empty() ? alone()
               : member_.has_arbiter()        ? with_arbiter(now)
@@ -103,6 +105,11 @@ std::uint64_t Succession::highest_epoch() const {
       highest = std::max(highest, peer->beat.epoch.number);
   }
   return highest;
+}
+
+// It would take itself for all the members of a new group, and found one beside the real one.
+bool Succession::is_its_own_peer() const {
+  return member_.group().epoch.number == 0 && !member_.config().peers.empty() && peers_.others().empty();
 }
 
 Verdict Succession::alone() const {

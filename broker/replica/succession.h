@@ -38,6 +38,7 @@ class Succession {
   [[nodiscard]] const Problem& needs() const { return needs_; }
 
  private:
+  [[nodiscard]] bool is_its_own_peer() const;
   [[nodiscard]] Verdict alone() const;
   [[nodiscard]] Verdict with_arbiter(Time now) const;
   [[nodiscard]] Verdict with_empty_record(Time now) const;

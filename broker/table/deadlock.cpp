@@ -118,7 +118,7 @@ class QueueForecast {
     const auto owner = owners_.find(owner_of(hold));
     if (owner == owners_.end() || owner->second.waits.empty()) return;
     // An owner that wants yet another permit has probably handed its others to threads that will return them.
-    if (hold.kind.mode == Mode::permit && owner->second.wanted.contains(hold.entry)) return;
+    if (is_counted(hold.kind) && owner->second.wanted.contains(hold.entry)) return;
     owner->second.holds.push_back(&hold);
     names_.at(hold.entry).holders[hold.key] = &hold;
   }
@@ -134,13 +134,14 @@ class QueueForecast {
     const Claim* other = nullptr;
     std::size_t others = 0;
     for (const auto& [key, hold] : names_.at(wait.entry).holders) {
-      if (owner_of(*hold) == owner_of(wait)) continue;  // Its client will re-enter.
+      // An owner never blocks itself: its client re-enters a lock, and its permits may be in other threads.
+      if (owner_of(*hold) == owner_of(wait)) continue;
       if (conflicts(hold->kind, wait.kind)) return hold;
-      if (wait.kind.mode == Mode::shared) break;
+      if (!is_counted(wait.kind)) break;
       other = hold;
       ++others;
     }
-    return others >= capacity(wait.kind) ? other : nullptr;
+    return fits_beside(wait.kind, others) ? nullptr : other;
   }
 
   // The part of `wait` that is behind another wait or against a hold, or null if its turn has come.

@@ -6,7 +6,7 @@ namespace baton::broker {
 
 bool has_mixed_holders(const Entry& entry) {
   for (const Claim* holder = entry.first_holder; holder != nullptr; holder = holder->next_holder) {
-    if (holder->kind != entry.first_holder->kind) return true;
+    if (!are_alike(holder->kind, entry.first_holder->kind)) return true;
   }
   return false;
 }

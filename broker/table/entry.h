@@ -34,7 +34,7 @@ inline Claim* first_wait(const Entry& entry) {
 
 inline bool has_room(const Entry& entry, Kind kind) {
   return entry.holders == 0 ||
-         (!entry.mixed && !conflicts(entry.first_holder->kind, kind) && entry.holders < capacity(kind));
+         (!entry.mixed && !conflicts(entry.first_holder->kind, kind) && fits_beside(kind, entry.holders));
 }
 
 bool has_mixed_holders(const Entry& entry);

@@ -1,4 +1,5 @@
-// The kinds of claim, and which of them can hold a name together. No other file decides that.
+// The kinds of claim, and which of them can hold a name together. The table and both searches for cycles ask
+// these functions, and never look inside a Kind.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +9,7 @@
 
 namespace baton::broker {
 
+// The public API has no third mode, and marks a permit by giving it a limit.
 enum class Mode : std::uint8_t { exclusive, shared, permit };
 
 struct Kind {
@@ -40,7 +42,16 @@ inline std::uint32_t capacity(Kind kind) {
   BATON_UNREACHABLE();
 }
 
+// Whether several can hold the name, but only so many. Such a wait needs any one holder to leave, not all.
+inline bool is_counted(Kind kind) { return kind.mode == Mode::permit; }
+
+// Whether the two draw on the same capacity.
+inline bool are_alike(Kind one, Kind other) { return one == other; }
+
 // Whether a hold of one kind rules out a hold of the other on the same name.
-inline bool conflicts(Kind one, Kind other) { return one != other || capacity(one) == 1; }
+inline bool conflicts(Kind one, Kind other) { return !are_alike(one, other) || capacity(one) == 1; }
+
+// Whether there is room for a claim beside this many holds that are like it.
+inline bool fits_beside(Kind kind, std::size_t holds) { return holds < capacity(kind); }
 
 }  // namespace baton::broker

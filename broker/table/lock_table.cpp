@@ -171,7 +171,7 @@ void LockTable::add_holder(Claim& claim, Entry& entry) {
   claim.next_holder = std::exchange(entry.first_holder, &claim);
   if (claim.next_holder != nullptr) {
     claim.next_holder->previous_holder = &claim;
-    entry.mixed = entry.mixed || claim.next_holder->kind != claim.kind;
+    entry.mixed = entry.mixed || !are_alike(claim.next_holder->kind, claim.kind);
   }
   ++entry.holders;
   ++holds_;

@@ -114,9 +114,14 @@ Operation<bool> Operations::wait(Lock& lock, std::string_view condition, const W
   // one.
   if (engine.core().remaining(lock.id_) == Duration{} && !engine.core().is_lost(lock.id_))
     engine.loss_signals().move(lock.id_.exchange(sleeper), sleeper);
-  const client::Outcome& granted = co_await OutcomeOf(sleeper);
-  lock.token_ = granted.token;
-  co_return !granted.gave_up;
+  try {
+    const client::Outcome& granted = co_await OutcomeOf(sleeper);
+    lock.token_ = granted.token;
+    co_return !granted.gave_up;
+  } catch (const Error&) {
+    engine.loss_signals().raise(sleeper);  // The lock will not come back, and other threads may rely on it.
+    throw;
+  }
 }
 
 Operation<Nothing> Operations::notify(Lock& lock, std::string_view condition, bool all) {

@@ -63,7 +63,9 @@ struct Terms {
   bool shared = false;
   std::uint32_t limit = 0;  // Makes it one of this many permits.
   std::string value;
-  Revision revision{};  // Of the newest option in these terms. Every member must understand it.
+  // Every member must understand this revision before the claim is accepted. A client that uses an option
+  // from a later release than 0.1 must set it.
+  Revision revision{};
   BATON_FIELDS(name, ttl, min_hold, handle, owner, shared, limit, value, revision)
 };
 

@@ -25,6 +25,25 @@ std::future<Waking> put_to_sleep(Deployment& site, const std::string& condition,
   return call;
 }
 
+TEST_CASE("a wait that cannot get its lock back signals the loss") {
+  Deployment site(each_group());
+  Client& sleeper = site.client();
+  Client& other = site.client();
+  const Lock kept = sleeper.acquire("kept", {.owner = "one"});
+  Lock box = sleeper.acquire("box", {.owner = "one"});
+  const std::stop_token lost = box.lost();
+  auto asleep = in_background([&] { return code_of([&] { (void)box.wait("filled"); }); });
+
+  // The sleeper's wait is the younger one in the cycle, and so its victim.
+  Lock taken = other.acquire("box", {.owner = "two"});
+  auto crossing = in_background(
+      [&] { return code_of([&] { (void)other.acquire("kept", {.timeout = 2s, .owner = "two"}); }); });
+  await("the cycle's first wait", [&] { return !other.inspect("kept").waiters.empty(); });
+  taken.notify_all("filled");
+  CHECK(asleep.get() == ErrorCode::deadlock);
+  CHECK(eventually([&] { return lost.stop_requested(); }));
+}
+
 void check_wakes(std::future<Waking>& sleeper, bool notified) {
   const Waking waking = sleeper.get();
   CHECK(waking.notified == notified);

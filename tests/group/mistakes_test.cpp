@@ -5,6 +5,15 @@
 namespace baton::test {
 namespace {
 
+TEST_CASE("a broker whose only peer is itself under another name founds no group") {
+  Group group({.start = false});
+  Member& member = group[0];
+  member.flags()["--peer"] = "localhost" + member.address().substr(member.address().rfind(':'));
+  member.start();
+  member.await_note("--peer names only this broker");
+  CHECK(member.status().role == Role::standby);
+}
+
 TEST_CASE("batond refuses group flags that make no sense, and says why") {
   const PortBlock own;
   const PortBlock others;
