@@ -2,7 +2,7 @@
 add_library(baton_table STATIC
   table/deadlock.cpp
   table/entry.cpp
-  table/lock_table.cpp)
+  table/lock_table.cpp table/ties.cpp)
 target_link_libraries(baton_table PUBLIC baton_wire)
 
 add_library(baton_primary STATIC
@@ -36,6 +36,7 @@ add_library(baton_primary STATIC
   primary/revisions.cpp
   sessions/event_stream.cpp
   sessions/sessions.cpp
+  sessions/triage.cpp
   tally/contention.cpp
   tally/tally.cpp)
 target_link_libraries(baton_primary PUBLIC baton_table)
@@ -64,10 +65,12 @@ add_library(baton_arbiter STATIC
   arbiter/arbiter.cpp
   arbiter/arbiter_thread.cpp
   arbiter/etcd_client.cpp
+  arbiter/etcd_gateway.cpp
+  arbiter/http_client.cpp
   arbiter/witness_client.cpp
   arbiter/witness_messages.cpp)
 target_link_libraries(baton_arbiter PUBLIC baton_replica baton_net
-  PRIVATE baton_sockets httplib::httplib OpenSSL::SSL nlohmann_json::nlohmann_json)
+  PRIVATE baton_sockets CURL::libcurl OpenSSL::SSL nlohmann_json::nlohmann_json)
 
 add_library(baton_config STATIC
   config/config_file.cpp
@@ -94,6 +97,7 @@ add_executable(batond
   server/keyring.cpp
   server/listen.cpp
   server/log.cpp
+  server/message_guard.cpp
   server/peer_links.cpp
   server/reload.cpp
   server/server.cpp

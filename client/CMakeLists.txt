@@ -23,11 +23,13 @@ target_link_libraries(baton_client_core PUBLIC baton_wire)
 add_library(baton_client_static STATIC
   runtime/blocked_callers.cpp
   runtime/callback_thread.cpp
-  runtime/curve_connection.cpp
+  runtime/channel.cpp
+  runtime/connection.cpp
+  runtime/curve.cpp
   runtime/engine.cpp
+  runtime/link.cpp
   runtime/links.cpp
   runtime/logger.cpp
-  runtime/plain_connection.cpp
   runtime/reactor.cpp
   runtime/timer_alarm.cpp
   runtime/wakeups.cpp
@@ -44,7 +46,7 @@ add_library(baton_client_static STATIC
   src/watch.cpp)
 target_include_directories(baton_client_static PUBLIC include)
 target_compile_features(baton_client_static PUBLIC cxx_std_20)
-target_link_libraries(baton_client_static PRIVATE baton_client_core baton_sockets)
+target_link_libraries(baton_client_static PRIVATE baton_client_core baton_net PkgConfig::sodium)
 baton_make_shareable(baton_client_core baton_client_static)
 
 # Within a build, ours or a parent project's, baton::client is static. Once installed, it is shared.

@@ -1,5 +1,4 @@
 find_package(Threads REQUIRED)
-find_package(cppzmq REQUIRED)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
@@ -20,10 +19,6 @@ if(BATON_BUILD_PROGRAMS)
   find_package(OpenSSL REQUIRED)
 
   pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
-  # cpp-httplib installs a CMake package, but Debian's build of it has only a pkg-config file.
-  find_package(httplib QUIET COMPONENTS OpenSSL)
-  if(NOT TARGET httplib::httplib)
-    pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-    add_library(httplib::httplib ALIAS PkgConfig::httplib)
-  endif()
+  find_package(CURL 7.68 REQUIRED)
+  find_package(cppzmq REQUIRED)
 endif()

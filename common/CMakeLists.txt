@@ -8,15 +8,15 @@ target_link_libraries(baton_wire PUBLIC baton_base PRIVATE baton_msgpack)
 add_library(baton_system STATIC system/clock.cpp system/posix.cpp system/random.cpp)
 target_link_libraries(baton_system PUBLIC baton_base Threads::Threads)
 
-add_library(baton_net STATIC net/address.cpp net/dialer.cpp net/keys.cpp)
+add_library(baton_net STATIC net/address.cpp net/dialer.cpp net/keys.cpp net/name_lookup.cpp)
 target_link_libraries(baton_net PUBLIC baton_system baton_wire PRIVATE PkgConfig::sodium)
 
-add_library(baton_sockets STATIC net/keyed_socket.cpp)
-target_link_libraries(baton_sockets PUBLIC baton_net cppzmq)
-
-baton_make_shareable(baton_base baton_wire baton_system baton_net baton_sockets)
+baton_make_shareable(baton_base baton_wire baton_system baton_net)
 
 if(BATON_BUILD_PROGRAMS)
+  add_library(baton_sockets STATIC net/keyed_socket.cpp)
+  target_link_libraries(baton_sockets PUBLIC baton_net cppzmq)
+
   add_library(baton_http_server STATIC http/http_server.cpp)
   target_link_libraries(baton_http_server PUBLIC baton_net PRIVATE PkgConfig::microhttpd)
 endif()

@@ -23,6 +23,13 @@ groups:
         annotations:
           summary: No standby of {{ $labels.job }} could take over. Run baton status.
 
+      - alert: BatonArbiterUnusable
+        expr: baton_arbiter_works == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot write to its arbiter, so no failover can happen. Run baton status."
+
       - alert: BatonNeedsAttention
         expr: baton_notes > 0
         for: 10m

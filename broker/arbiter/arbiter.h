@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -16,8 +17,8 @@ class ArbiterError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Keeps one group's roster, durably, and changes it only by compare-and-swap. Calls block for at most
-// `arbiter_timeout` an endpoint, and come from one thread.
+// Keeps one group's roster, durably, and changes it only by compare-and-swap. Calls block for as long as
+// `Patience` allows each endpoint, and come from one thread.
 class Arbiter {
  public:
   virtual ~Arbiter() = default;
@@ -27,9 +28,20 @@ class Arbiter {
 
   // Stores `next` if the record equals `expected`. Either way, returns the record as it then stands.
   virtual Roster swap(const Roster& expected, const Roster& next) = 0;
-};
 
-inline constexpr Duration arbiter_timeout = std::chrono::milliseconds(500);
+  // Fails if a swap would, as when the disk is full. It changes nothing. `current` is the record as last
+  // read.
+  virtual void test_write(const Roster& current) = 0;
+
+  // Makes this call and all later ones give up soon. Any thread may call it.
+  void interrupt() { interrupted_ = true; }
+
+ protected:
+  [[nodiscard]] const std::atomic<bool>& interrupted() const { return interrupted_; }
+
+ private:
+  std::atomic<bool> interrupted_ = false;
+};
 
 struct ArbiterSettings {
   peer::Arbitration kind = peer::Arbitration::none;
@@ -41,6 +53,8 @@ struct ArbiterSettings {
   std::filesystem::path ca;
   std::filesystem::path certificate;
   std::filesystem::path key;
+  std::string user;
+  std::filesystem::path password_file;
 
   // Reads witness://host:port[/group], etcd://host:port[,host:port]/group, the same with etcds://, or
   // none, and keeps the files. Throws std::invalid_argument.

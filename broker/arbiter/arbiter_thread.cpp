@@ -2,6 +2,23 @@
 
 namespace baton::broker {
 
+namespace {
+
+ArbiterReply ask(Arbiter& arbiter, const ArbiterRequest& request) {
+  ArbiterReply reply;
+  bool is_answered = false;
+  try {
+    reply.roster = request.next ? arbiter.swap(request.expected, *request.next) : arbiter.read();
+    is_answered = true;
+    if (request.tests_write) arbiter.test_write(reply.roster);
+  } catch (const ArbiterError& error) {
+    (is_answered ? reply.write_failure : reply.failure) = error.what();
+  }
+  return reply;
+}
+
+}  // namespace
+
 ArbiterThread::ArbiterThread(std::unique_ptr<Arbiter> arbiter, const Doorbell& news)
     : arbiter_(std::move(arbiter)),
       news_(news),
@@ -19,16 +36,12 @@ std::optional<ArbiterReply> ArbiterThread::take_reply() {
 }
 
 void ArbiterThread::run(const std::stop_token& stop) {
+  const std::stop_callback on_stop(stop, [this] { arbiter_->interrupt(); });
   std::unique_lock lock(mutex_);
   while (submitted_.wait(lock, stop, [this] { return request_.has_value(); }) && !stop.stop_requested()) {
     const ArbiterRequest request = *std::exchange(request_, std::nullopt);
     lock.unlock();
-    ArbiterReply reply;
-    try {
-      reply.roster = request.next ? arbiter_->swap(request.expected, *request.next) : arbiter_->read();
-    } catch (const ArbiterError& error) {
-      reply.failure = error.what();
-    }
+    ArbiterReply reply = ask(*arbiter_, request);
     lock.lock();
     reply_ = std::move(reply);
     news_.ring();

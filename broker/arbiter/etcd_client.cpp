@@ -1,12 +1,10 @@
 // The roster as one key in etcd, through its v3 JSON gateway.
-#include <fmt/core.h>
-#include <httplib.h>
 #include <openssl/evp.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "broker/arbiter/arbiter.h"
+#include "broker/arbiter/etcd_gateway.h"
 #include "common/base/text.h"
 
 namespace baton::broker {
@@ -61,107 +59,45 @@ Roster roster_in(const json& range) {
   return roster;
 }
 
-// httplib reads the file only when it connects, and reports a bad one only once.
-bool holds_certificates(const std::filesystem::path& file) {
-  const std::unique_ptr<X509_STORE, decltype(&X509_STORE_free)> store(X509_STORE_new(), X509_STORE_free);
-  return X509_STORE_load_file(store.get(), file.c_str()) == 1;
-}
-
 class EtcdClient final : public Arbiter {
  public:
-  explicit EtcdClient(const ArbiterSettings& settings) : key_(to_base64("/baton/" + settings.group)) {
-    for (const std::filesystem::path& file : {settings.ca, settings.certificate, settings.key}) {
-      if (file.empty() || std::ifstream(file)) continue;
-      throw std::runtime_error(
-          fmt::format("cannot read {}, for etcd's TLS: {}", quoted(file.string()), errno_text(errno)));
-    }
-    if (!settings.ca.empty() && !holds_certificates(settings.ca)) {
-      throw std::runtime_error(
-          fmt::format("--etcd-ca: there is no certificate in {}: name the authority's PEM file",
-                      quoted(settings.ca.string())));
-    }
-    for (const Address& address : settings.endpoints)
-      endpoints_.push_back({address, connect(address, settings)});
-  }
+  explicit EtcdClient(const ArbiterSettings& settings)
+      : key_(to_base64("/baton/" + settings.group)), gateway_(settings, interrupted()) {}
 
-  Roster read() override { return post("/v3/kv/range", {{"key", key_}}, roster_in); }
+  Roster read() override {
+    return gateway_.call("/v3/kv/range", {{"key", key_}}, roster_in, Patience::Call::quick);
+  }
 
   // Repeating it on another endpoint is safe, since the value that it compares with never comes back.
   Roster swap(const Roster& expected, const Roster& next) override {
     const json compare = expected.empty()
                              ? json{{"key", key_}, {"target", "CREATE"}, {"create_revision", "0"}}
                              : json{{"key", key_}, {"target", "VALUE"}, {"value", value_of(expected)}};
+    return put_if(compare, next, Patience::Call::quick);
+  }
+
+  // etcd refuses a transaction that might put, if it has no space or the user may not. This one never does,
+  // since no key has a negative version. So it adds no revision for etcd to keep.
+  void test_write(const Roster& current) override {
+    put_if({{"key", key_}, {"target", "VERSION"}, {"result", "LESS"}, {"version", "0"}}, current,
+           Patience::Call::slow);
+  }
+
+ private:
+  Roster put_if(const json& compare, const Roster& next, Patience::Call call) {
     const json put{{"request_put", {{"key", key_}, {"value", value_of(next)}}}};
     const json get{{"request_range", {{"key", key_}}}};
     const json transaction{{"compare", json::array({compare})},
                            {"success", json::array({put, get})},
                            {"failure", json::array({get})}};
-    return post("/v3/kv/txn", transaction, [](const json& reply) {
+    const auto read_reply = [](const json& reply) {
       return roster_in(reply.at("responses").back().at("response_range"));
-    });
-  }
-
- private:
-  struct Endpoint {
-    Address address;
-    std::unique_ptr<httplib::ClientImpl> http;
-  };
-
-  static std::unique_ptr<httplib::ClientImpl> connect(const Address& address,
-                                                      const ArbiterSettings& settings) {
-    std::unique_ptr<httplib::ClientImpl> http;
-    if (settings.tls) {
-      http = std::make_unique<httplib::SSLClient>(address.host, address.port, settings.certificate,
-                                                  settings.key);
-      if (!settings.ca.empty()) http->set_ca_cert_path(settings.ca.c_str());
-    } else {
-      http = std::make_unique<httplib::ClientImpl>(address.host, address.port);
-    }
-    if (!http->is_valid())
-      throw std::runtime_error("--etcd-cert and --etcd-key must be PEM files that belong together");
-    http->set_keep_alive(true);
-    http->set_tcp_nodelay(true);
-    http->set_connection_timeout(arbiter_timeout);
-    http->set_read_timeout(arbiter_timeout);
-    http->set_write_timeout(arbiter_timeout);
-    return http;
-  }
-
-  static std::string cause_of(httplib::Error error) {
-    if (error == httplib::Error::SSLServerVerification)
-      return "its certificate is not trusted: see --etcd-ca";
-    if (error == httplib::Error::SSLConnection)
-      return "the TLS handshake failed: see --etcd-cert and --etcd-key";
-    if (error == httplib::Error::Read || error == httplib::Error::Write) {
-      return "it does not answer, or hung up. If it wants TLS, see --etcd-ca, --etcd-cert and --etcd-key";
-    }
-    return "it cannot be reached";
-  }
-
-  // Stays with an endpoint for as long as it works.
-  Roster post(const std::string& path, const json& request, Roster (*read_reply)(const json&)) {
-    std::vector<std::string> failures(endpoints_.size());
-    for (std::size_t tries = 0; tries < endpoints_.size();
-         ++tries, current_ = (current_ + 1) % endpoints_.size()) {
-      const Endpoint& endpoint = endpoints_[current_];
-      try {
-        const httplib::Result result = endpoint.http->Post(path, request.dump(), "application/json");
-        if (!result) throw std::runtime_error(cause_of(result.error()));
-        if (result->status == 200) return read_reply(json::parse(result->body));
-        throw std::runtime_error(
-            fmt::format("HTTP {} {}", result->status, trim(result->body).substr(0, 200)));
-      } catch (const std::exception& error) {
-        failures[current_] = fmt::format("{}: {}", endpoint.address.text(), error.what());
-      }
-    }
-    std::string text = "the arbiter, etcd, cannot be used";
-    for (const std::string& failure : failures) text += "; " + escaped(failure);
-    throw ArbiterError(text);
+    };
+    return gateway_.call("/v3/kv/txn", transaction, read_reply, call);
   }
 
   std::string key_;
-  std::vector<Endpoint> endpoints_;
-  std::size_t current_ = 0;
+  EtcdGateway gateway_;
 };
 
 }  // namespace

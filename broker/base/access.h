@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/base/key_usage.h"
 #include "broker/base/refusal.h"
 
 namespace baton::broker {
@@ -19,6 +20,7 @@ struct Access {
   std::string name;
   Role role = Role::admin;
   std::vector<std::string> prefixes = {""};
+  KeyCounts limits = {};
 
   [[nodiscard]] bool has_key() const { return !name.empty(); }
 

@@ -24,6 +24,7 @@ std::optional<Refusal> Admission::refusal_of(const Session& session, const wire:
   }
   if (auto refusal = refusal_of_count(session.claims.size() + names, table_.holds() + table_.waits() + names))
     return refusal;
+  if (auto refusal = session.key_usage().refusal_of_claims(names)) return refusal;
   if (auto refusal = refusal_of_duration(std::max(terms.ttl, terms.min_hold))) return refusal;
   if (terms.handle || terms.min_hold != Duration{}) return journal_.storage_refusal();
   return std::nullopt;

@@ -54,8 +54,9 @@ Claim& ClaimStore::add(Session* session, wire::Id id, std::uint64_t key, const w
                         .value = terms.value};
   }
   if (terms.handle) by_handle_[terms.handle] = &claim;
-  return session != nullptr ? session->claims.insert(std::move(created))
-                            : sessionless_.insert(std::move(created));
+  if (session == nullptr) return sessionless_.insert(std::move(created));
+  ++session->key_usage().used.claims;
+  return session->claims.insert(std::move(created));
 }
 
 Claim* ClaimStore::find(const Secret& handle) const {
@@ -71,11 +72,19 @@ void ClaimStore::set_end(Claim& hold, GroupTime ends) {
 }
 
 std::unique_ptr<Claim> ClaimStore::extract(Claim& claim) {
-  return claim.session == 0 ? sessionless_.extract(claim) : sessions_.at(claim.session).claims.extract(claim);
+  if (claim.session == 0) return sessionless_.extract(claim);
+  Session& session = sessions_.at(claim.session);
+  --session.key_usage().used.claims;
+  return session.claims.extract(claim);
 }
 
 void ClaimStore::detach(Claim& hold) {
   BATON_INVARIANT(hold.holding());
+  if (hold.session != 0 && hold.stored()) {
+    KeyUsage& usage = sessions_.at(hold.session).key_usage();
+    ++usage.used.claims;
+    usage_of_detached_[hold.key] = &usage;
+  }
   std::unique_ptr<Claim> detached = extract(hold);
   hold.session = 0;
   sessionless_.insert(std::move(detached));
@@ -103,6 +112,9 @@ void ClaimStore::discard(Claim& claim) {
   BATON_INVARIANT(claim.ends() == group_never);
   forget_handle(claim);
   if (claim.holding()) watches_.holders_changed(claim.entry->name);
+  if (claim.session == 0) {
+    if (const auto usage = usage_of_detached_.extract(claim.key)) --usage.mapped()->used.claims;
+  }
   table_.remove(claim);
   std::unique_ptr<Claim> spare = extract(claim);
   std::destroy_at(&claim);

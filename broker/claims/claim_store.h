@@ -64,6 +64,8 @@ class ClaimStore {
   Spares<Claim> spare_claims_;
   std::map<Secret, Claim*> by_handle_;
   std::map<std::pair<GroupTime, std::uint64_t>, Claim*> by_end_;
+  // A hold that outlives its session still counts for its client's key, for the rest of the epoch.
+  std::map<std::uint64_t, KeyUsage*> usage_of_detached_;
   std::uint64_t last_key_ = 0;
   bool has_had_permits_ = false;
 };

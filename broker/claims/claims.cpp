@@ -70,7 +70,7 @@ void Claims::settle(GroupTime now) {
 
 GroupTime Claims::deadline() const {
   if (recovery_.is_running()) return std::min(notices_.deadline(), recovery_.deadline());
-  return std::min({notices_.deadline(), store_.first_end(), deadlocks_.deadline()});
+  return std::min({notices_.deadline(), store_.first_end(), deadlocks_.deadline(), watches_.deadline()});
 }
 
 void Claims::end_overdue(Claim& hold, GroupTime now) {

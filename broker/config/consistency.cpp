@@ -61,12 +61,15 @@ void settle_group(Settings& settings, const Places& places) {
 }
 
 void settle_etcd(ArbiterSettings& arbiter, const Places& places) {
-  for (const char* name : {"etcd_ca", "etcd_cert", "etcd_key"}) {
+  for (const char* name : {"etcd_ca", "etcd_cert", "etcd_key", "etcd_user", "etcd_password_file"}) {
     if (!places.contains(name)) continue;
     require_of(places, name, arbiter.kind == peer::Arbitration::etcd,
                "the --etcd options need --arbiter etcd://...");
-    arbiter.tls = true;
   }
+  arbiter.tls = arbiter.tls || !arbiter.ca.empty() || !arbiter.certificate.empty();
+  require_of(places, arbiter.user.empty() ? "etcd_password_file" : "etcd_user",
+             arbiter.user.empty() == arbiter.password_file.empty(),
+             "give both --etcd-user and --etcd-password-file, or neither");
   require_of(places, arbiter.key.empty() ? "etcd_cert" : "etcd_key",
              arbiter.certificate.empty() == arbiter.key.empty(),
              "give both --etcd-cert and --etcd-key, or neither");

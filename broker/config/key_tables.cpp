@@ -6,6 +6,7 @@
 #include <set>
 
 #include "broker/config/mistakes.h"
+#include "broker/config/values.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 
@@ -36,7 +37,8 @@ class KeyTables {
 
  private:
   void read(const ConfigEntry& entry) {
-    const Choices fields{"name", "public_key", "role", "prefixes"};
+    const Choices fields{"name",         "public_key",          "role",       "prefixes",
+                         "max_sessions", "max_holds_and_waits", "max_watches"};
     require(std::count(fields.begin(), fields.end(), entry.name) != 0,
             fmt::format(
                 "[[keys]] has no such field. The nearest is {}. Other settings go above the first [[keys]]",
@@ -47,8 +49,15 @@ class KeyTables {
     const std::string& text = entry.values.front();
     if (entry.name == "name") return read_name(text);
     if (entry.name == "public_key") return read_key(text);
+    if (entry.name == "max_sessions") return read_limit(text, access_.limits.sessions);
+    if (entry.name == "max_holds_and_waits") return read_limit(text, access_.limits.claims);
+    if (entry.name == "max_watches") return read_limit(text, access_.limits.watches);
     constexpr std::array roles{Role::reader, Role::user, Role::admin, Role::broker};
     access_.role = roles.at(choose(text, "role", {"reader", "user", "admin", "broker"}));
+  }
+
+  static void read_limit(std::string_view text, std::size_t& limit) {
+    limit = count_of({std::string(text)}, UINT32_MAX);
   }
 
   void read_name(std::string_view text) {

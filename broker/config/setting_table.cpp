@@ -65,6 +65,10 @@ const std::vector<Setting>& all_settings() {
        [](Settings& to, const Given& given) { to.arbiter.certificate = path_of(given); }},
       {"etcd_key", "FILE", "The certificate's private key",
        [](Settings& to, const Given& given) { to.arbiter.key = path_of(given); }},
+      {"etcd_user", "NAME", "Log in to etcd as this user",
+       [](Settings& to, const Given& given) { to.arbiter.user = trim(given.text); }},
+      {"etcd_password_file", "FILE", "That user's password is this file's first line",
+       [](Settings& to, const Given& given) { to.arbiter.password_file = path_of(given); }},
 
       {"http", "ADDR|off", "The dashboard and metrics (default 127.0.0.1, three ports after --listen)",
        set_http},

@@ -73,7 +73,13 @@ void write_group(Exposition& out, const Vitals& vitals) {
   out.gauge("in_sync", vitals.report.in_sync, "1 if this broker is a standby that may take over.");
   out.gauge("recovering", vitals.recovering, "1 while grants wait for the last epoch's sessions.");
   out.gauge("ready", !vitals.unready, "1 if /readyz answers 200.");
-  out.gauge("notes", vitals.report.notes.size(),
+  out.gauge("can_commit", vitals.health.can_commit,
+            "1 on a primary whose disk, and standby or arbiter, let it commit.");
+  out.gauge("can_fail_over", vitals.health.can_fail_over,
+            "1 if a standby is in sync, and the arbiter can write.");
+  out.gauge("arbiter_works", vitals.health.arbiter_works,
+            "0 if the arbiter is out of reach, cannot write or has lost its record.");
+  out.gauge("notes", vitals.report.notes.size() - vitals.health.standing_notes,
             "Things that are wrong or unusual, which baton status lists.");
   out.gauge("epoch", vitals.report.epoch.number, "The latest epoch that this broker has had a part in.");
   out.counter("failovers_total", vitals.counts.incidents[Incident::failover],

@@ -70,6 +70,7 @@ Vitals ViewExchange::read_vitals(const Replica& replica) {
   return {.now = now,
           .report = replica.report(),
           .unready = replica.why_unready(),
+          .health = replica.health(),
           .recovering = replica.primary() != nullptr && replica.primary()->recovering(),
           .longest_wait = longest_wait_,
           .peers = replica.peer_views(),

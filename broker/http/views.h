@@ -17,6 +17,7 @@ struct Vitals {
   GroupTime now;
   wire::Report report;
   Problem unready;  // It names no lock and no client.
+  Health health;
   bool recovering = false;
   Duration longest_wait{};
   std::vector<PeerView> peers;

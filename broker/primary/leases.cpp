@@ -17,6 +17,10 @@ void Leases::open(const Route& route, const wire::Open& open, const Access& acce
     return replies_.refuse_call(route, open.call, std::move(*refusal));
   if (journal_.is_congested()) return;
   Session* known = sessions_.find(open.secret);
+  KeyUsage& usage = sessions_.usage_of(access.name);
+  usage.limits = access.limits;
+  if (auto refusal = known == nullptr ? usage.refusal_of_session() : std::nullopt)
+    return replies_.refuse_call(route, open.call, std::move(*refusal));
   if (auto refusal = known == nullptr ? refusal_of(route, open) : std::nullopt)
     return replies_.refuse_call(route, open.call, std::move(*refusal));
   Session& session = known != nullptr ? *known : add(open, access);
@@ -78,8 +82,10 @@ void Leases::note_frame(Session& session, const Route& route, wire::Stamp stamp,
 
 void Leases::heartbeat(Session& session, wire::Stamp stamp, GroupTime now) {
   if (session.is_evicted()) return evictions_.tell(session, now);
-  // Otherwise a client that never attaches could keep the recovery going for ever.
-  if (session.phase() != Phase::attached || journal_.is_congested()) return;
+  if (journal_.is_congested()) return;
+  // A long list can take more than a session timeout. But a client that never attaches must not keep the
+  // recovery going for ever, so until then a heartbeat counts only when the list has grown.
+  if (session.phase() != Phase::attached && !session.requests.take_progress()) return;
   session.lease.extend_to(now + session.record().timeout);
   // A deposed primary gets no acknowledgement from its successor, and so can confirm no heartbeat.
   journal_.after(Commit::mirrored, [this, id = session.id(), stamp] {

@@ -73,6 +73,7 @@ void Primary::receive(const Route& route, wire::Requests& frame, const Access& a
   if (session->phase() == Phase::closed) return;
   leases_.note_frame(*session, route, frame.stamp, now);
   if (access.role == Role::none) return evictions_.evict_for_key(*session, now);
+  session->key_usage().limits = access.limits;
   session->events.acknowledge(frame.ack, now);
   claims_.watches().acknowledged(*session);
   requests_.receive(*session, route, frame, access, now);

@@ -56,7 +56,12 @@ class Member {
     return batch;
   }
 
+  // Equal on members that let the same clients do the same things.
+  [[nodiscard]] std::uint64_t keys_digest() const { return keys_digest_; }
+  void set_keys_digest(std::uint64_t digest) { keys_digest_ = digest; }
+
  private:
+  std::uint64_t keys_digest_ = 0;
   GroupConfig config_;
   BrokerId id_;
   BrokerId former_id_;

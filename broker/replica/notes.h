@@ -10,6 +10,9 @@ namespace baton::broker {
 void describe_group(const Member& member, const Peers& peers, const RosterKeeper& roster,
                     std::vector<std::string>& notes);
 
+// A risk that the operator chose, and so is no reason for an alert.
+std::optional<std::string> standing_note(const Member& member);
+
 // Logs each note once, when it first appears.
 class NoteLog {
  public:

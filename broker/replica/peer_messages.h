@@ -91,7 +91,8 @@ struct Hello {
   bool may_be_copy = false;  // Its data folder may not be the one that this member used to have.
   Assurance assurance;
   BrokerId former_id = 0;  // While its data folder is away from home.
-  BATON_MESSAGE(7, process, revision, sent, cap, last_commit, may_be_copy, assurance, former_id)
+  std::uint64_t keys = 0;  // A digest of its clients' keys.
+  BATON_MESSAGE(7, process, revision, sent, cap, last_commit, may_be_copy, assurance, former_id, keys)
 };
 
 using Message = std::variant<Beat, Changes, Ack, Fetch, Piece, StartOver, Hello>;

@@ -23,4 +23,12 @@ struct PeerView {
   std::optional<Lag> lag;  // Only the primary knows it.
 };
 
+// What the broker can do at this moment.
+struct Health {
+  bool can_commit = false;     // It is primary, and nothing that a commit waits for is known to be gone.
+  bool can_fail_over = false;  // A standby could take over, as far as this member knows.
+  bool arbiter_works = false;
+  std::size_t standing_notes = 0;
+};
+
 }  // namespace baton::broker

@@ -98,6 +98,7 @@ void Replica::flush() {
   disk_.look(now_);
   if (as_standby_) act_as_standby();
   if (as_primary_) act_as_primary();
+  if (as_primary_ && switchover_) switch_over_when_tested();
   roster_.flush(now_);
   if (member_.config().peers.empty()) return note_log_.update(notes(), output_);
   if (next_beat_ <= now_ || roster_.known() != announced_) beat();
@@ -133,6 +134,7 @@ void Replica::take_over(const Takeover& takeover) {
 void Replica::step_down(const std::string& why) {
   output_.say(Severity::warning, "no longer primary: " + why);
   output_.greet_all = true;
+  switchover_.reset();
   retired_ = std::move(as_primary_);
   as_standby_ = std::make_unique<StandbyRole>(member_, output_, peers_, roster_, clock_, now_);
   next_beat_ = now_;
@@ -181,7 +183,8 @@ void Replica::send_hellos() {
                     .cap = member_.config().limits.session_timeout,
                     .last_commit = member_.last_commit(),
                     .may_be_copy = may_be_copy(member_, peers_),
-                    .former_id = member_.origin() == Origin::home ? 0 : member_.former_id()};
+                    .former_id = member_.origin() == Origin::home ? 0 : member_.former_id(),
+                    .keys = member_.keys_digest()};
   for (const Peer* peer : peers_.others()) {
     if (as_primary_) hello.assurance = as_primary_->standbys().assure(*peer, now_);
     output_.send_to_peer(member_.id(), peer->index, hello);
@@ -221,11 +224,19 @@ void Replica::answer(const Route& route, const wire::Switchover& order, const Ac
   if (!is_serving()) return output_.send(route, not_primary());
   const wire::Epoch epoch = as_primary_->primary().epoch();
   if (epoch.number > order.epoch) return output_.send(route, wire::Answer{order.call, epoch, true});
+  switchover_ = {route, order.call, switchover_ ? switchover_->given : now_};
+}
+
+// A primary that stepped down while the arbiter could not write would leave the group with none.
+void Replica::switch_over_when_tested() {
+  if (roster_.is_working() && !roster_.tested_since(switchover_->given, now_)) return;
+  const Order order = *std::exchange(switchover_, std::nullopt);
+  const wire::Epoch epoch = as_primary_->primary().epoch();
   if (hand_over("an operator asked")) return;
-  output_.send(route,
-               wire::Refused{Code::not_ready,
-                             "a switchover needs an in-sync standby and a working arbiter: see baton status",
-                             order.call, epoch});
+  output_.send(order.route, wire::Refused{Code::not_ready,
+                                          "a switchover needs an in-sync standby and a working arbiter: " +
+                                              roster_.failure().value_or("see baton status"),
+                                          order.call, epoch});
 }
 
 void Replica::answer(const Route& route, const wire::Promote& order, const Access& /*access*/) {
@@ -280,7 +291,24 @@ Problem Replica::why_unready() const {
   if (disk_.is_failing(now_)) return "its disk is failing";
   if (as_standby_ && !as_standby_->succession().is_in_sync()) return "a standby that is not in sync";
   if (as_primary_ && (!is_serving() || as_primary_->primary().recovering())) return "recovering";
+  if (as_standby_ && !roster_.is_working())
+    return "a standby that cannot take over, since the arbiter cannot be used";
+  if (as_primary_ && as_primary_->standbys().stuck_on(now_) != 0)
+    return "it cannot commit, since it has lost both its standby and the arbiter";
   return std::nullopt;
+}
+
+Health Replica::health() const {
+  const auto is_ready_standby = [this](const Peer* peer) {
+    return peer->is_live && roster_.known().has_standby(peer->id);
+  };
+  const bool has_standby =
+      as_primary_ ? std::ranges::any_of(peers_.others(), is_ready_standby) : !why_unready();
+  return {
+      .can_commit = is_serving() && !disk_.is_failing(now_) && as_primary_->standbys().stuck_on(now_) == 0,
+      .can_fail_over = has_standby && roster_.is_working(),
+      .arbiter_works = roster_.is_working(),
+      .standing_notes = standing_note(member_) ? 1U : 0U};
 }
 
 std::vector<PeerView> Replica::peer_views() const {
@@ -298,6 +326,7 @@ std::vector<PeerView> Replica::peer_views() const {
 std::vector<std::string> Replica::notes() const {
   std::vector<std::string> notes;
   if (Problem problem = disk_.problem(now_)) notes.push_back(std::move(*problem));
+  if (auto standing = standing_note(member_)) notes.push_back(std::move(*standing));
   describe_group(member_, peers_, roster_, notes);
   as_primary_ ? as_primary_->standbys().describe(notes, now_) : as_standby_->describe(notes, now_);
   return notes;

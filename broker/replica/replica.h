@@ -21,6 +21,7 @@ class Replica {
 
   void receive(const Route& route, wire::ClientFrame& frame, const Access& access = {});
   void revoke(const std::string& key);
+  void set_keys_digest(std::uint64_t digest) { member_.set_keys_digest(digest); }
   void disconnected(const Route& route);
 
   // `via` is the subscription that it came on, if it was published.
@@ -44,6 +45,7 @@ class Replica {
 
   [[nodiscard]] wire::Report report() const;
   [[nodiscard]] Problem why_unready() const;  // Nothing, if it can grant or take over.
+  [[nodiscard]] Health health() const;
   [[nodiscard]] std::vector<PeerView> peer_views() const;
   [[nodiscard]] const Primary* primary() const { return is_serving() ? &as_primary_->primary() : nullptr; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
@@ -52,6 +54,7 @@ class Replica {
  private:
   void act_as_standby();
   void act_as_primary();
+  void switch_over_when_tested();
   void take_over(const Takeover& takeover);
   void step_down(const std::string& why);
   bool hand_over(std::string_view why, std::uint64_t stored = 0);
@@ -83,6 +86,12 @@ class Replica {
 
   Time next_beat_;
   Roster announced_;
+  struct Order {
+    Route route;
+    wire::Id call = 0;
+    Time given;
+  };
+  std::optional<Order> switchover_;  // It waits for a test of the arbiter.
   BrokerId successor_ = 0;
   Time handed_over_at_;
   Time stop_by_ = never;

@@ -35,11 +35,13 @@ struct Roster {
 struct ArbiterRequest {
   Roster expected;
   std::optional<Roster> next;
+  bool tests_write = false;  // After a read, find out whether a swap would work.
 };
 
 struct ArbiterReply {
   Roster roster;
   Problem failure;  // If set there was no answer, and a swap may yet land.
+  Problem write_failure;
 };
 
 }  // namespace baton::broker

@@ -1,5 +1,7 @@
 #include "broker/replica/roster_keeper.h"
 
+#include "common/base/backoff.h"
+
 namespace baton::broker {
 namespace {
 
@@ -8,6 +10,9 @@ using namespace std::chrono_literals;
 // Reading shows a forced takeover, and a broken arbiter before it is needed.
 constexpr Duration read_interval = 500ms;
 constexpr Duration retry_interval = 100ms;
+
+// A full arbiter still answers reads. Each test costs it a write to its disk, so they are rarer.
+constexpr Duration write_test_interval = 5s;
 
 }  // namespace
 
@@ -36,6 +41,14 @@ bool RosterKeeper::read_since(Time time, Time now) {
   return false;
 }
 
+bool RosterKeeper::tested_since(Time time, Time now) {
+  if (!member_.has_arbiter() || tested_as_of_ >= time) return true;
+  if (in_flight_ && is_testing_ && asked_at_ >= time) return false;
+  next_test_ = now;
+  if (!failure_) next_request_ = std::min(next_request_, now);
+  return false;
+}
+
 bool RosterKeeper::is_record_foreign() const {
   const std::uint64_t group = member_.group().epoch.group;
   return !last_read_.empty() && group != 0 && last_read_.epoch.group != group;
@@ -45,8 +58,14 @@ void RosterKeeper::receive(const ArbiterReply& reply, Time now) {
   in_flight_ = false;
   failure_ = reply.failure;
   if (failure_) {
-    next_request_ = now + retry_interval;
+    next_request_ = now + backoff(retry_interval, failures_in_a_row_++, read_interval, member_.id());
     return;
+  }
+  failures_in_a_row_ = 0;
+  if (is_testing_) {
+    write_failure_ = reply.write_failure;
+    tested_as_of_ = asked_at_;
+    next_test_ = write_failure_ ? now : now + write_test_interval;
   }
   last_read_ = reply.roster;
   answered_as_of_ = asked_at_;
@@ -58,7 +77,8 @@ void RosterKeeper::receive(const ArbiterReply& reply, Time now) {
 
 void RosterKeeper::flush(Time now) {
   if (deadline() > now) return;
-  output_.to_arbiter = {expected_, proposed_};
+  is_testing_ = !proposed_ && next_test_ <= now;
+  output_.to_arbiter = {expected_, proposed_, is_testing_};
   in_flight_ = true;
   asked_at_ = now;
   next_request_ = now + read_interval;

@@ -29,11 +29,14 @@ class RosterKeeper {
   // Whether a read that began at `time` or later has been answered. If not, it starts one.
   bool read_since(Time time, Time now);
 
+  // The same for a test of whether the arbiter can write.
+  bool tested_since(Time time, Time now);
+
   // The arbiter has no record of this group, an older one than is known, or another group's.
   [[nodiscard]] bool is_record_lost() const { return lost_; }
   [[nodiscard]] bool is_record_foreign() const;
-  [[nodiscard]] bool is_working() const { return !failure_ && !lost_; }
-  [[nodiscard]] const Problem& failure() const { return failure_; }
+  [[nodiscard]] bool is_working() const { return !failure() && !lost_; }
+  [[nodiscard]] const Problem& failure() const { return failure_ ? failure_ : write_failure_; }
 
   void receive(const ArbiterReply& reply, Time now);
   void flush(Time now);
@@ -51,12 +54,17 @@ class RosterKeeper {
   bool overwriting_ = false;
   bool lost_ = false;
   Problem failure_;
+  Problem write_failure_;
+  unsigned failures_in_a_row_ = 0;
 
   bool in_flight_ = false;
   Time asked_at_;
   Roster known_when_asked_;
   Time answered_as_of_;
   Time next_request_;
+  bool is_testing_ = false;
+  Time tested_as_of_;
+  Time next_test_;
 };
 
 }  // namespace baton::broker

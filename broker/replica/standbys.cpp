@@ -217,10 +217,16 @@ std::optional<Lag> Standbys::lag_of(BrokerId id, Time now) const {
   return Lag{journal_.position() - standby.progress.applied, now - standby.to_apply.second};
 }
 
-void Standbys::describe(std::vector<std::string>& notes, Time now) const {
+BrokerId Standbys::stuck_on(Time now) const {
+  if (roster_.is_working()) return 0;
   for (const auto& [id, standby] : standbys_) {
-    if (!may_be_named(id) || !fault_of(id, standby, now)) continue;
-    if (roster_.is_working()) continue;
+    if (may_be_named(id) && fault_of(id, standby, now)) return id;
+  }
+  return 0;
+}
+
+void Standbys::describe(std::vector<std::string>& notes, Time now) const {
+  if (const BrokerId id = stuck_on(now); id != 0) {
     notes.push_back(fmt::format(
         "cannot commit, so leases will run out: it needs standby {} back, or the arbiter to drop it",
         peers_.name_of(id)));

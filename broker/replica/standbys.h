@@ -47,6 +47,9 @@ class Standbys {
   [[nodiscard]] std::optional<Lag> lag_of(BrokerId id, Time now) const;
   void describe(std::vector<std::string>& notes, Time now) const;
 
+  // A standby that commits wait for in vain, and that the arbiter cannot drop. It is 0 if there is none.
+  [[nodiscard]] BrokerId stuck_on(Time now) const;
+
  private:
   struct Standby {
     std::uint64_t join = 0;

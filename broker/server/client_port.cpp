@@ -34,7 +34,8 @@ std::optional<int> next_event_of(zmq::socket_t& monitor) {
 ClientPort::ClientPort(zmq::context_t& context, const Settings& settings)
     : router_(make_socket(context, zmq::socket_type::router)),
       monitor_(make_socket(context, zmq::socket_type::pair)),
-      queues_(settings.limits.queued_bytes) {
+      queues_(settings.limits.queued_bytes),
+      guard_(settings.listen, 3 * settings.limits.frame_bytes) {
   router_.set(zmq::sockopt::router_mandatory, true);
   router_.set(zmq::sockopt::probe_router, true);  // The greeting: an empty frame to each new connection.
   // libzmq hangs up on a larger frame without saying why, so there is room to refuse a big one in words.
@@ -58,19 +59,22 @@ ClientPort::ClientPort(zmq::context_t& context, const Settings& settings)
 // So would closing its reader first.
 ClientPort::~ClientPort() { zmq_socket_monitor(router_.handle(), nullptr, 0); }
 
-void ClientPort::receive(std::vector<Incoming>& batch) {
+void ClientPort::receive(std::vector<Incoming>& batch, std::size_t most_frames) {
   std::size_t bytes = 0;
   for (zmq::message_t part;
-       batch.size() < frames_per_batch && bytes < bytes_per_batch && try_receive(router_, part);) {
+       batch.size() < std::min(most_frames, frames_per_batch) && bytes < bytes_per_batch;) {
+    if (!try_receive(router_, part)) return guard_.note_drained();
     Incoming& incoming = batch.emplace_back(Incoming{part.to_string()});
     try_receive(router_, incoming.body);
     bytes += incoming.body.size();
     incoming.has_extra_parts = incoming.body.more();
     for (bool more = incoming.has_extra_parts; more && try_receive(router_, part);) more = part.more();
-    if (descriptors_.contains(incoming.route)) continue;
-    const int descriptor = zmq_msg_get(incoming.body.handle(), ZMQ_SRCFD);
-    descriptors_.emplace(incoming.route, descriptor);
-    routes_by_descriptor_.emplace(descriptor, incoming.route);
+    const auto [known, is_new] = descriptors_.try_emplace(incoming.route);
+    if (is_new) {
+      known->second = zmq_msg_get(incoming.body.handle(), ZMQ_SRCFD);
+      routes_by_descriptor_.emplace(known->second, incoming.route);
+    }
+    guard_.note_message(known->second);
   }
 }
 

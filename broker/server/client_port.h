@@ -7,6 +7,7 @@
 
 #include "broker/config/settings.h"
 #include "broker/server/client_queues.h"
+#include "broker/server/message_guard.h"
 #include "common/net/sockets.h"
 
 namespace baton::broker {
@@ -26,7 +27,7 @@ class ClientPort {
   ~ClientPort();
 
   // Appends what has arrived, up to a batch.
-  void receive(std::vector<Incoming>& batch);
+  void receive(std::vector<Incoming>& batch, std::size_t most_frames);
 
   // A frame for a client that is not reading is dropped. The protocol repeats whatever matters.
   void send(const Route& route, std::string bytes);
@@ -39,12 +40,15 @@ class ClientPort {
   [[nodiscard]] Time deadline() const { return suspects_.empty() ? never : next_probe_; }
   void add_poll_items(std::vector<zmq::pollitem_t>& items);
 
+  MessageGuard& guard() { return guard_; }
+
  private:
   void forget(const Route& route);
 
   zmq::socket_t router_;
   zmq::socket_t monitor_;
   ClientQueues queues_;
+  MessageGuard guard_;
   std::unordered_map<Route, int> descriptors_;
   std::set<std::pair<int, Route>> routes_by_descriptor_;
   std::map<int, Time> suspects_;  // Closed descriptors, and until when their routes are probed.

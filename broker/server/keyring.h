@@ -32,6 +32,9 @@ class Keyring {
   // For connecting to other brokers and to the witness.
   [[nodiscard]] std::optional<Credentials> credentials() const;
 
+  // Equal on brokers that let the same clients do the same things. It is 0 without keys.
+  [[nodiscard]] std::uint64_t digest() const;
+
  private:
   const Settings& settings_;
   const Access everything_;

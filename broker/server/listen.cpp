@@ -41,7 +41,7 @@ void demand_keys(zmq::socket_t& socket, const KeyPair& own) {
   if (zmq_setsockopt(socket.handle(), enforce_domain, &on, sizeof on) != 0) throw zmq::error_t();
   socket.set(zmq::sockopt::zap_domain, "baton");
   socket.set(zmq::sockopt::curve_server, true);
-  socket.set(zmq::sockopt::handshake_ivl, 5000);
+  socket.set(zmq::sockopt::handshake_ivl, 15'000);
   set_key(socket, ZMQ_CURVE_SECRETKEY, own.secret_key);
 }
 

@@ -7,6 +7,11 @@ namespace {
 
 constexpr std::size_t frames_per_socket = 64;
 
+// The mirror's port takes only handshakes and subscriptions. The other takes the pieces of a snapshot, and
+// one piece has all the claims of a name.
+constexpr std::int64_t largest_subscription = 65'536;
+constexpr std::int64_t largest_peer_frame = std::int64_t{512} << 20;
+
 Address beside(Address address, int ports, const char* suffix) {
   address.port = static_cast<std::uint16_t>(address.is_ipc() ? 0 : address.port + ports);
   if (!address.is_ipc()) return address;
@@ -29,7 +34,11 @@ void drain(zmq::socket_t& socket, std::optional<PeerIndex> via, std::vector<Peer
 PeerLinks::PeerLinks(const Settings& settings, const Keyring& keyring)
     : keyring_(keyring),
       publisher_(make_socket(context_, zmq::socket_type::pub)),
-      router_(make_socket(context_, zmq::socket_type::router)) {
+      router_(make_socket(context_, zmq::socket_type::router)),
+      publisher_guard_(mirror_address(settings.listen), 2 * largest_subscription),
+      router_guard_(direct_address(settings.listen), largest_peer_frame + largest_subscription) {
+  publisher_.set(zmq::sockopt::maxmsgsize, largest_subscription);
+  router_.set(zmq::sockopt::maxmsgsize, largest_peer_frame);
   listen_on(publisher_, mirror_address(settings.listen), settings);
   listen_on(router_, direct_address(settings.listen), settings);
   for (const Address& peer : settings.peers) connect(links_.emplace_back(Link{Dialer(peer, nullptr)}));
@@ -50,7 +59,19 @@ void PeerLinks::connect(Link& link) {
   }
 }
 
-void PeerLinks::receive_direct(std::vector<Incoming>& batch) { drain(router_, std::nullopt, batch); }
+void PeerLinks::receive_direct(std::vector<Incoming>& batch) {
+  const std::size_t before = batch.size();
+  drain(router_, std::nullopt, batch);
+  if (batch.size() - before < frames_per_socket) router_guard_.note_drained();
+  for (std::size_t index = before; index < batch.size(); ++index)
+    router_guard_.note_message(zmq_msg_get(batch[index].body.handle(), ZMQ_SRCFD));
+}
+
+void PeerLinks::look_for_endless_messages(Time now) {
+  publisher_guard_.note_drained();  // Nothing ever waits there to be read.
+  publisher_guard_.look(now);
+  router_guard_.look(now);
+}
 
 void PeerLinks::receive_published(std::vector<Incoming>& batch) {
   for (PeerIndex index = 0; index < links_.size(); ++index) {
@@ -75,7 +96,8 @@ void PeerLinks::send(ReplicaOutput& output) {
 void PeerLinks::report_connections(Replica& replica) {
   for (PeerIndex index = 0; index < links_.size(); ++index) {
     Link& link = links_[index];
-    if (link.dialer.poll()) connect(link);
+    if (link.dialer.poll() || (link.dealer && link.dealer->is_refused() && link.dialer.refused()))
+      connect(link);
     if (!link.dealer) {
       replica.set_connected(index, false);
       continue;

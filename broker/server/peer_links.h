@@ -2,6 +2,7 @@
 
 #include "broker/replica/replica.h"
 #include "broker/server/authenticator.h"
+#include "broker/server/message_guard.h"
 #include "common/net/dialer.h"
 #include "common/net/keyed_socket.h"
 
@@ -28,6 +29,11 @@ class PeerLinks {
   void report_connections(Replica& replica);
   void add_poll_items(std::vector<zmq::pollitem_t>& items);
 
+  void look_for_endless_messages(Time now);
+  [[nodiscard]] Time deadline() const {
+    return std::min(publisher_guard_.deadline(), router_guard_.deadline());
+  }
+
  private:
   struct Link {
     Dialer dialer;
@@ -43,6 +49,8 @@ class PeerLinks {
   Authenticator authenticator_{context_, keyring_, Keyring::Door::brokers};
   zmq::socket_t publisher_;
   zmq::socket_t router_;
+  MessageGuard publisher_guard_;
+  MessageGuard router_guard_;
   std::vector<Link> links_;
 };
 

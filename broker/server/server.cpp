@@ -10,6 +10,7 @@
 #include "broker/server/query_shares.h"
 #include "broker/server/reload.h"
 #include "broker/server/signals.h"
+#include "broker/sessions/triage.h"
 #include "broker/store/store_writer.h"
 #include "common/base/text.h"
 #include "common/system/clock.h"
@@ -52,6 +53,7 @@ class Server {
     if (!settings.peers.empty()) peers_.emplace(settings, keyring_);
     if (auto arbiter = make_arbiter(settings.arbiter, [this] { return keyring_.credentials(); }))
       arbiter_.emplace(std::move(arbiter), news_);
+    replica_.set_keys_digest(keyring_.digest());
     http_ = start_http(settings, news_);
     log(Severity::info, fmt::format("batond {} listening on {}, with data in {}", BATON_VERSION,
                                     escaped(settings.listen.text()), escaped(settings.data.string())));
@@ -62,13 +64,13 @@ class Server {
     Time spin_until;
     Time chores_at;
     for (bool chores_due = true;;) {
-      clients_.receive(requests_);
+      clients_.receive(requests_, triage_.appetite());
       if (peers_) peers_->receive_direct(from_peers_);
       if (peers_ && chores_due) peers_->receive_published(from_peers_);
       // Read after the frames: a lease that counted from before its heartbeat could end early.
       Time now = BootClock::now();
       const bool is_crowd = !requests_.empty() && is_crowded();
-      if (chores_due || !requests_.empty() || !from_peers_.empty()) {
+      if (chores_due || !requests_.empty() || !from_peers_.empty() || triage_.has_work()) {
         step(now, std::exchange(chores_due, false));
         if (replica_.can_stop()) return;
         if (std::exchange(has_had_work_, false)) spin_until = is_crowd ? now : BootClock::now() + spin_time;
@@ -76,15 +78,16 @@ class Server {
         spin_until = now;
       }
       if (now < spin_until && now < chores_at) continue;
-      wait(now < spin_until ? now : deadline());
+      wait(now < spin_until || triage_.has_work() ? now : deadline());
       chores_at = now + chore_interval;
       chores_due = true;
     }
   }
 
  private:
-  [[nodiscard]] Time deadline() const {
-    return std::min({replica_.deadline(), clients_.deadline(), http_ ? http_->views().deadline() : never});
+  [[nodiscard]] Time deadline() {
+    return std::min({replica_.deadline(), clients_.deadline(), clients_.guard().deadline(),
+                     peers_ ? peers_->deadline() : never, http_ ? http_->views().deadline() : never});
   }
 
   bool is_crowded() {
@@ -110,6 +113,7 @@ class Server {
   void reload() {
     const Keyring::Losses losses = reload_config(settings_, keyring_);
     for (const std::string& name : losses.names) replica_.revoke(name);
+    replica_.set_keys_digest(keyring_.digest());
     // libzmq cannot hang up on one subscriber, and the mirror carries secrets.
     if (losses.has_broker && peers_) peers_.emplace(settings_, keyring_);
   }
@@ -117,9 +121,12 @@ class Server {
   void step(Time now, bool with_chores) {
     if (http_) http_->views().begin_turn(replica_, now);
     query_shares_.begin_turn();
+    triage_.begin_turn();
     replica_.advance(now);
     for (const PeerLinks::Incoming& incoming : from_peers_) handle(incoming);
     for (ClientPort::Incoming& incoming : requests_) handle(incoming, now);
+    while (std::optional<Triage::Work> work = triage_.next())
+      pass_on(work->route, work->frame, *work->access);
     from_peers_.clear();
     requests_.clear();
     if (with_chores) do_chores(now);
@@ -139,7 +146,9 @@ class Server {
     }
     if (std::exchange(must_reload_, false)) reload();
     clients_.look_for_disconnects(now);
+    clients_.guard().look(now);
     if (peers_) peers_->report_connections(replica_);
+    if (peers_) peers_->look_for_endless_messages(now);
     if (stopping_) replica_.prepare_to_stop();
   }
 
@@ -166,7 +175,10 @@ class Server {
       wire::ClientFrame frame = decode_client_frame(incoming.body.to_string_view());
       const auto* batch = std::get_if<wire::Requests>(&frame);
       has_had_work_ = has_had_work_ || (batch != nullptr && !batch->items.empty());
-      pass_on(incoming.route, frame, keyring_.access_of(incoming.body));
+      const Access& access = keyring_.access_of(incoming.body);
+      if (triage_.takes_now(incoming.route, frame)) return pass_on(incoming.route, frame, access);
+      if (auto heartbeat = triage_.defer({incoming.route, std::move(frame), &access, incoming.body.size()}))
+        pass_on(incoming.route, *heartbeat, access);
     } catch (const DecodeError& error) {
       replica_.output().send(incoming.route, wire::Refused{error.code(), error.what()});
       if (now < next_complaint_) return;
@@ -222,6 +234,7 @@ class Server {
   int stop_signals_;
   Spinner spinner_;
   QueryShares query_shares_;
+  Triage triage_;
 
   std::vector<zmq::pollitem_t> poll_items_;
   std::vector<ClientPort::Incoming> requests_;

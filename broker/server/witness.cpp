@@ -7,11 +7,13 @@
 #include "broker/server/authenticator.h"
 #include "broker/server/listen.h"
 #include "broker/server/log.h"
+#include "broker/server/message_guard.h"
 #include "broker/server/reload.h"
 #include "broker/server/server.h"
 #include "broker/server/signals.h"
 #include "broker/store/store.h"
 #include "common/base/text.h"
+#include "common/system/clock.h"
 #include "common/wire/codec.h"
 
 namespace baton::broker {
@@ -76,6 +78,7 @@ class Witness {
                                            group_limit, witness::group_name_bytes));
     }
     store_.write({.facts = {{witness::Record::kind, key, witness::encode(witness::Record{name, roster})}}});
+    if (roster == roster_of(name)) return;  // A member only wanted to know that the disk works.
     groups_[name] = {key, roster};
     log(Severity::info,
         fmt::format("group {}: epoch {}, primary is broker {}, standbys in sync: {}", quoted(name),
@@ -95,6 +98,7 @@ void serve_as_witness(const Settings& settings, int stop_signals) {
   const Authenticator authenticator(context, keyring, Keyring::Door::brokers);
   zmq::socket_t router = make_socket(context, zmq::socket_type::router);
   router.set(zmq::sockopt::maxmsgsize, largest_request);
+  MessageGuard guard(settings.listen, 2 * largest_request);
   listen_on(router, settings.listen, settings);
   log(Severity::info, fmt::format("batond {} listening on {} as a witness, with data in {}", BATON_VERSION,
                                   escaped(settings.listen.text()), escaped(settings.data.string())));
@@ -108,10 +112,15 @@ void serve_as_witness(const Settings& settings, int stop_signals) {
     }
     if (zmq::message_t route, body; try_receive(router, route)) {
       while (try_receive(router, body) && body.more()) continue;
+      guard.note_message(zmq_msg_get(body.handle(), ZMQ_SRCFD));
       const std::string reply = witness.answer(body.to_string_view(), keyring.access_of(body));
       if (try_send(router, route.to_string_view(), zmq::send_flags::sndmore)) try_send(router, reply);
+    } else {
+      guard.note_drained();
     }
-    despite_signals([&] { return zmq::poll(items); });
+    guard.look(BootClock::now());
+    const std::chrono::milliseconds timeout(poll_timeout(guard.deadline(), BootClock::now()));
+    despite_signals([&] { return zmq::poll(items, timeout); });
   }
   log(Severity::info, "stopping");
 }

@@ -11,6 +11,8 @@ namespace baton::broker {
 // The sending end of a session's numbered events. It counts the memory of those that are unacknowledged.
 class EventStream {
  public:
+  explicit EventStream(wire::SessionId session) { outbox_.set_pace({.seed = session}); }
+
   // An event counts from when it is decided, and is pushed once it has committed.
   void reserve(const wire::Event& event);
   void push(wire::Event&& event) { outbox_.push(std::move(event)); }
@@ -25,6 +27,8 @@ class EventStream {
   [[nodiscard]] bool can_send() const { return outbox_.can_send(); }
   void send(wire::Events& frame, GroupTime now) { frame.first = outbox_.send(frame.items, now); }
   [[nodiscard]] GroupTime resend_at() const { return outbox_.resend_at(); }
+  [[nodiscard]] bool is_stalled() const { return outbox_.is_stalled(); }
+  void repeat_if_due(GroupTime now) { outbox_.repeat_if_due(now); }
   void rewind() { outbox_.rewind(); }
 
  private:

@@ -18,6 +18,15 @@ class RequestStream {
   [[nodiscard]] bool is_next(std::uint64_t number) const { return number == applied_ + 1; }
   void count_applied() { ++applied_; }
 
+  // Whether a good part of a long list has come since this last returned true. It is never true past the
+  // longest list that is allowed.
+  bool take_progress() {
+    if (applied_ - credited_ < limits::items_in_flight / 2 || applied_ > limits::claims_per_session)
+      return false;
+    credited_ = applied_;
+    return true;
+  }
+
   // Repeats are acknowledged too, since the last acknowledgement may have been lost.
   void acknowledge_soon(GroupTime now) { acknowledge_at_ = std::min(acknowledge_at_, now + reply_delay); }
   void cancel_acknowledgement() { acknowledge_at_ = group_never; }
@@ -34,6 +43,7 @@ class RequestStream {
  private:
   std::uint64_t applied_ = 0;
   std::uint64_t acknowledged_ = 0;
+  std::uint64_t credited_ = 0;
   GroupTime acknowledge_at_ = group_never;
 };
 

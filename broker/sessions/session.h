@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "broker/base/key_usage.h"
 #include "broker/base/output.h"
 #include "broker/journal/records.h"
 #include "broker/sessions/client_clock.h"
@@ -23,10 +24,13 @@ enum class Phase : std::uint8_t {
 // One client's dealings with the primary. Each part keeps its own rules.
 class Session {
  public:
-  Session(SessionRecord record, bool inherited) : record_(std::move(record)), inherited_(inherited) {}
+  Session(SessionRecord record, bool inherited, KeyUsage& key_usage)
+      : events(record.id), record_(std::move(record)), inherited_(inherited), key_usage_(key_usage) {}
 
   [[nodiscard]] const SessionRecord& record() const { return record_; }
   [[nodiscard]] wire::SessionId id() const { return record_.id; }
+
+  [[nodiscard]] KeyUsage& key_usage() const { return key_usage_; }
 
   // Whether it was opened in an earlier epoch.
   [[nodiscard]] bool is_inherited() const { return inherited_; }
@@ -55,6 +59,7 @@ class Session {
 
   SessionRecord record_;
   bool inherited_;
+  KeyUsage& key_usage_;
   Phase phase_ = Phase::listing;
   std::optional<Route> route_;
   GroupTime wake_at_ = group_never;

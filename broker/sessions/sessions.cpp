@@ -15,8 +15,9 @@ std::string name_of(const Session& session) {
 }
 
 Session& Sessions::add(const SessionRecord& record, bool inherited) {
-  const auto [place, is_new] = by_id_.try_emplace(record.id, record, inherited);
+  const auto [place, is_new] = by_id_.try_emplace(record.id, record, inherited, usage_of(record.key));
   BATON_INVARIANT(is_new);
+  ++place->second.key_usage().used.sessions;
   by_secret_[record.secret] = record.id;
   last_id_ = std::max(last_id_, record.id);
   return place->second;
@@ -25,6 +26,7 @@ Session& Sessions::add(const SessionRecord& record, bool inherited) {
 void Sessions::erase(Session& session) {
   BATON_INVARIANT(session.phase() == Phase::closed && session.claims.empty());
   const wire::SessionId id = session.id();
+  --session.key_usage().used.sessions;
   by_secret_.erase(session.record().secret);
   if (session.route_) by_route_.erase({*session.route_, id});
   timers_.erase({session.wake_at_, id});
@@ -63,7 +65,9 @@ void Sessions::send(Session& session, Commit commit, wire::Event&& event) {
     session.events.push(std::move(event));
     return touch(session);
   }
-  journal_.after(commit, [this, id = session.id(), event = std::move(event)]() mutable {
+  if (commit == Commit::stored) awaiting_disk_.insert(session.id());
+  journal_.after(commit, [this, commit, id = session.id(), event = std::move(event)]() mutable {
+    if (commit == Commit::stored) awaiting_disk_.extract(id);
     if (Session* receiver = find(id)) {
       receiver->events.push(std::move(event));
       touch(*receiver);
@@ -92,7 +96,20 @@ Session* Sessions::next_due(GroupTime now) {
   return &session;
 }
 
+// Their answers stay queued, and follow if the disk recovers. But their clients need not wait to find out.
+void Sessions::report_failed_write() {
+  const std::optional<Refusal> refusal = journal_.storage_refusal();
+  if (!refusal) return;
+  for (const wire::SessionId id : std::set(awaiting_disk_.begin(), awaiting_disk_.end())) {
+    const Session* session = find(id);
+    if (session != nullptr && session->route_)
+      output_.send(*session->route_, wire::Refused{refusal->code, refusal->text, 0, epoch_, id});
+  }
+  awaiting_disk_.clear();
+}
+
 void Sessions::flush(GroupTime now) {
+  if (!awaiting_disk_.empty()) report_failed_write();
   for (const wire::SessionId id : touched_) {
     Session* session = find(id);
     if (session == nullptr) continue;
@@ -106,7 +123,7 @@ void Sessions::flush(GroupTime now) {
 void Sessions::write_frames(Session& session, GroupTime now) {
   if (!session.route_) return session.requests.cancel_acknowledgement();
   const Route& route = *session.route_;
-  if (session.events.resend_at() <= now) session.events.rewind();
+  session.events.repeat_if_due(now);
   while (session.events.can_send() || session.lease.has_confirmation() ||
          session.requests.must_acknowledge(now)) {
     wire::Events frame{epoch_, session.id(), session.lease.take_confirmation(),

@@ -21,6 +21,7 @@ class Sessions {
 
   [[nodiscard]] wire::SessionId next_id() const { return last_id_ + 1; }
   Session& add(const SessionRecord& record, bool inherited);
+  KeyUsage& usage_of(const std::string& key) { return by_key_[key]; }
   void erase(Session& session);
 
   Session* find(wire::SessionId id);
@@ -62,6 +63,7 @@ class Sessions {
 
  private:
   void report_backlog(Session& session);
+  void report_failed_write();
   void write_frames(Session& session, GroupTime now);
   void set_timer(Session& session);
 
@@ -71,6 +73,8 @@ class Sessions {
   Output& output_;
   wire::SessionId last_id_ = epoch_.number << 32;  // This is above every id of an earlier epoch.
   std::unordered_map<wire::SessionId, Session> by_id_;
+  std::map<std::string, KeyUsage> by_key_;
+  std::multiset<wire::SessionId> awaiting_disk_;  // Once for each event that waits for a write.
   std::map<Secret, wire::SessionId> by_secret_;
   std::set<std::pair<Route, wire::SessionId>> by_route_;
   std::set<std::pair<GroupTime, wire::SessionId>> timers_;

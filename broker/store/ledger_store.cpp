@@ -1,7 +1,5 @@
 #include "broker/store/ledger_store.h"
 
-#include <fstream>
-
 #include "common/base/overloaded.h"
 #include "common/wire/packing.h"
 
@@ -70,7 +68,6 @@ Store::Format format_for(const GroupRecord& group) {
 
 LedgerStore::LedgerStore(std::filesystem::path folder, std::string address)
     : store_(std::move(folder), Store::Purpose::broker) {
-  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id_;
   const auto remembered = read_local<Whereabouts>(store_);
   whereabouts_ =
       remembered.opened_at({store_.file_identity(), std::move(address)}, store_.was_left_running());

@@ -19,7 +19,7 @@ class LedgerStore {
 
  private:
   Store store_;
-  std::string boot_id_;
+  std::string boot_id_ = this_boot();
   Whereabouts whereabouts_;
 };
 

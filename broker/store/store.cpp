@@ -10,6 +10,7 @@
 
 #include <array>
 #include <charconv>
+#include <fstream>
 
 #include "common/base/secret.h"
 #include "common/base/text.h"
@@ -28,6 +29,13 @@ constexpr const char* row_columns =
     "(kind INTEGER, key INTEGER, body BLOB NOT NULL, checksum INTEGER NOT NULL, PRIMARY KEY (kind, key)) "
     "WITHOUT ROWID";
 
+constexpr int count_digits = 20;
+
+const std::string& exact_mark() {
+  static const std::string mark = fmt::format("exact in boot {}\n", this_boot());
+  return mark;
+}
+
 const char* sql_name(Store::Table table) { return table == Store::Table::facts ? "facts" : "local"; }
 
 // SQLite checks the shape of its pages, but not what is in them.
@@ -37,6 +45,12 @@ std::int64_t checksum(const Row& row) {
 }
 
 }  // namespace
+
+std::string this_boot() {
+  std::string id;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> id;
+  return id;
+}
 
 void Store::Close::operator()(sqlite3* database) const { sqlite3_close(database); }
 void Store::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
@@ -56,16 +70,21 @@ Store::Store(fs::path folder, Purpose purpose) : folder_(std::move(folder)), pur
   open_database(folder_ / database_name);
   verify();
   was_left_running_ = query_number("SELECT running FROM store") != 0;
-  if (!has_log && was_left_running_) damaged("baton.db-wal is missing");
+  // Another program, such as sqlite3, may have moved the log into the database. The count of commits tells
+  // that from a loss, but it is never synced, so it is exact only until the machine restarts.
+  if (!has_log && was_left_running_ && (this_boot().empty() || !read_count().ends_with(exact_mark())))
+    damaged("baton.db-wal is missing");
   execute("PRAGMA journal_mode = WAL");
   if (purpose_ == Purpose::broker) execute(fmt::format("CREATE TABLE IF NOT EXISTS local {}", row_columns));
   // Also makes a full or read-only disk stop the start, and not the first client.
   execute("UPDATE store SET running = running + 1; PRAGMA wal_checkpoint");
+  write_count();
 }
 
 Store::~Store() {
-  sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
-  sqlite3_exec(database_.get(), "UPDATE store SET running = 0", nullptr, nullptr, nullptr);
+  // On a full disk it stays marked as running, and so must keep its log.
+  if (sqlite3_exec(database_.get(), "UPDATE store SET running = 0", nullptr, nullptr, nullptr) == SQLITE_OK)
+    sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
 }
 
 void Store::lock_folder() {
@@ -133,12 +152,24 @@ void Store::verify() {
   if (commits_ < commits_reported()) damaged("its latest writes are gone, with baton.db-wal or a part of it");
 }
 
+std::string Store::read_count() const {
+  std::string text(128, '\0');
+  text.resize(std::max<ssize_t>(pread(lock_file_.get(), text.data(), text.size(), 0), 0));
+  return text;
+}
+
+// This may fail, since a count that is behind only proves less. It must then no longer pass for exact.
+void Store::write_count() {
+  const std::string text = fmt::format("{:020}\n{}", commits_, exact_mark());
+  if (pwrite(lock_file_.get(), text.data(), text.size(), 0) == std::ssize(text)) return;
+  [[maybe_unused]] const int result =
+      ftruncate(lock_file_.get(), std::min<off_t>(count_digits, std::ssize(read_count())));
+}
+
 std::uint64_t Store::commits_reported() const {
-  std::array<char, 20> digits{};
+  const std::string digits = read_count().substr(0, count_digits);
   std::uint64_t commits = 0;
-  if (pread(lock_file_.get(), digits.data(), digits.size(), 0) > 0) {
-    std::from_chars(digits.data(), digits.data() + digits.size(), commits);
-  }
+  std::from_chars(digits.data(), digits.data() + digits.size(), commits);
   return commits;
 }
 
@@ -192,9 +223,8 @@ void Store::write(const Transaction& transaction) {
   const std::uint64_t id = transaction.id.value_or(id_);
   execute(fmt::format("UPDATE store SET id = {}, commits = {}; COMMIT", id, commits_ + 1));
   id_ = id;
-  // Not synced, and allowed to fail: a count that is behind only proves less.
-  const std::string count = fmt::format("{:020}\n", ++commits_);
-  [[maybe_unused]] const auto written = pwrite(lock_file_.get(), count.data(), count.size(), 0);
+  ++commits_;
+  write_count();
 }
 
 void Store::damaged(const std::string& why) const {

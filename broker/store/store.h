@@ -79,6 +79,8 @@ class Store {
   void create_database();
   void open_database(const std::filesystem::path& file);
   void verify();
+  [[nodiscard]] std::string read_count() const;
+  void write_count();
   [[nodiscard]] std::uint64_t commits_reported() const;
 
   void put(Table table, const std::vector<Row>& rows);
@@ -96,5 +98,8 @@ class Store {
   std::uint64_t commits_ = 0;
   bool was_left_running_ = false;
 };
+
+// It differs after each restart of the machine. It is empty if the kernel does not say.
+std::string this_boot();
 
 }  // namespace baton::broker

@@ -1,89 +1,26 @@
 #include "broker/table/deadlock.h"
 
 #include <algorithm>
-#include <bit>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
+#include "broker/table/ties.h"
+
 namespace baton::broker {
 namespace {
-
-using OwnerId = std::pair<wire::SessionId, std::uint64_t>;
-
-OwnerId owner_of(const Claim& claim) { return {claim.session, claim.owner}; }
-
-// A wait whose client is away will be passed over, and a try is about to be answered.
-bool counts(const Claim& wait) { return wait.standing == Standing::waiting && !wait.once; }
-
-// A hold or a wait on a name that is waited for.
-struct Stake {
-  OwnerId owner;
-  Claim* claim = nullptr;
-};
-
-// Only what ties one queue to another can close a cycle. Any other queue plays out by itself.
-struct Ties {
-  std::vector<Stake> stakes;        // By owner, of those that have several.
-  std::vector<const Entry*> names;  // Of the waits for several names.
-};
-
-// Drops most stakes that are their owner's only one, and no other, far faster than sorting would.
-void sift(std::vector<Stake>& stakes) {
-  const int bits = static_cast<int>(std::bit_width(stakes.size())) + 5;
-  const auto slot = [bits](const Stake& stake) {
-    constexpr std::uint64_t scatter = 0x9e37'79b9'7f4a'7c15;
-    return (stake.owner.first * scatter + stake.owner.second) * scatter >> (64 - bits);
-  };
-  std::vector<bool> once(std::size_t{1} << bits);
-  std::vector<bool> twice(once.size());
-  for (const Stake& stake : stakes) (once[slot(stake)] ? twice : once)[slot(stake)] = true;
-  std::erase_if(stakes, [&](const Stake& stake) { return !twice[slot(stake)]; });
-}
-
-Ties ties_in(const LockTable& table) {
-  Ties ties;
-  std::vector<Stake> stakes;
-  stakes.reserve(table.waits() + table.contended().size());
-  for (const Entry* entry : table.contended()) {
-    if (first_wait(*entry) == nullptr) continue;
-    for (Claim* hold = entry->first_holder; hold != nullptr; hold = hold->next_holder) {
-      if (hold->owner != 0) stakes.push_back({owner_of(*hold), hold});
-    }
-    for (const auto& [place, wait] : entry->waiters->queue) {
-      if (counts(*wait) && wait->owner != 0) stakes.push_back({owner_of(*wait), wait});
-      if (wait->sibling != wait) ties.names.push_back(entry);
-    }
-  }
-  sift(stakes);
-  std::ranges::sort(stakes, {}, &Stake::owner);
-  for (std::size_t index = 0; index < stakes.size(); ++index) {
-    const auto has_same_owner = [&](std::size_t other) {
-      return other < stakes.size() && stakes[other].owner == stakes[index].owner;
-    };
-    if (has_same_owner(index - 1) || has_same_owner(index + 1)) ties.stakes.push_back(stakes[index]);
-  }
-  return ties;
-}
-
-// Every cycle has an owner that waits while it is in another's way. Plain contention has none.
-bool any_holder_waits(const Ties& ties) {
-  return std::ranges::adjacent_find(ties.stakes, [](const Stake& a, const Stake& b) {
-           return a.owner == b.owner && a.claim->holding() != b.claim->holding();
-         }) != ties.stakes.end();
-}
 
 // Works out which waits would be granted if every owner that is not waiting released its holds.
 class QueueForecast {
  public:
   explicit QueueForecast(Ties ties) : to_visit_(std::move(ties.names)) {
-    for (const auto& [id, claim] : ties.stakes) {
-      if (claim->holding()) continue;
+    for (const auto& [id, claim, name, is_hold] : ties.stakes) {
+      if (is_hold) continue;
       owners_[id].waits.insert(*claim->place);
       owners_[id].wanted.insert(claim->entry);
     }
-    for (const auto& [id, claim] : ties.stakes) {
+    for (const auto& [id, claim, name, is_hold] : ties.stakes) {
       if (owners_.contains(id)) to_visit_.push_back(claim->entry);
     }
     std::ranges::sort(to_visit_, {}, [](const Entry* entry) { return entry->waiters->index; });
@@ -223,7 +160,7 @@ class QueueForecast {
 
 std::vector<Cycle> find_deadlocks(const LockTable& table) {
   Ties ties = ties_in(table);
-  return any_holder_waits(ties) ? QueueForecast(std::move(ties)).run() : std::vector<Cycle>{};
+  return QueueForecast(std::move(ties)).run();
 }
 
 }  // namespace baton::broker

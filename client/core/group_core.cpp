@@ -139,6 +139,9 @@ void GroupCore::handle(Link link, const wire::Refused& refused) {
     if (about_session)
       lose_session(refused.code == Code::evicted ? "the session was evicted"
                                                  : "the broker no longer has the session");
+  } else if (refused.code == Code::storage && about_session) {
+    waits_.fail_stored(error_for(refused.code, refused.text));
+    calls_.fail_all(error_for(refused.code, refused.text), false);
   } else if (refused.code == Code::not_permitted && session_.is_opening(refused.call)) {
     fail_everything(error_for(refused.code, refused.text));
   } else if (session_.is_opening(refused.call)) {

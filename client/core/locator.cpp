@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "common/base/text.h"
 #include "common/wire/outbox.h"
 
@@ -10,6 +12,9 @@ namespace {
 
 // TCP takes minutes to notice that a host has rebooted or moved.
 constexpr Duration reconnect_after = std::chrono::milliseconds(1500);
+
+// A standby with no arbiter relies on these to take over while it still trusts its copy.
+constexpr unsigned brisk_searches = 6;
 
 // Greetings can come in runs. This is well below the silence at which a standby alerts its clients.
 constexpr Duration check_interval = std::chrono::milliseconds(100);
@@ -20,7 +25,22 @@ Locator::Locator(Context& context)
     : context_(context),
       groups_(context.config.brokers),
       unanswered_since_(context.config.brokers.size(), context.now),
+      seed_(std::bit_cast<std::array<std::uint64_t, 2>>(context.config.make_secret().bytes)[0]),
       last_search_(context.now) {}
+
+Duration Locator::patience() const {
+  return std::max(resend_interval, std::min(2 * round_trip_.get(), context_.config.session_timeout / 4));
+}
+
+Pace Locator::pace() const {
+  return {patience(), std::min<Duration>(context_.config.session_timeout / 4, std::chrono::seconds(1)),
+          seed_};
+}
+
+Duration Locator::pause_after(unsigned tries) const {
+  const Pace pauses = pace();
+  return backoff(pauses.first, tries - std::min(tries, 1U), pauses.longest, pauses.seed);
+}
 
 void Locator::send(Link link, wire::ClientFrame frame) {
   unanswered_since_[link] = std::min(unanswered_since_[link], context_.now);
@@ -44,6 +64,7 @@ bool Locator::is_in_outage() const {
 void Locator::greeted(Link link) {
   heard(link);
   ask(link);
+  searches_ = 0;
   // It may be a standby that no longer hears the primary.
   if (!primary_ || primary_ == link || context_.now < next_check_) return;
   next_check_ = context_.now + check_interval;
@@ -83,6 +104,7 @@ bool Locator::consider(Link link, const wire::Report& report, bool has_session) 
   epoch_ = report.epoch;
   revision_ = report.revision;
   is_primary_down_ = false;
+  searches_ = 0;
   problem_.clear();
   if (std::exchange(is_missed_, false))
     context_.log(LogLevel::info, fmt::format("the broker is back, at {}", broker));
@@ -92,16 +114,18 @@ bool Locator::consider(Link link, const wire::Report& report, bool has_session) 
 void Locator::advance(bool has_session, bool wants_session) {
   if (deadline() > context_.now) return;
   // A primary that answered the last search is in reach, though it may be unable to commit.
-  const bool out_of_reach = !primary_ || unanswered_since_[*primary_] <= context_.now - 2 * resend_interval;
+  const bool out_of_reach = !primary_ || unanswered_since_[*primary_] <= context_.now - 2 * patience();
   const bool stranded = wants_session && out_of_reach && unanswered_since_.size() > 1;
   if (wants_session && out_of_reach && last_primary_ && !std::exchange(is_missed_, true)) {
     context_.log(LogLevel::warning, fmt::format("lost the broker at {}: looking for a primary",
                                                 escaped(context_.config.brokers[*last_primary_])));
   }
   last_search_ = context_.now;
+  ++searches_;
+  const Time stale = context_.now - std::max(reconnect_after, 3 * patience());
   for (Link link = 0; link < unanswered_since_.size(); ++link) {
     const bool would_free_holds = has_session && context_.config.release_on_disconnect && link == primary_;
-    if (unanswered_since_[link] <= context_.now - reconnect_after && !would_free_holds) {
+    if (unanswered_since_[link] <= stale && !would_free_holds) {
       context_.output.reconnect.push_back(link);
       unanswered_since_[link] = context_.now;
       doubt(link);
@@ -111,14 +135,14 @@ void Locator::advance(bool has_session, bool wants_session) {
 }
 
 Time Locator::deadline() const {
-  const Time next_search = last_search_ + resend_interval;
+  const Time next_search = last_search_ + pause_after(searches_ - std::min(searches_, brisk_searches));
   return groups_.has_conflict(context_.now) ? next_search : std::max(next_search, silent_from());
 }
 
 Time Locator::silent_from() const {
   if (!primary_) return context_.origin;
   const Time since = std::min(unanswered_since_[*primary_], lease_awaited_since_);
-  return since == never ? never : since + resend_interval;
+  return since == never ? never : since + patience();
 }
 
 std::string Locator::addresses() const {
@@ -130,7 +154,7 @@ std::string Locator::addresses() const {
 Error Locator::unavailable(Duration waited) const {
   if (!primary_ && !denials_.empty()) return denials_.begin()->second;
   std::string cure = problem_.empty() ? "Is batond running there?" : problem_;
-  if (primary_ && !is_primary_down_ && unanswered_since_[*primary_] > context_.now - resend_interval) {
+  if (primary_ && !is_primary_down_ && unanswered_since_[*primary_] > context_.now - patience()) {
     cure = "The broker is up, but recovering, or waiting for its disk or its standby: see baton status";
   }
   return {ErrorCode::unavailable,

@@ -3,6 +3,8 @@
 #include <map>
 
 #include "client/core/group_check.h"
+#include "common/base/round_trip.h"
+#include "common/wire/outbox.h"
 
 namespace baton::client {
 
@@ -18,6 +20,11 @@ class Locator {
   [[nodiscard]] wire::Epoch epoch() const { return epoch_; }
   [[nodiscard]] wire::Revision revision() const { return revision_; }
   [[nodiscard]] const GroupCheck& groups() const { return groups_; }
+
+  // How long to wait for an answer before asking again, which grows with the distance and with each try.
+  void note_round_trip(Duration sample) { round_trip_.note(sample); }
+  [[nodiscard]] Pace pace() const;
+  [[nodiscard]] Duration pause_after(unsigned tries) const;
 
   // Sends a frame that should get an answer.
   void send(Link link, wire::ClientFrame frame);
@@ -55,6 +62,7 @@ class Locator {
   [[nodiscard]] std::string addresses() const;
 
  private:
+  [[nodiscard]] Duration patience() const;
   [[nodiscard]] Time silent_from() const;
 
   Context& context_;
@@ -66,7 +74,10 @@ class Locator {
   bool is_primary_down_ = false;
   std::vector<Time> unanswered_since_;
   Time lease_awaited_since_ = never;
+  RoundTrip round_trip_;
+  std::uint64_t seed_;
   Time last_search_;
+  unsigned searches_ = 0;  // Since a primary was last found, or a broker last greeted.
   Time next_check_ = context_.now;
   std::string problem_;
   bool is_missed_ = false;  // The log has been told that the primary is gone.

@@ -6,6 +6,7 @@ void Session::want() {
   if (is_wanted()) return;
   open_call_ = context_.next_id();
   secret_ = context_.config.make_secret();
+  opens_sent_ = 0;
   next_beat_ = context_.now;
 }
 
@@ -52,7 +53,10 @@ void Session::extend_lease(wire::Stamp heartbeat) {
 }
 
 std::size_t Session::receive(const wire::Events& frame) {
-  if (frame.lease != wire::Stamp{}) extend_lease(frame.lease);
+  if (frame.lease != wire::Stamp{}) {
+    extend_lease(frame.lease);
+    locator_.note_round_trip(context_.now - context_.time_of(frame.lease));
+  }
   const std::size_t backlog = requests_.size();
   requests_.acknowledge(frame.ack, context_.now);
   if (requests_.size() < backlog) patient_until_ = context_.now + context_.config.connect_timeout;
@@ -78,16 +82,17 @@ void Session::flush() {
   bool beat_due = next_beat_ <= context_.now;
   if (!is_open()) {
     if (!beat_due || locator_.groups().settled_at() > context_.now) return;
-    next_beat_ = context_.now + std::min(resend_interval, config.session_timeout / 4);
+    next_beat_ = context_.now + std::min(locator_.pause_after(opens_sent_++), config.session_timeout / 4);
     return locator_.send(*primary, wire::Open{open_call_, secret_, stamp, config.session_timeout,
                                               config.label, config.release_on_disconnect});
   }
   if (beat_due) next_beat_ = context_.now + config.session_timeout / 4;
-  if (requests_.resend_at() <= context_.now) requests_.rewind();
+  requests_.set_pace(locator_.pace());
+  requests_.repeat_if_due(context_.now);
   while (requests_.can_send() || beat_due || must_acknowledge_) {
     wire::Requests frame{epoch_, id_, secret_, stamp, false, received_};
     frame.first = requests_.send(frame.items, context_.now);
-    // On the last frame, since the broker takes no heartbeat before the whole list.
+    // On the last frame, since a heartbeat counts only after the whole list, or a good part of a long one.
     frame.heartbeat = !requests_.can_send() && std::exchange(beat_due, false);
     if (frame.heartbeat) locator_.set_lease_awaited(true);
     reported_ = received_;

@@ -51,6 +51,7 @@ class Session {
   Id open_call_ = 0;
   wire::Epoch epoch_;
   Time lease_end_;
+  unsigned opens_sent_ = 0;
   Time next_beat_ = never;  // Or while opening, the next Open.
   Time patient_until_;
 

@@ -124,6 +124,13 @@ void Waits::fail_all(const Error& error, bool accepted_too) {
   }
 }
 
+void Waits::fail_stored(const Error& error) {
+  for (Claim* claim : table_.oldest_first()) {
+    const bool is_stored = claim->spec.detached || claim->spec.terms.min_hold != Duration{};
+    if (claim->waiting() && is_stored && claim->give_up_at != never) abandon(*claim, error);
+  }
+}
+
 void Waits::abandon(Claim& wait, Error error) {
   context_.fail(wait.id, std::move(error));
   withdraw(wait);

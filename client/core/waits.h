@@ -38,6 +38,7 @@ class Waits {
 
   // Fails the waits that no broker has accepted yet, or with `accepted_too`, all of them.
   void fail_all(const Error& error, bool accepted_too);
+  void fail_stored(const Error& error);  // Those that need the disk, and have had no answer.
 
   // The error for a wait that times out now, if it is an outage that holds it up, and not another holder.
   [[nodiscard]] std::optional<Error> outage_for(Id id);

@@ -12,7 +12,6 @@ using namespace std::string_view_literals;
 constexpr std::size_t greeting_bytes = 64;
 constexpr std::size_t version_at = 10;
 constexpr std::size_t mechanism_at = 12;
-constexpr std::string_view mechanism = "NULL\0"sv;
 constexpr std::string_view ready = "\5READY"sv;
 
 constexpr unsigned long_flag = 2;
@@ -20,6 +19,10 @@ constexpr unsigned command_flag = 4;
 
 constexpr std::size_t least_room = 4096;
 constexpr std::size_t kept_bytes = 1 << 20;
+
+std::string_view name_of(Mechanism mechanism) {
+  return mechanism == Mechanism::null ? "NULL\0"sv : "CURVE\0"sv;
+}
 
 void append_frame(std::string& stream, unsigned flags, std::string_view body) {
   const bool is_long = body.size() > 255;
@@ -31,11 +34,15 @@ void append_frame(std::string& stream, unsigned flags, std::string_view body) {
 
 }  // namespace
 
-std::string opening() {
+std::string opening(Mechanism mechanism) {
   std::string stream("\xff\0\0\0\0\0\0\0\0\x7f\3\0"sv);
-  stream.append(mechanism).resize(greeting_bytes);
-  append_frame(stream, command_flag, std::string(ready).append("\13Socket-Type\0\0\0\6DEALER"sv));
+  stream.append(name_of(mechanism)).resize(greeting_bytes);
+  if (mechanism == Mechanism::null) append_command(stream, std::string(ready).append(properties));
   return stream;
+}
+
+void append_command(std::string& stream, std::string_view command) {
+  append_frame(stream, command_flag, command);
 }
 
 void append_message(std::string& stream, std::string_view message) { append_frame(stream, 0, message); }
@@ -57,24 +64,28 @@ Reader::Result Reader::next(std::string_view& message) {
   if (stage_ == Stage::greeting) {
     if (bytes.size() < greeting_bytes) return Result::incomplete;
     if (bytes[0] != '\xff' || bytes[version_at] < 3) return Result::broken;
-    if (!bytes.substr(mechanism_at).starts_with(mechanism)) return Result::wants_keys;
+    if (!bytes.substr(mechanism_at).starts_with(name_of(mechanism_))) return Result::other_mechanism;
     start_ += greeting_bytes;
-    stage_ = Stage::ready;
+    stage_ = mechanism_ == Mechanism::null ? Stage::ready : Stage::welcome;
     return next(message);
   }
   if (bytes.empty()) return Result::incomplete;
   const auto flags = static_cast<unsigned char>(bytes[0]);
-  // A broker sends one command, READY, and no message in parts.
+  // A broker sends commands only in the handshake, and no message in parts.
   if ((flags & ~long_flag) != (is_open() ? 0 : command_flag)) return Result::broken;
   const std::size_t header = (flags & long_flag) != 0 ? 9 : 2;
   if (bytes.size() < header) return Result::incomplete;
   std::uint64_t size = 0;
   for (const char byte : bytes.substr(1, header - 1)) size = size << 8 | static_cast<unsigned char>(byte);
-  if (size > largest_message) return Result::broken;
+  if (size > (is_open() ? largest_message : least_room)) return Result::broken;
   if (bytes.size() - header < size) return Result::incomplete;
   message = bytes.substr(header, size);
   start_ += header + size;
   if (is_open()) return Result::message;
+  if (mechanism_ == Mechanism::curve) {
+    stage_ = stage_ == Stage::welcome ? Stage::ready : Stage::open;
+    return Result::command;
+  }
   if (!message.starts_with(ready)) return Result::broken;
   stage_ = Stage::open;
   return next(message);

@@ -19,9 +19,9 @@ unsigned fork_generation() {
   return forks.load(std::memory_order_relaxed);
 }
 
-Engine::Engine(const std::vector<Address>& brokers, Connector connector, std::unique_ptr<client::Core> source,
-               Logger::Callback log)
-    : reactor_(brokers, std::move(connector), std::move(source), [this] { return deliver(); }),
+Engine::Engine(const std::vector<Address>& brokers, ConnectionOptions connection_options,
+               std::unique_ptr<client::Core> source, Logger::Callback log)
+    : reactor_(brokers, std::move(connection_options), std::move(source), [this] { return deliver(); }),
       logger_(std::move(log)) {
   reactor_.start();
 }

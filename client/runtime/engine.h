@@ -14,8 +14,8 @@ unsigned fork_generation();
 // each job when the outcome that it waits for comes. So a job takes no thread unless its caller blocks.
 class Engine {
  public:
-  Engine(const std::vector<Address>& brokers, Connector connector, std::unique_ptr<client::Core> source,
-         Logger::Callback log);
+  Engine(const std::vector<Address>& brokers, ConnectionOptions connection_options,
+         std::unique_ptr<client::Core> source, Logger::Callback log);
 
   // In a forked child the threads are gone and the mutex may be locked for ever, so touch nothing else.
   [[nodiscard]] bool is_inherited() const { return generation_ != fork_generation(); }

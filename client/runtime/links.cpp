@@ -14,14 +14,12 @@ std::uint64_t bit_of(client::Link link) { return std::uint64_t{1} << link; }
 
 }  // namespace
 
-Links::Links(const std::vector<Address>& brokers, Connector connector,
+Links::Links(const std::vector<Address>& brokers, ConnectionOptions options,
              const std::shared_ptr<Doorbell>& looked_up)
-    : connector_(std::move(connector)), epoll_(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll") {
+    : options_(std::move(options)), epoll_(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll") {
   Poller{epoll_.get(), interrupt_bit}.control(EPOLL_CTL_ADD, interrupt_.fd());
-  for (const Address& broker : brokers) {
-    links_.push_back({escaped(broker.text()), Dialer(broker, looked_up)});
-    connect(links_.size() - 1);
-  }
+  for (const Address& broker : brokers)
+    links_.emplace_back(broker, options_, Poller{epoll_.get(), bit_of(links_.size())}, looked_up);
 }
 
 std::uint64_t Links::wait(int timeout_ms) const {
@@ -39,22 +37,19 @@ void Links::set_interrupted(bool interrupted) {
 
 void Links::send(client::Core& core) {
   client::Output& output = core.output();
-  for (const client::Link link : std::exchange(output.reconnect, {})) {
-    links_[link].dialer.silent();
-    connect(link);
-  }
+  for (const client::Link link : std::exchange(output.reconnect, {})) links_[link].renew();
   for (const auto& [link, frame] : output.frames) {
-    Connection* connection = links_[link].connection.get();
-    if (connection == nullptr || !connection->send(encode(frame))) core.send_failed(link);
+    if (links_[link].send(encode(frame))) continue;
+    core.send_failed(link);
+    if (const auto problem = links_[link].local_problem()) core.note_problem(link, *problem);
   }
   output.frames.clear();
 }
 
 void Links::receive(std::uint64_t links, client::Core& core) {
   for (client::Link link = 0; links >> link != 0; ++link) {
-    if ((links & bit_of(link)) == 0 || !links_[link].connection) continue;
-    links_[link].connection->receive([this, &core, link](std::string_view message) {
-      links_[link].dialer.heard();
+    if ((links & bit_of(link)) == 0) continue;
+    links_[link].receive([&core, link](std::string_view message) {
       core.advance(BootClock::now());
       try {
         message.empty() ? core.greeted(link) : core.receive(link, decode_broker_frame(message));
@@ -62,14 +57,14 @@ void Links::receive(std::uint64_t links, client::Core& core) {
         core.garbled(link, client::error_for(error.code(), error.what()));
       }
     });
-    if (links_[link].connection->is_down()) core.link_down(link);
+    if (links_[link].is_down()) core.link_down(link);
     report_key_trouble(link, core);
   }
 }
 
 void Links::report_key_trouble(client::Link link, client::Core& core) {
-  const std::string& name = links_[link].name;
-  switch (links_[link].connection->key_trouble()) {
+  const std::string& name = links_[link].name();
+  switch (links_[link].key_trouble()) {
     case KeyTrouble::none:
       return;
     case KeyTrouble::missing:
@@ -86,22 +81,13 @@ void Links::report_key_trouble(client::Link link, client::Core& core) {
   }
 }
 
-void Links::close() {
-  links_.clear();
-  connector_ = nullptr;
-}
+void Links::close() { links_.clear(); }
 
 void Links::finish_lookups(client::Core& core) {
   for (client::Link link = 0; link < links_.size(); ++link) {
-    Dialer& dialer = links_[link].dialer;
-    if (dialer.poll()) connect(link);
-    if (!dialer.current() && !dialer.failure().empty()) core.note_problem(link, dialer.failure());
+    links_[link].finish_lookup();
+    if (const auto problem = links_[link].local_problem()) core.note_problem(link, *problem);
   }
-}
-
-void Links::connect(client::Link link) {
-  if (const std::optional<Address>& numeric = links_[link].dialer.current())
-    links_[link].connection = connector_(*numeric, {epoll_.get(), bit_of(link)});
 }
 
 }  // namespace baton::detail

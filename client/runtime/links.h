@@ -1,11 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
 #include "client/core/core.h"
-#include "client/runtime/connection.h"
-#include "common/net/dialer.h"
+#include "client/runtime/link.h"
 
 namespace baton::detail {
 
@@ -14,7 +14,8 @@ namespace baton::detail {
 class Links {
  public:
   // Rings `looked_up` when a host name has an answer, which finish_lookups() then uses.
-  Links(const std::vector<Address>& brokers, Connector connector, const std::shared_ptr<Doorbell>& looked_up);
+  Links(const std::vector<Address>& brokers, ConnectionOptions options,
+        const std::shared_ptr<Doorbell>& looked_up);
 
   // Readable when wait() would not block.
   [[nodiscard]] int fd() const { return epoll_.get(); }
@@ -32,20 +33,13 @@ class Links {
   void close();
 
  private:
-  struct Link {
-    std::string name;
-    Dialer dialer;
-    std::unique_ptr<Connection> connection;  // Null until the address is known.
-  };
-
-  void connect(client::Link link);
   void report_key_trouble(client::Link link, client::Core& core);
 
-  Connector connector_;
+  const ConnectionOptions options_;
   FileDescriptor epoll_;
   Doorbell interrupt_;
   bool interrupted_ = false;
-  std::vector<Link> links_;
+  std::deque<Link> links_;
 };
 
 inline constexpr std::size_t most_brokers = 63;

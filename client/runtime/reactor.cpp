@@ -2,9 +2,11 @@
 
 namespace baton::detail {
 
-Reactor::Reactor(const std::vector<Address>& brokers, Connector connector,
+Reactor::Reactor(const std::vector<Address>& brokers, ConnectionOptions connection_options,
                  std::unique_ptr<client::Core> source, Deliver deliver)
-    : core_(std::move(source)), deliver_(std::move(deliver)), links_(brokers, std::move(connector), bell_) {}
+    : core_(std::move(source)),
+      deliver_(std::move(deliver)),
+      links_(brokers, std::move(connection_options), bell_) {}
 
 void Reactor::start() {
   const SignalsBlocked blocked;

@@ -17,8 +17,8 @@ class Reactor {
   // Hands out the core's outcomes, losses and log. Returns whether that made further calls to the core.
   using Deliver = std::function<bool()>;
 
-  Reactor(const std::vector<Address>& brokers, Connector connector, std::unique_ptr<client::Core> source,
-          Deliver deliver);
+  Reactor(const std::vector<Address>& brokers, ConnectionOptions connection_options,
+          std::unique_ptr<client::Core> source, Deliver deliver);
 
   // Starts the timer thread.
   void start();

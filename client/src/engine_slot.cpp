@@ -137,10 +137,12 @@ void EngineSlot::start_engine() {
   } else {
     core = std::make_unique<client::MajorityCore>(std::move(config), group_sizes_, BootClock::now());
   }
+  // A fleet must not hammer a broker that is down, but each client must find it again well within its lease.
+  const Duration longest_pause = std::clamp<Duration>(
+      options_.session_timeout.get() / 10, std::chrono::milliseconds(100), std::chrono::seconds(1));
   try {
-    engine_ = std::make_shared<Engine>(
-        brokers_, credentials_ ? curve_connector(*credentials_) : Connector(make_plain_connection),
-        std::move(core), options_.log);
+    engine_ = std::make_shared<Engine>(brokers_, ConnectionOptions{credentials_, longest_pause},
+                                       std::move(core), options_.log);
   } catch (const std::exception& error) {
     throw Error(
         ErrorCode::limit_exceeded,

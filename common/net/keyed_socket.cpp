@@ -6,21 +6,21 @@
 namespace baton {
 
 KeyedSocket::KeyedSocket(zmq::context_t& context, zmq::socket_type type, Address address,
-                         std::optional<Credentials> credentials, std::size_t first_key)
+                         std::optional<Credentials> credentials)
     : address_(std::move(address)),
       credentials_(std::move(credentials)),
-      socket_(make_socket(context, type)),
-      trying_(first_key) {
+      socket_(make_socket(context, type)) {
   if (type == zmq::socket_type::sub) socket_.set(zmq::sockopt::subscribe, "");
+  static std::atomic<std::uint64_t> monitors = 0;
+  const std::string endpoint = "inproc://handshakes-" + std::to_string(++monitors);
+  monitor_ = make_socket(context, zmq::socket_type::pair);
+  monitor_.set(zmq::sockopt::rcvhwm, 0);  // A full monitor would freeze libzmq's I/O thread.
+  monitor_.connect(endpoint);
+  const int events = ZMQ_EVENT_CONNECTED | ZMQ_EVENT_CONNECT_RETRIED | ZMQ_EVENT_HANDSHAKE_SUCCEEDED |
+                     ZMQ_EVENT_HANDSHAKE_FAILED_AUTH | ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL |
+                     ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL;
+  if (zmq_socket_monitor(socket_.handle(), endpoint.c_str(), events) != 0) throw zmq::error_t();
   if (credentials_) {
-    static std::atomic<std::uint64_t> monitors = 0;
-    const std::string endpoint = "inproc://handshakes-" + std::to_string(++monitors);
-    monitor_ = make_socket(context, zmq::socket_type::pair);
-    monitor_.set(zmq::sockopt::rcvhwm, 0);  // A full monitor would freeze libzmq's I/O thread.
-    monitor_.connect(endpoint);
-    const int events = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH |
-                       ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL;
-    if (zmq_socket_monitor(socket_.handle(), endpoint.c_str(), events) != 0) throw zmq::error_t();
     set_key(socket_, ZMQ_CURVE_PUBLICKEY, credentials_->own.public_key);
     set_key(socket_, ZMQ_CURVE_SECRETKEY, credentials_->own.secret_key);
   }
@@ -36,11 +36,13 @@ void KeyedSocket::connect() {
 }
 
 void KeyedSocket::review() {
-  if (!credentials_) return;
   bool failed = false;
   for (zmq::message_t event, endpoint; try_receive(monitor_, event) && try_receive(monitor_, endpoint);) {
     std::uint16_t kind = 0;
     std::memcpy(&kind, event.data(), sizeof kind);
+    has_connected_ = has_connected_ || kind == ZMQ_EVENT_CONNECTED;
+    has_retried_ = has_retried_ || kind == ZMQ_EVENT_CONNECT_RETRIED;
+    if (!credentials_ || kind == ZMQ_EVENT_CONNECTED || kind == ZMQ_EVENT_CONNECT_RETRIED) continue;
     failed = kind != ZMQ_EVENT_HANDSHAKE_SUCCEEDED && kind != ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
     if (failed) continue;
     failures_ = 0;

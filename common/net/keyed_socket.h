@@ -20,18 +20,20 @@ class KeyedSocket {
 
   // Throws zmq::error_t when out of descriptors.
   KeyedSocket(zmq::context_t& context, zmq::socket_type type, Address address,
-              std::optional<Credentials> credentials, std::size_t first_key = 0);
+              std::optional<Credentials> credentials);
   KeyedSocket(const KeyedSocket&) = delete;
   KeyedSocket& operator=(const KeyedSocket&) = delete;
   ~KeyedSocket();
 
   zmq::socket_t& socket() { return socket_; }
 
-  // Takes in the news of handshakes. With credentials, `monitor()` is readable when there is some.
+  // Takes in the news of connections and handshakes. `monitor()` is readable when there is some.
   void review();
   zmq::socket_t& monitor() { return monitor_; }
   [[nodiscard]] Trouble trouble() const { return trouble_; }
-  [[nodiscard]] std::size_t key_in_use() const { return trying_; }
+
+  // Whether an attempt to connect has failed, and none has succeeded yet.
+  [[nodiscard]] bool is_refused() const { return has_retried_ && !has_connected_; }
 
  private:
   void connect();
@@ -41,7 +43,9 @@ class KeyedSocket {
   std::optional<Credentials> credentials_;
   zmq::socket_t socket_;
   zmq::socket_t monitor_;
-  std::size_t trying_;
+  bool has_connected_ = false;
+  bool has_retried_ = false;
+  std::size_t trying_ = 0;
   std::size_t failures_ = 0;
   Trouble trouble_ = Trouble::none;
 };

@@ -13,7 +13,7 @@ add_executable(baton_test_worker worker_main.cpp)
 target_link_libraries(baton_test_worker PRIVATE baton::client baton_harness)
 
 string(COMPARE NOTEQUAL "${BATON_SANITIZE}" "" sanitized)
-add_library(baton_test_support STATIC broker.cpp calls.cpp faults.cpp proxy.cpp worker.cpp)
+add_library(baton_test_support STATIC broker.cpp calls.cpp faults.cpp distance.cpp proxy.cpp worker.cpp)
 target_link_libraries(baton_test_support PUBLIC baton_harness baton::client baton_net Catch2::Catch2)
 target_compile_definitions(baton_test_support
   PUBLIC BATON_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" BATON_SANITIZED=${sanitized}
@@ -22,7 +22,7 @@ target_compile_options(baton_test_support PRIVATE -O0)
 set_target_properties(baton_test_support PROPERTIES UNITY_BUILD ON)
 add_dependencies(baton_test_support batond baton_fault_shim baton_test_worker)
 
-add_library(baton_group_support STATIC arbiters.cpp daemon.cpp group.cpp)
+add_library(baton_group_support STATIC arbiters.cpp etcd_cluster.cpp daemon.cpp group.cpp)
 target_link_libraries(baton_group_support PUBLIC baton_test_support)
 target_compile_options(baton_group_support PRIVATE -O0)
 set_target_properties(baton_group_support PROPERTIES UNITY_BUILD ON)
