@@ -13,8 +13,9 @@ namespace {
 // TCP takes minutes to notice that a host has rebooted or moved.
 constexpr Duration reconnect_after = std::chrono::milliseconds(1500);
 
-// A standby with no arbiter relies on these to take over while it still trusts its copy.
-constexpr unsigned brisk_searches = 6;
+// A standby with no arbiter greets its clients when the primary falls silent. It needs their searches at the
+// quickest pace, to take over while it still trusts its copy.
+constexpr Duration brisk_after_greeting = std::chrono::seconds(2);
 
 // Greetings can come in runs. This is well below the silence at which a standby alerts its clients.
 constexpr Duration check_interval = std::chrono::milliseconds(100);
@@ -64,8 +65,8 @@ bool Locator::is_in_outage() const {
 void Locator::greeted(Link link) {
   heard(link);
   ask(link);
-  searches_ = 0;
   // It may be a standby that no longer hears the primary.
+  if (last_primary_ != link) brisk_until_ = context_.now + brisk_after_greeting;
   if (!primary_ || primary_ == link || context_.now < next_check_) return;
   next_check_ = context_.now + check_interval;
   ask(*primary_);
@@ -100,11 +101,12 @@ bool Locator::consider(Link link, const wire::Report& report, bool has_session) 
   } else if (link != last_primary_ && (has_session || silent_from() > context_.now)) {
     return false;  // Another group matters only if it has replaced ours, or ours is gone.
   }
+  if (report.epoch != epoch_) searches_ = 1;
   primary_ = last_primary_ = link;
   epoch_ = report.epoch;
   revision_ = report.revision;
   is_primary_down_ = false;
-  searches_ = 0;
+  brisk_until_ = {};
   problem_.clear();
   if (std::exchange(is_missed_, false))
     context_.log(LogLevel::info, fmt::format("the broker is back, at {}", broker));
@@ -135,7 +137,7 @@ void Locator::advance(bool has_session, bool wants_session) {
 }
 
 Time Locator::deadline() const {
-  const Time next_search = last_search_ + pause_after(searches_ - std::min(searches_, brisk_searches));
+  const Time next_search = last_search_ + pause_after(last_search_ < brisk_until_ ? 0 : searches_);
   return groups_.has_conflict(context_.now) ? next_search : std::max(next_search, silent_from());
 }
 

@@ -22,7 +22,10 @@ class Locator {
   [[nodiscard]] const GroupCheck& groups() const { return groups_; }
 
   // How long to wait for an answer before asking again, which grows with the distance and with each try.
-  void note_round_trip(Duration sample) { round_trip_.note(sample); }
+  void note_round_trip(Duration sample) {
+    round_trip_.note(sample);
+    searches_ = 0;
+  }
   [[nodiscard]] Pace pace() const;
   [[nodiscard]] Duration pause_after(unsigned tries) const;
 
@@ -77,7 +80,9 @@ class Locator {
   RoundTrip round_trip_;
   std::uint64_t seed_;
   Time last_search_;
-  unsigned searches_ = 0;  // Since a primary was last found, or a broker last greeted.
+  unsigned searches_ =
+      0;  // Since a heartbeat was last confirmed. A mere Report does not show that all is well.
+  Time brisk_until_;
   Time next_check_ = context_.now;
   std::string problem_;
   bool is_missed_ = false;  // The log has been told that the primary is gone.

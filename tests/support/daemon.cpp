@@ -28,7 +28,7 @@ Daemon::~Daemon() {
 
 void Daemon::start() {
   if (process_) throw std::logic_error(habits_.name + " is already running");
-  const Process& started = process_.emplace(command());
+  const Process& started = process_.emplace(command(), ProcessOptions{.env = env});
   const auto is_ready = [&] { return started.err().find(habits_.logs_when_ready) != std::string::npos; };
   if (!eventually([&] { return !started.running() || is_ready(); }) || !started.running()) {
     throw std::runtime_error(habits_.name + " did not start:\n" + log());

@@ -36,6 +36,8 @@ class Daemon {
   [[nodiscard]] int times_logged(const std::string& text) const;
   void await_log(const std::string& text) const;
 
+  Environment env;  // A change counts from the next start.
+
  protected:
   struct Habits {
     std::string name = "batond";

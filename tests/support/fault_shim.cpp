@@ -13,6 +13,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <string_view>
 
@@ -93,9 +94,16 @@ time_t time(time_t* result) noexcept {
 int getaddrinfo(const char* host, const char* service, const addrinfo* hints, addrinfo** found) {
   const auto real = reinterpret_cast<decltype(&getaddrinfo)>(dlsym(RTLD_NEXT, "getaddrinfo"));
   if (host == nullptr || !std::string_view(host).ends_with(".test")) return real(host, service, hints, found);
-  const Text address = setting(host);
-  const bool numeric_only = hints != nullptr && (hints->ai_flags & AI_NUMERICHOST) != 0;
-  return address[0] == '\0' || numeric_only ? EAI_NONAME : real(address.data(), service, hints, found);
+  if (hints != nullptr && (hints->ai_flags & AI_NUMERICHOST) != 0) return EAI_NONAME;
+  while (std::string_view(setting(host).data()) == "stalled") usleep(1000);
+  Text addresses = setting(host);
+  *found = nullptr;
+  addrinfo** end = found;
+  for (char* rest = addresses.data();
+       rest != nullptr && *rest != '\0' && real(strsep(&rest, ","), service, hints, end) == 0;) {
+    while (*end != nullptr) end = &(*end)->ai_next;
+  }
+  return *found != nullptr ? 0 : EAI_NONAME;
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -23,7 +23,8 @@ class Faults {
   // From the true time.
   void shift_wall_clock(std::chrono::seconds offset) { set("clock", std::to_string(offset.count())); }
 
-  // `host` ends in ".test". Until it is given an address, it does not resolve.
+  // `host` ends in ".test". Until it is given an address, it does not resolve. Several go between commas, and
+  // "stalled" makes lookups wait.
   void resolve(const std::string& host, const std::string& address) { set(host, address); }
 
  private:
