@@ -90,7 +90,8 @@ void Connection::dial() {
 void Connection::pause() {
   replace_descriptor(-1);
   replace_descriptor(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC));
-  const std::int64_t micros = backoff(first_pause, pauses_++, options_.longest_pause, random_id()).count();
+  const std::int64_t micros =
+      backoff(first_pause, 2 * pauses_++, options_.longest_pause, random_id()).count();
   const itimerspec once{.it_value = {micros / 1'000'000, micros % 1'000'000 * 1000}};
   timerfd_settime(fd_.get(), 0, &once, nullptr);
 }

@@ -25,12 +25,16 @@ void check_fleet_survives(Group& group, const std::string& kind, int count, cons
   CHECK(lost == 0);
 }
 
-TEST_CASE("crowds") {
-  const bool keyed = GENERATE(false, true);
-  Group group({.size = GENERATE(1U, 2U), .keyed = keyed});
-  check_fleet_survives(group, "holders", scaled(keyed ? 5000 : 10'000),
-                       keyed ? "holders with keys" : "plain holders");
+void check_crowd_survives(const GroupOptions& options) {
+  Group group(options);
+  check_fleet_survives(group, "holders", scaled(options.keyed ? 5000 : 10'000),
+                       options.keyed ? "holders with keys" : "plain holders");
 }
+
+TEST_CASE("restart") { check_crowd_survives({.size = 1}); }
+TEST_CASE("restart with keys") { check_crowd_survives({.size = 1, .keyed = true}); }
+TEST_CASE("failover") { check_crowd_survives({}); }
+TEST_CASE("failover with keys") { check_crowd_survives({.keyed = true}); }
 
 TEST_CASE("long list") {
   Group group({.size = GENERATE(1U, 2U)});

@@ -99,9 +99,6 @@ int main(int argc, char** argv) try {
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
 
-  // Real clients would be on other machines, where their threads could not crowd out the broker's.
-  setpriority(PRIO_PROCESS, 0, 19);
-
   Fleet fleet;
   fleet.start(argv[1], std::stoi(argv[2]));
   std::cout << "ready" << std::endl;
