@@ -50,6 +50,9 @@ class Connection {
   // Whether the last connection is known to have closed or been refused.
   [[nodiscard]] bool is_down() const { return !channel_; }
 
+  [[nodiscard]] bool is_pausing() const { return !channel_ && fd_.get() >= 0; }
+  [[nodiscard]] const Address& address() const { return address_; }
+
   // Whether the broker's host has accepted the connection, and the first answer has yet to come.
   [[nodiscard]] bool is_opening() const { return channel_ && is_accepted_ && !is_answered_; }
 

@@ -39,6 +39,9 @@ void Link::renew() {
   if (std::ranges::any_of(connections_, &Connection::is_opening) && ++renewals_put_off_ <= most_put_off)
     return;
   lookup_.refresh();
+  if (connections_.size() == 1 && connections_.front().is_pausing() &&
+      lookup_.addresses() == std::vector{connections_.front().address()})
+    return;  // It will try again by itself, and a new connection would forget how far it has backed off.
   connect();
 }
 

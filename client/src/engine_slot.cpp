@@ -138,8 +138,10 @@ void EngineSlot::start_engine() {
     core = std::make_unique<client::MajorityCore>(std::move(config), group_sizes_, BootClock::now());
   }
   // A fleet must not hammer a broker that is down, but each client must find it again well within its lease.
-  const Duration longest_pause = std::clamp<Duration>(
-      options_.session_timeout.get() / 10, std::chrono::milliseconds(100), std::chrono::seconds(1));
+  // With several brokers it has usually found another.
+  const Duration longest_pause =
+      std::clamp<Duration>(options_.session_timeout.get() / (brokers_.size() == 1 ? 10 : 5),
+                           std::chrono::milliseconds(100), std::chrono::seconds(1));
   try {
     engine_ = std::make_shared<Engine>(brokers_, ConnectionOptions{credentials_, longest_pause},
                                        std::move(core), options_.log);
