@@ -116,14 +116,15 @@ bool Locator::consider(Link link, const wire::Report& report, bool has_session) 
 void Locator::advance(bool has_session, bool wants_session) {
   if (deadline() > context_.now) return;
   // A primary that answered the last search is in reach, though it may be unable to commit.
-  const bool out_of_reach = !primary_ || unanswered_since_[*primary_] <= context_.now - 2 * patience();
+  const bool out_of_reach =
+      !primary_ || unanswered_since_[*primary_] <= std::min(last_search_, context_.now - 2 * patience());
   const bool stranded = wants_session && out_of_reach && unanswered_since_.size() > 1;
   if (wants_session && out_of_reach && last_primary_ && !std::exchange(is_missed_, true)) {
     context_.log(LogLevel::warning, fmt::format("lost the broker at {}: looking for a primary",
                                                 escaped(context_.config.brokers[*last_primary_])));
   }
   last_search_ = context_.now;
-  ++searches_;
+  if (!is_brisk()) ++searches_;
   const Time stale = context_.now - std::max(reconnect_after, 3 * patience());
   for (Link link = 0; link < unanswered_since_.size(); ++link) {
     const bool would_free_holds = has_session && context_.config.release_on_disconnect && link == primary_;
@@ -136,8 +137,10 @@ void Locator::advance(bool has_session, bool wants_session) {
   }
 }
 
+bool Locator::is_brisk() const { return last_search_ < brisk_until_ || groups_.has_conflict(last_search_); }
+
 Time Locator::deadline() const {
-  const Time next_search = last_search_ + pause_after(last_search_ < brisk_until_ ? 0 : searches_);
+  const Time next_search = last_search_ + pause_after(is_brisk() ? 0 : searches_);
   return groups_.has_conflict(context_.now) ? next_search : std::max(next_search, silent_from());
 }
 

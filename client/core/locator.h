@@ -66,6 +66,7 @@ class Locator {
 
  private:
   [[nodiscard]] Duration patience() const;
+  [[nodiscard]] bool is_brisk() const;
   [[nodiscard]] Time silent_from() const;
 
   Context& context_;
