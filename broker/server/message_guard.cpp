@@ -50,13 +50,15 @@ void MessageGuard::examine(int descriptor) {
   if (found == watched_.end()) return;
   Watched& watched = found->second;
   const std::uint64_t received = bytes_received_on(descriptor);
+  const std::uint64_t unread =
+      bytes_unread_on(descriptor);  // What libzmq has yet to read may be whole messages.
   if (cookie_of(descriptor) != watched.cookie) {
     watched_.erase(found);
   } else if (std::exchange(watched.has_message, false)) {
     watched.counted_from = received;
     std::erase_if(suspects_,
                   [descriptor](const Suspect& suspect) { return suspect.descriptor == descriptor; });
-  } else if (received > watched.counted_from + most_bytes_ &&
+  } else if (received > watched.counted_from + unread + most_bytes_ &&
              std::ranges::count(suspects_, descriptor, &Suspect::descriptor) == 0) {
     suspects_.push_back({descriptor, watched.cookie, drains_, messages_});
   }
@@ -69,9 +71,6 @@ bool MessageGuard::judge(const Suspect& suspect) {
   if (found == watched_.end() || found->second.cookie != suspect.cookie || found->second.has_message)
     return true;
   if (drains_ == suspect.drains && messages_ - suspect.messages <= 2 * watched_.size()) return false;
-  if (bytes_unread_on(suspect.descriptor) + found->second.counted_from + most_bytes_ >
-      bytes_received_on(suspect.descriptor))
-    return true;  // Nor has libzmq read them yet.
   cut(suspect.descriptor, suspect.cookie);
   watched_.erase(found);
   log(Severity::warning,

@@ -23,9 +23,10 @@ std::ptrdiff_t new_work_in(const wire::ClientFrame& frame) {
   std::ptrdiff_t cost = 0;
   for (const wire::Request& request : batch->items) {
     using namespace wire;
+    // The end of a list must not wait for what shares its frame. Nothing is taken after a second Attach.
+    if (is_any_of<Attach>(request)) break;
     if (const auto* acquire = std::get_if<Acquire>(&request)) cost += std::ssize(acquire->also);
-    if (!is_any_of<Release, Cancel, Renew, RenewDetached, ReleaseDetached, ListHold, ListWait, Attach>(
-            request))
+    if (!is_any_of<Release, Cancel, Renew, RenewDetached, ReleaseDetached, ListHold, ListWait>(request))
       ++cost;
   }
   return cost;

@@ -16,7 +16,11 @@ Link::Link(const Address& broker, const ConnectionOptions& options, Poller polle
 }
 
 void Link::receive(const Channel::Receiver& receiver) {
-  if (is_heard_) return connections_.front().receive(receiver);
+  if (is_heard_) {
+    connections_.front().receive(receiver);
+    if (!connections_.front().is_opening()) renewals_put_off_ = 0;
+    return;
+  }
   for (Connection& connection : connections_) {
     connection.receive([this, &receiver](std::string_view message) {
       is_heard_ = true;

@@ -48,6 +48,8 @@ TEST_CASE("under overload heartbeats and releases go first, and connections take
     REQUIRE((heartbeat && std::get<wire::Requests>(*heartbeat).items.empty()));
   }
   CHECK(triage.takes_now("holder", frame_of(wire::Release{}, 1)));
+  CHECK(triage.takes_now("returning",
+                         wire::Requests{.items = {wire::ListHold{}, wire::Attach{}, wire::Watch{}}}));
   CHECK(triage.takes_now("flooder", frame_of(wire::Release{}, 0)));
   CHECK_FALSE(triage.takes_now("flooder", frame_of(wire::Release{}, 1)));
   CHECK_FALSE(triage.takes_now("flooder", wire::Check{}));
