@@ -15,7 +15,7 @@ target_link_libraries(baton_fuzz_driver PUBLIC baton_net)
 baton_add_fuzzer(wire SOURCES ${PROJECT_SOURCE_DIR}/client/core/zmtp.cpp)
 baton_add_fuzzer(records
   SOURCES ${PROJECT_SOURCE_DIR}/broker/arbiter/witness_messages.cpp
-  LIBRARIES baton_replica baton_msgpack baton_arbiter OpenSSL::SSL nlohmann_json::nlohmann_json)
+  LIBRARIES baton_replica baton_msgpack OpenSSL::SSL nlohmann_json::nlohmann_json)
 baton_add_fuzzer(text
   SOURCES ${PROJECT_SOURCE_DIR}/broker/arbiter/arbiter.cpp ${PROJECT_SOURCE_DIR}/client/src/arguments.cpp
   LIBRARIES CLI11::CLI11)

@@ -6,7 +6,12 @@ TEST_CASE_METHOD(Served, "the dashboard's data has hostile names as text, and no
   Client client = broker.client({.label = "\r\xc2\x9b"});
   const std::string name = "a\n\"\\\xff\xc3\xa9";
   const DetachedHold hold = client.acquire_detached(name, {.ttl = long_lease, .value = "\x1b"});
-  CHECK(code_of([&] { (void)client.acquire(name, {.timeout = 20ms}); }) == ErrorCode::timeout);
+  {
+    // A wait that ends in the turn in which it began takes no time, and so is not counted as contention.
+    Client rival = broker.client();
+    const Pending wait(rival, name);
+    broker.await_waiters(name, 1);
+  }
 
   const std::string shown = R"("name":"a\\x0a\"\\\\\\xff)"
                             "\xc3\xa9\"";

@@ -75,7 +75,7 @@ act_fetched_library() {
   expect "only the client was built" \
     "$(find fetched/build/_deps/baton-build -type f \( -name '*.a' -o -executable \) -printf '%f\n' |
       LC_ALL=C sort | xargs)" \
-    "libbaton_client_core.a libbaton_client_static.a libbaton_common.a libbaton_sockets.a"
+    "libbaton_base.a libbaton_client_core.a libbaton_client_static.a libbaton_net.a libbaton_system.a libbaton_wire.a"
   expect "the parent got no flag but the standard" \
     "$(ninja -C fetched/build -t commands CMakeFiles/app.dir/take_turns.cpp.o | grep -oP ' \K-[DWfOgs]\S*' | xargs)" \
     "-std=gnu++20"
