@@ -27,6 +27,13 @@ class Acquisitions {
     acquire_as_of(waits_.next_arrival(now), session, request, now);
   }
 
+  // The place of a wait that is new, but has spent a moment on opening its session. After a takeover group
+  // time can lag behind the ranks from before it, and an age would then pass waits that came earlier.
+  [[nodiscard]] GroupTime arrival_of_newcomer(GroupTime by_age, GroupTime now) const {
+    const GroupTime last_place = waits_.next_arrival(now);
+    return last_place > now + std::chrono::milliseconds(1) ? last_place : by_age;
+  }
+
   // For a wait that began in an earlier epoch, and keeps its place.
   void acquire_as_of(GroupTime arrival, Session& session, const wire::Acquire& request, GroupTime now);
 

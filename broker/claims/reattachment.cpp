@@ -126,7 +126,8 @@ void Reattachment::resume(Session& session, const wire::ListWait& listed, GroupT
     return sessions_.send(session, Commit::plain, wire::Denied{listed.id, wire::Code::not_held});
   if (was_granted) return grants_.grant_again(session, listed.id, known, now);
   const bool has_place = !known.empty() && !known.front()->holding();
-  const GroupTime arrival = has_place ? known.front()->since : listed_arrival(session, listed);
+  GroupTime arrival = has_place ? known.front()->since : listed_arrival(session, listed);
+  if (!session.is_inherited() && listed.rank == 0) arrival = acquisitions_.arrival_of_newcomer(arrival, now);
   for (Claim* claim : known) endings_.end(*claim, Ending::relisted, now);
   acquisitions_.acquire_as_of(arrival, session, {listed.id, listed.terms, listed.once, listed.also}, now);
 }

@@ -15,6 +15,8 @@ TEST_CASE("a connection whose message never ends is closed, and others are serve
   Client polite = broker.client();
   const Lock lock = polite.acquire("job");
   const Fd endless = connect_to(broker.port());
+  const timeval limit{.tv_sec = 1};  // A sender with a full window may not hear of the close for minutes.
+  setsockopt(endless.get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
   const std::string opening = client::zmtp::opening();
   REQUIRE(send(endless.get(), opening.data(), opening.size(), MSG_NOSIGNAL) == std::ssize(opening));
   std::string parts;

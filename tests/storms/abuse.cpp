@@ -64,6 +64,8 @@ TEST_CASE_METHOD(Neighbours, "endless message") {
     while (parts.size() < 60'000) parts.append({'\1', static_cast<char>(part_bytes)}).append(part_bytes, 'x');
     while (!stop.stop_requested()) {
       const Fd endless = connect_to(broker.port());
+      const timeval limit{.tv_sec = 1};  // A sender with a full window may not hear of the close for minutes.
+      setsockopt(endless.get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
       const std::string opening = client::zmtp::opening();
       send(endless.get(), opening.data(), opening.size(), MSG_NOSIGNAL);
       // The count ends the attempt even if the broker never does.
