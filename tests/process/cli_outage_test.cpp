@@ -81,9 +81,11 @@ TEST_CASE_METHOD(Cli, "baton acquire gives back a grant that was on its way when
   Client holder = broker.client();
   Lock lock = holder.acquire("deploy");
   Proxy link(broker.port());
+  // Silence counts as an outage only once a heartbeat has gone unanswered for over a second.
+  const char* timeout = link_breaks ? "2s" : "4s";
   Process late =
       start({"--broker", link.address(), "--connect-timeout", link_breaks ? "20s" : "1s", "--label", "late",
-             "acquire", "deploy", "--ttl", "1h", "-w", times_out ? "2s" : "1h"});
+             "acquire", "deploy", "--ttl", "1h", "-w", times_out ? timeout : "1h"});
   broker.await_waiters("deploy", 1);
 
   link.blackhole_replies();
