@@ -81,12 +81,15 @@ TEST_CASE_METHOD(Cli, "baton acquire gives back a grant that was on its way when
   Client holder = broker.client();
   Lock lock = holder.acquire("deploy");
   Proxy link(broker.port());
-  // Silence counts as an outage only once a heartbeat has gone unanswered for over a second.
   const char* timeout = link_breaks ? "2s" : "4s";
+  // No heartbeat falls due. One that went unanswered would make baton reconnect, and without replies it could
+  // then send nothing.
   Process late =
-      start({"--broker", link.address(), "--connect-timeout", link_breaks ? "20s" : "1s", "--label", "late",
-             "acquire", "deploy", "--ttl", "1h", "-w", times_out ? timeout : "1h"});
+      start({"--broker", link.address(), "--connect-timeout", link_breaks ? "20s" : "1s", "--session-timeout",
+             "60s", "--label", "late", "acquire", "deploy", "--ttl", "1h", "-w", times_out ? timeout : "1h"});
   broker.await_waiters("deploy", 1);
+  // It outlasts its connect timeout only if it has heard that it is queued.
+  if (!link_breaks) REQUIRE(throughout(1100ms, [&] { return late.running(); }));
 
   link.blackhole_replies();
   lock.release();
@@ -101,7 +104,7 @@ TEST_CASE_METHOD(Cli, "baton acquire gives back a grant that was on its way when
     CHECK(throughout(times_out ? 2200ms : 200ms, [&] { return late.running(); }));
     link.restore();
   }
-  CHECK(late.wait() == (times_out ? 69 : 128 + SIGTERM));
+  CHECK(late.wait() == (!times_out ? 128 + SIGTERM : link_breaks ? 69 : 75));
   CHECK(late.out().empty());
   CHECK(eventually([&] { return is_free("deploy"); }, 5s));
 }

@@ -110,7 +110,7 @@ void use_acquire_options(baton::Client& client, baton::Client& rival) {
   Derived<baton::Lock> moved(std::move(lock));
   lock = std::move(moved);
   baton::Lock last(std::move(lock));
-  last.renew(10ms);
+  last.renew(1s);  // It throws if the answer takes longer than this.
   EXPECT(eventually([&] { return last.lost().stop_requested(); }));
   EXPECT(fails_with(ErrorCode::lost, [&] { last.release(); }));
 }
