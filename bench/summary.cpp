@@ -60,6 +60,7 @@ Summary summarise(const Comparison& comparison, const Series& series) {
 
 std::vector<Verdict> judge(const Comparison& comparison) {
   std::vector<Verdict> verdicts;
+  verdicts.reserve(comparison.workload.targets.size());
   for (const Target& target : comparison.workload.targets) {
     verdicts.push_back(
         {target, target.measure == Measure::rate

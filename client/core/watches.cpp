@@ -50,6 +50,7 @@ void Watches::receive(const wire::Holders& event) {
   Watch& watch = found->second;
   // A renewal is no change, and nor is the same state from a new epoch.
   std::vector<std::pair<wire::Token, bool>> holders;
+  holders.reserve(event.holders.size());
   for (const wire::ClaimRow& holder : event.holders) holders.emplace_back(holder.token, holder.shared);
   if (std::exchange(watch.latest, holders) == holders) return;
   if (watch.changes.size() == unread_limit) watch.changes.pop_front();

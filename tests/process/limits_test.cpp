@@ -188,6 +188,7 @@ TEST_CASE_METHOD(UnderMemoryCap, "one connection cannot take all the sessions") 
 
 TEST_CASE_METHOD(UnderMemoryCap, "a client that never reads its listings or its events harms nobody") {
   std::vector<Lock> readers;
+  readers.reserve(1000);
   for (std::uint64_t i = 0; i < 1000; ++i)
     readers.push_back(client.acquire(i < 64 ? "watched" : long_text + std::to_string(i),
                                      {.mode = Mode::shared, .value = long_text, .owner = std::to_string(i)}));

@@ -8,6 +8,7 @@ using test::Machine;
 
 std::vector<Machine> Faults::machines() {
   std::vector<Machine> all;
+  all.reserve(world_.brokers.size());
   for (const FakeBroker& node : world_.brokers) all.push_back(node.machine());
   if (stage_.plan.has_arbiter()) all.push_back({Machine::arbiter});
   for (const Crowd::Process* process : crowd_.living()) all.push_back(process->client.machine());

@@ -171,6 +171,7 @@ Id MajorityCore::notify(Id /*hold*/, const std::string& /*condition*/, bool /*al
 Id MajorityCore::connect() {
   const Id call = context_.next_id();
   std::vector<Id> calls;
+  calls.reserve(voters_.size());
   for (std::size_t index = 0; index < voters_.size(); ++index) calls.push_back(voters_[index].connect());
   answer_when_tallied(call, calls, voters_.quorum());
   return call;

@@ -105,7 +105,7 @@ Result result_of(std::optional<std::vector<HolderInfo>> holders) {
 template <class Value, class Convert>
 void submit(Job& job, detail::Operation<Value> operation, std::shared_ptr<void> owner, Convert convert) {
   std::move(operation).submit(
-      [finish = job.finisher(), owner = std::move(owner), convert](auto ending) mutable {
+      [finish = job.finisher(), owner = std::move(owner), convert = std::move(convert)](auto ending) mutable {
         owner.reset();  // Python may count on that once it hears that the job is over.
         if (const Error* error = ending.error())
           return finish([error = *error]() -> py::object { throw Error(error); });
