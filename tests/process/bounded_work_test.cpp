@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "client/core/zmtp.h"
+#include "tests/support/bare_connection.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/keys.h"
 
@@ -14,11 +14,7 @@ TEST_CASE("a connection whose message never ends is closed, and others are serve
   const Broker broker;
   Client polite = broker.client();
   const Lock lock = polite.acquire("job");
-  const Fd endless = connect_to(broker.port());
-  const timeval limit{.tv_sec = 1};  // A sender with a full window may not hear of the close for minutes.
-  setsockopt(endless.get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-  const std::string opening = client::zmtp::opening();
-  REQUIRE(send(endless.get(), opening.data(), opening.size(), MSG_NOSIGNAL) == std::ssize(opening));
+  const Fd endless = open_bare_connection(broker.port());
   std::string parts;
   while (parts.size() < 500'000) parts.append("\1\xff").append(255, 'x');  // Each says that more follow.
   CHECK(eventually([&] { return send(endless.get(), parts.data(), parts.size(), MSG_NOSIGNAL) < 0; }));

@@ -1,8 +1,8 @@
 // One abusive client of each kind, beside a polite one.
 #include <sys/socket.h>
 
-#include "client/core/zmtp.h"
 #include "tests/storms/storm.h"
+#include "tests/support/bare_connection.h"
 
 namespace baton::test {
 namespace {
@@ -63,11 +63,7 @@ TEST_CASE_METHOD(Neighbours, "endless message") {
     std::string parts;
     while (parts.size() < 60'000) parts.append({'\1', static_cast<char>(part_bytes)}).append(part_bytes, 'x');
     while (!stop.stop_requested()) {
-      const Fd endless = connect_to(broker.port());
-      const timeval limit{.tv_sec = 1};  // A sender with a full window may not hear of the close for minutes.
-      setsockopt(endless.get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-      const std::string opening = client::zmtp::opening();
-      send(endless.get(), opening.data(), opening.size(), MSG_NOSIGNAL);
+      const Fd endless = open_bare_connection(broker.port());
       // The count ends the attempt even if the broker never does.
       for (int count = 0;
            count < 10'000 && send(endless.get(), parts.data(), parts.size(), MSG_NOSIGNAL) > 0;)
