@@ -14,7 +14,8 @@ namespace baton::test {
 inline Fd open_bare_connection(std::uint16_t port) {
   Fd connection = connect_to(port);
   const std::string opening = client::zmtp::opening();
-  send(connection.get(), opening.data(), opening.size(), MSG_NOSIGNAL);
+  if (send(connection.get(), opening.data(), opening.size(), MSG_NOSIGNAL) != std::ssize(opening))
+    throw std::runtime_error("the handshake could not be sent");
   client::zmtp::Reader reader;
   for (std::string_view message; !reader.is_open(); reader.next(message)) {
     const std::span<char> room = reader.room();
