@@ -6,6 +6,7 @@
 #include <map>
 
 #include "bench/pair/pair.h"
+#include "bench/python_load.h"
 #include "bench/summary.h"
 #include "common/base/text.h"
 
@@ -67,7 +68,12 @@ void add_round(const Plan& plan, const Services& services, int round, Comparison
 
 void run_workloads(const Plan& plan, Results& results) {
   const Services services = start_peers(plan, results);
+  const std::optional<std::string> no_python =
+      std::ranges::any_of(plan.workloads, &Workload::is_in_python) ? lack_of_python() : std::nullopt;
+  if (no_python && !plan.may_skip) throw std::runtime_error(*no_python);
+  if (no_python) results.skipped.push_back({"python", *no_python});
   for (const Workload& workload : plan.workloads) {
+    if (no_python && workload.is_in_python()) continue;
     Comparison comparison{workload};
     for (const Peer& peer : results.peers) {
       if (workload.includes(peer.name)) comparison.series.push_back({peer.name});

@@ -9,12 +9,14 @@
 #include <future>
 
 #include "bench/peers/server.h"
+#include "bench/python_load.h"
 
 namespace baton::bench {
 namespace {
 
 // With the driver's process id, so that two runs against one broker are unlikely to meet.
-std::string lock_name(std::size_t index) { return fmt::format("bench-{:04x}-{}", getppid() & 0xffff, index); }
+std::string name_prefix() { return fmt::format("bench-{:04x}-", getppid() & 0xffff); }
+std::string lock_name(std::size_t index) { return name_prefix() + std::to_string(index); }
 
 void take_in_turn(Connection& connection, Scoreboard& board, std::size_t worker, std::size_t index) {
   const std::string name = lock_name(index);
@@ -82,6 +84,7 @@ void drive(Connection& connection, const Workload& workload, Scoreboard& board, 
 }  // namespace
 
 void generate_load(const Service& service, const Workload& workload, Scoreboard& board, std::size_t process) {
+  if (workload.is_in_python()) return generate_python_load(service, workload, name_prefix(), board, process);
   if (workload.style == Style::command) return repeat_command(service, board, process);
   if (workload.threads == 1) return drive(*service.connect(), workload, board, process);
 

@@ -40,7 +40,7 @@ std::string choices() {
   }
   text += "Trials of a pair with a witness, in sync and async:\n";
   for (const Trial& trial : all_trials()) text += fmt::format("  {:<10} {}\n", trial.name, trial.description);
-  text += "Trials of one broker at scale, where a stall is another client's longest acquire:\n";
+  text += "Trials at scale, where a stall is another client's longest acquire:\n";
   for (const ScaleTrial& trial : all_scale_trials())
     text += fmt::format("  {:<10} {}\n", trial.name, trial.description);
   text += "Systems:\n";

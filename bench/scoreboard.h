@@ -1,12 +1,14 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -15,15 +17,15 @@
 
 namespace baton::bench {
 
-// An array that processes forked later share with this one.
+// An array that processes forked later share with this one. Other programs can map it by its path().
 template <class Item>
 class SharedArray {
   static_assert(std::is_trivially_destructible_v<Item>);
 
  public:
-  explicit SharedArray(std::size_t size) {
-    void* memory =
-        mmap(nullptr, size * sizeof(Item), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  explicit SharedArray(std::size_t size) : file_(memfd_create("scoreboard", MFD_CLOEXEC)) {
+    if (ftruncate(file_.get(), static_cast<off_t>(size * sizeof(Item))) != 0) test::throw_errno("ftruncate");
+    void* memory = mmap(nullptr, size * sizeof(Item), PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
     if (memory == MAP_FAILED) test::throw_errno("mmap");
     items_ = {static_cast<Item*>(memory), size};
     std::uninitialized_value_construct(items_.begin(), items_.end());
@@ -35,8 +37,12 @@ class SharedArray {
   Item& operator[](std::size_t index) const { return items_[index]; }
   [[nodiscard]] auto begin() const { return items_.begin(); }
   [[nodiscard]] auto end() const { return items_.end(); }
+  [[nodiscard]] std::string path() const {
+    return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file_.get());
+  }
 
  private:
+  test::Fd file_;
   std::span<Item> items_;
 };
 
@@ -44,7 +50,7 @@ class SharedArray {
 class Scoreboard {
  public:
   // While probing, a holder dawdles, so that a lock that lets two in is caught at once and not by luck.
-  enum class Phase { probing, warming, timing, stopping };
+  enum class Phase : std::uint64_t { probing, warming, timing, stopping };
 
   struct Totals {
     std::uint64_t connected = 0;
@@ -55,7 +61,11 @@ class Scoreboard {
 
   Scoreboard(std::size_t workers, std::size_t names) : workers_(workers), names_(names), waits_(workers) {}
 
-  void mark_connected(std::size_t worker) { workers_[worker].connected = true; }
+  void mark_connected(std::size_t worker) { workers_[worker].connected = 1; }
+
+  // For a worker in another program, which keeps its own score.
+  [[nodiscard]] std::vector<std::string> paths() const { return {workers_.path(), names_.path()}; }
+  void add_wait(std::size_t worker, std::chrono::nanoseconds wait) { waits_[worker].add(wait); }
 
   // The critical section. It counts an overlap if another worker is inside it for the same name. It makes
   // one locked operation, since it runs a million times a second.
@@ -106,7 +116,7 @@ class Scoreboard {
   [[nodiscard]] Totals totals() const {
     Totals sum;
     for (const WorkerSlot& worker : workers_) {
-      sum.connected += worker.connected ? 1 : 0;
+      sum.connected += worker.connected;
       sum.cycles += worker.cycles;
       sum.hand_overs += worker.hand_overs;
       sum.overlaps += worker.overlaps;
@@ -124,8 +134,9 @@ class Scoreboard {
     counter.store(counter.load(relaxed) + 1, relaxed);
   }
 
+  // worker.py takes each of these two for eight words, in this order.
   struct alignas(cache_line) WorkerSlot {
-    std::atomic<bool> connected;
+    std::atomic<std::uint64_t> connected;
     std::atomic<Phase> phase;
     Waits::Clock::time_point timing_since;
     std::atomic<std::uint64_t> cycles;

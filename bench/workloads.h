@@ -17,6 +17,8 @@ enum class Style {
   command,    // Each cycle is a run of the peer's command.
 };
 
+enum class Language { cpp, python, asyncio };
+
 enum class Measure { rate, p99_wait };
 
 // `peer` should do at least `ratio` times as well as `against`.
@@ -31,6 +33,7 @@ struct Workload {
   std::string_view name;
   std::string_view description;
   Style style = Style::own_names;
+  Language language = Language::cpp;
   std::size_t processes = 1;
   std::size_t threads = 1;  // In each process.
   std::size_t names = 1;    // Of each thread.
@@ -39,6 +42,7 @@ struct Workload {
   std::vector<Target> targets;
 
   [[nodiscard]] std::size_t workers() const { return processes * threads; }
+  [[nodiscard]] bool is_in_python() const { return language != Language::cpp; }
   [[nodiscard]] bool includes(std::string_view peer) const;
   [[nodiscard]] std::string_view unit_name() const {
     return unit == Unit::cycles ? "cycles/s" : "hand-overs/s";
@@ -47,7 +51,7 @@ struct Workload {
 
 const std::vector<Workload>& all_workloads();
 
-// The one with the most requests in flight.
+// Of those in C++, the one with the most requests in flight.
 const Workload& heaviest_workload();
 
 }  // namespace baton::bench

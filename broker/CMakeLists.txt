@@ -1,4 +1,4 @@
-# The three cores. The test "cores use no clock, socket or file" checks what they link to.
+# The four cores. The test "cores use no clock, socket or file" checks what they link to.
 add_library(baton_table STATIC
   table/deadlock.cpp
   table/entry.cpp
@@ -57,6 +57,10 @@ add_library(baton_replica STATIC
   replica/unarbitrated.cpp)
 target_link_libraries(baton_replica PUBLIC baton_primary)
 
+# A relay is a client to the members, and a broker to its clients, so it alone uses code from both.
+add_library(baton_relay STATIC relay/relay.cpp relay/upstream.cpp)
+target_link_libraries(baton_relay PUBLIC baton_client_core)
+
 add_library(baton_store STATIC store/ledger_store.cpp store/store.cpp store/store_writer.cpp
   store/whereabouts.cpp)
 target_link_libraries(baton_store PUBLIC baton_replica baton_net PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
@@ -91,6 +95,7 @@ add_executable(batond
   main.cpp
   server/client_port.cpp
   server/client_queues.cpp
+  server/client_traffic.cpp
   server/descriptors.cpp
   server/authenticator.cpp
   server/http_start.cpp
@@ -99,9 +104,11 @@ add_executable(batond
   server/log.cpp
   server/message_guard.cpp
   server/peer_links.cpp
+  server/relay_server.cpp
   server/reload.cpp
   server/server.cpp
   server/witness.cpp)
-target_link_libraries(batond PRIVATE baton_config baton_http baton_store baton_sockets spdlog::spdlog)
+target_link_libraries(batond PRIVATE baton_config baton_http baton_store baton_relay baton_client_static baton_sockets
+  spdlog::spdlog)
 
 baton_optimise_lightly(arbiter/etcd_client.cpp)

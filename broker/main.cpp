@@ -26,7 +26,10 @@ baton::FileDescriptor catch_stop_signals() {
 }
 
 int run(const baton::broker::Settings& settings, int stop_signals) try {
-  (settings.witness ? baton::broker::serve_as_witness : baton::broker::serve)(settings, stop_signals);
+  using namespace baton::broker;
+  if (settings.program == Program::broker) serve(settings, stop_signals);
+  if (settings.program == Program::witness) serve_as_witness(settings, stop_signals);
+  if (settings.program == Program::relay) serve_as_relay(settings, stop_signals);
   return 0;
 } catch (const std::exception& error) {
   if (!settings.log.json) throw;
@@ -44,7 +47,8 @@ int main(int argc, char** argv) {
     auto parsed = read_settings(argc, argv);
     if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;
     auto& settings = std::get<Settings>(parsed);
-    settings.limits.sessions = std::min(settings.limits.sessions, make_room_for_sessions());
+    settings.limits.direct_sessions = make_room_for_sessions();
+    settings.relay.most_clients = std::min(settings.relay.most_clients, settings.limits.direct_sessions);
     const baton::FileDescriptor stop_signals = catch_stop_signals();
     const Logging logging(settings.log);
     return run(settings, stop_signals.get());

@@ -43,7 +43,7 @@ function(baton_install_program target name section)
   set(generator ${PROJECT_SOURCE_DIR}/packaging/make-man-pages)
   add_custom_command(OUTPUT ${pages}/${name}.${section}.gz
     COMMAND ${generator} $<TARGET_FILE:${target}> ${section} ${pages} ${ARGN}
-    DEPENDS ${target} ${generator} VERBATIM)
+    DEPENDS baton_cli batond ${generator} VERBATIM)
   add_custom_target(${name}_man_pages ALL DEPENDS ${pages}/${name}.${section}.gz)
   add_dependencies(baton_installable ${name}_man_pages)
   install(TARGETS ${target})
@@ -55,7 +55,7 @@ endfunction()
 baton_install_program(baton_cli baton 1)
 baton_install_program(batond batond 8 witness)
 install(DIRECTORY docs/ TYPE DOC)
-install(FILES packaging/alerts.yml packaging/batond.toml packaging/witness.toml
+install(FILES packaging/alerts.yml packaging/batond.toml packaging/relay.toml packaging/witness.toml
   DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 
 include(cmake/Debian.cmake)

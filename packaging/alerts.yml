@@ -60,3 +60,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} broke a deadlock. The dashboard and the log show the cycle."
+
+      - alert: BatonRelayCutOff
+        expr: baton_relay_ready == 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: The relay {{ $labels.instance }} reaches no primary. Its /readyz and its log say why.

@@ -6,8 +6,9 @@
 
 namespace baton::bench {
 
-Pair::Pair(std::string_view mode) : mode_(mode) {
-  witness_.process = start_batond(witness_.ports, {"witness", "--data", witness_.data.path()});
+Pair::Pair(std::string_view mode, Keys keys, Release release) : mode_(mode), release_(release) {
+  if (keys == Keys::on) keys_.emplace();
+  start(witness_, {"witness"});
   start(0);
   start(1);
   if (!test::eventually([&] { return status_of(0).in_sync || status_of(1).in_sync; })) {
@@ -18,10 +19,20 @@ Pair::Pair(std::string_view mode) : mode_(mode) {
 }
 
 void Pair::start(std::size_t index) {
-  Member& member = members_[index];
-  member.process = start_batond(
-      member.ports, {"--data", member.data.path(), "--peer", members_[1 - index].ports.address(), "--arbiter",
-                     "witness://" + witness_.ports.address(), "--replication", mode_});
+  start(members_[index], {"--peer", members_[1 - index].ports.address(), "--arbiter",
+                          "witness://" + witness_.ports.address(), "--replication", mode_});
+}
+
+void Pair::start(Member& member, std::vector<std::string> arguments) {
+  arguments.insert(arguments.end(), {"--data", member.data.path()});
+  if (keys_) arguments.insert(arguments.end(), {"--config", keys_->config()});
+  member.process = start_batond(member.ports, std::move(arguments));
+}
+
+ClientOptions Pair::options() const {
+  ClientOptions options{.brokers = addresses()};
+  if (keys_) keys_->give_to(options);
+  return options;
 }
 
 std::vector<pid_t> Pair::servers() const {
@@ -34,7 +45,9 @@ std::vector<std::string> Pair::addresses() const {
 
 // A Client for each call, since workers are forked from this process and must not inherit its threads.
 BrokerStatus Pair::status_of(std::size_t index) const {
-  return Client({.brokers = {members_[index].ports.address()}}).status().front();
+  ClientOptions only_it = options();
+  only_it.brokers = {members_[index].ports.address()};
+  return Client(only_it).status().front();
 }
 
 void Pair::stop_standby() {

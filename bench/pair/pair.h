@@ -5,17 +5,25 @@
 #include <array>
 
 #include "bench/peers/baton.h"
-#include "tests/support/harness/files.h"
+#include "bench/peers/baton_keys.h"
 
 namespace baton::bench {
 
 // Two brokers with default settings, and their witness.
 class Pair : public Service {
  public:
-  // Returns once one is primary and the other in sync. `mode` is what --replication takes.
-  explicit Pair(std::string_view mode);
+  enum class Keys : std::uint8_t { off, on };
 
-  [[nodiscard]] std::unique_ptr<Connection> connect() const override { return connect_to_baton(addresses()); }
+  // Returns once one is primary and the other in sync. `mode` is what --replication takes.
+  explicit Pair(std::string_view mode, Keys keys = Keys::off, Release release = Release::unconfirmed);
+
+  [[nodiscard]] std::unique_ptr<Connection> connect() const override {
+    return connect_to_baton(options(), release_);
+  }
+  [[nodiscard]] std::vector<std::string> python_arguments() const override {
+    return python_arguments_for(options());
+  }
+  [[nodiscard]] ClientOptions options() const;
   [[nodiscard]] std::vector<pid_t> servers() const override;
   [[nodiscard]] std::vector<std::string> addresses() const;
 
@@ -42,9 +50,12 @@ class Pair : public Service {
   };
 
   void start(std::size_t index);
+  void start(Member& member, std::vector<std::string> arguments);
   [[nodiscard]] BrokerStatus status_of(std::size_t index) const;
 
   std::string mode_;
+  Release release_;
+  std::optional<BatonKeys> keys_;
   Member witness_;
   std::array<Member, 2> members_;
   std::size_t primary_ = 0;

@@ -2,13 +2,15 @@
 #include "bench/peers/baton.h"
 
 #include <baton/baton.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 #include <future>
 
+#include "bench/peers/baton_keys.h"
 #include "bench/peers/server.h"
 #include "common/base/text.h"
-#include "common/net/keys.h"
 #include "tests/support/harness/files.h"
 
 namespace baton::bench {
@@ -82,10 +84,6 @@ class BatonConnection : public Connection {
   std::optional<Lock> lock_;
 };
 
-std::string program_beside_this(std::string_view name) {
-  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
-}
-
 std::unique_ptr<test::Process> run_batond(const std::string& address, std::vector<std::string> arguments,
                                           const std::function<bool()>& listens) {
   const std::string batond = program_beside_this("batond");
@@ -107,7 +105,10 @@ class BatonService : public Service {
 
   explicit BatonService(const BatonVariant& variant) : release_(variant.release) {
     std::vector<std::string> arguments = {"--data", folder_ / "data"};
-    if (variant.transport == Transport::curve) arguments.insert(arguments.end(), {"--config", make_keys()});
+    if (variant.transport == Transport::curve) {
+      keys_.emplace().give_to(options_);
+      arguments.insert(arguments.end(), {"--config", keys_->config()});
+    }
     if (variant.transport == Transport::ipc) {
       const std::string socket = folder_ / "socket";
       options_.brokers = {"ipc://" + socket};
@@ -119,7 +120,7 @@ class BatonService : public Service {
   }
 
   [[nodiscard]] std::unique_ptr<Connection> connect() const override {
-    return std::make_unique<BatonConnection>(std::make_shared<Client>(options_), release_);
+    return connect_to_baton(options_, release_);
   }
 
   [[nodiscard]] std::vector<pid_t> servers() const override {
@@ -127,25 +128,18 @@ class BatonService : public Service {
   }
 
   [[nodiscard]] std::vector<std::string> command(const std::string& name) const override {
-    std::string brokers;
-    for (const std::string& address : options_.brokers) brokers += (brokers.empty() ? "" : ",") + address;
-    return {program_beside_this("baton"), "--broker", brokers, "run", name, "--", "true"};
+    return {
+        program_beside_this("baton"), "--broker", comma_list(options_.brokers), "run", name, "--", "true"};
+  }
+
+  [[nodiscard]] std::vector<std::string> python_arguments() const override {
+    return python_arguments_for(options_);
   }
 
  private:
-  // Returns the broker's config file.
-  std::string make_keys() {
-    write_new_key_files(folder_ / "client");
-    options_.key = folder_ / "client.key";
-    options_.broker_keys = {text_of(write_new_key_files(folder_ / "broker"))};
-    test::write_file(
-        folder_ / "batond.toml",
-        "key = 'broker.key'\nkeys = [{name = 'bench', public_key = 'client.pub', role = 'user'}]");
-    return folder_ / "batond.toml";
-  }
-
   ClientOptions options_;
   Release release_;
+  std::optional<BatonKeys> keys_;
   test::TempDir folder_;
   test::PortBlock ports_;
   std::unique_ptr<test::Process> broker_;
@@ -159,9 +153,16 @@ std::unique_ptr<test::Process> start_batond(const test::PortBlock& ports,
   return run_batond(ports.address(), std::move(arguments), listens);
 }
 
-std::unique_ptr<Connection> connect_to_baton(const std::vector<std::string>& brokers) {
-  return std::make_unique<BatonConnection>(std::make_shared<Client>(ClientOptions{.brokers = brokers}),
-                                           Release::unconfirmed);
+std::unique_ptr<Connection> connect_to_baton(const ClientOptions& options, Release release) {
+  return std::make_unique<BatonConnection>(std::make_shared<Client>(options), release);
+}
+
+std::string comma_list(const std::vector<std::string>& items) {
+  return fmt::format("{}", fmt::join(items, ","));
+}
+
+std::vector<std::string> python_arguments_for(const ClientOptions& options) {
+  return {"baton", comma_list(options.brokers), options.key, comma_list(options.broker_keys)};
 }
 
 std::unique_ptr<Service> start_baton(const BatonVariant& variant) {

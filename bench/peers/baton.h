@@ -1,5 +1,7 @@
 #pragma once
 
+#include <baton/options.h>
+
 #include "bench/peers/peers.h"
 #include "tests/support/harness/ports.h"
 #include "tests/support/harness/process.h"
@@ -23,6 +25,8 @@ std::unique_ptr<Service> start_baton(const BatonVariant& variant);
 // they do not answer.
 std::unique_ptr<Service> use_baton_at(const std::vector<std::string>& brokers, Release release);
 
-std::unique_ptr<Connection> connect_to_baton(const std::vector<std::string>& brokers);
+std::unique_ptr<Connection> connect_to_baton(const ClientOptions& options, Release release);
+std::vector<std::string> python_arguments_for(const ClientOptions& options);
+std::string comma_list(const std::vector<std::string>& items);
 
 }  // namespace baton::bench

@@ -31,6 +31,9 @@ std::vector<Peer> batons_started_here() {
        "one round trip, and not for the standby", [] { return std::make_unique<Pair>("async"); }},
       {"baton-sync", Kind::baton, "two brokers and a witness, --replication sync", pair_stores,
        "one round trip, and the primary's to the standby", [] { return std::make_unique<Pair>("sync"); }},
+      {"baton-secure", Kind::baton, "as baton-sync, with keys, and it calls release()", pair_stores,
+       "two round trips, and the primary's to the standby",
+       [] { return std::make_unique<Pair>("sync", Pair::Keys::on, Release::confirmed); }},
   };
 }
 
@@ -47,6 +50,8 @@ std::vector<Peer> other_systems() {
   return {
       {"redis", Kind::rival, "hiredis; SET NX PX, retried after 1 ms, and a release script",
        "nothing on disk", "two round trips, which a pipeline overlaps", start_redis},
+      {"redis-secure", Kind::rival, "as redis, with TLS, a replica, and WAIT sent along with each SET",
+       "nothing on disk", "two round trips, and the primary's to the replica", start_secure_redis},
       {"postgres", Kind::rival, "libpq; session advisory locks, prepared statements", "nothing on disk",
        two_trips, start_postgres},
       {"zookeeper", Kind::rival, "one node, the C client; a sequential node that watches its predecessor",
@@ -64,6 +69,7 @@ std::vector<Peer> other_systems() {
 
 #ifndef BATON_BENCH_REDIS
 std::unique_ptr<Service> start_redis() { built_without("libhiredis-dev"); }
+std::unique_ptr<Service> start_secure_redis() { return start_redis(); }
 #endif
 #ifndef BATON_BENCH_POSTGRES
 std::unique_ptr<Service> start_postgres() { built_without("libpq-dev"); }

@@ -51,6 +51,11 @@ class Service {
   [[nodiscard]] virtual std::vector<std::string> command(const std::string& /*name*/) const {
     throw std::logic_error("this peer has no command");
   }
+
+  // What tells the Python worker which library to use, and where to connect.
+  [[nodiscard]] virtual std::vector<std::string> python_arguments() const {
+    throw std::logic_error("this peer has no Python client");
+  }
 };
 
 // The peer is not installed, which skips it and fails nothing.
@@ -78,6 +83,7 @@ inline constexpr std::string_view subject = "baton";
 std::vector<Peer> all_peers(const std::vector<std::string>& own_brokers = {});
 
 std::unique_ptr<Service> start_redis();
+std::unique_ptr<Service> start_secure_redis();
 std::unique_ptr<Service> start_postgres();
 std::unique_ptr<Service> start_zookeeper();
 std::unique_ptr<Service> start_etcd();

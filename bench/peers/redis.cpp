@@ -1,13 +1,12 @@
 // The usual Redis lock: SET NX PX with a value unique to the hold, and a script that deletes the key
 // only if it still has that value.
-#include <hiredis/hiredis.h>
 #include <unistd.h>
 
-#include <array>
 #include <deque>
 #include <thread>
 
 #include "bench/peers/peers.h"
+#include "bench/peers/redis_link.h"
 #include "bench/peers/server.h"
 #include "tests/support/harness/files.h"
 #include "tests/support/harness/ports.h"
@@ -22,11 +21,10 @@ constexpr std::chrono::milliseconds retry_pause(1);
 
 class RedisConnection : public Connection {
  public:
-  explicit RedisConnection(std::uint16_t port) : context_(redisConnect("127.0.0.1", port), redisFree) {
-    if (!context_) throw std::bad_alloc();
-    if (context_->err != 0) throw std::runtime_error(context_->errstr);
-    send("SCRIPT", "LOAD", release_script);
-    release_digest_ = receive()->str;
+  // A secure Redis speaks TLS, and has a replica that each acquire waits for.
+  RedisConnection(std::uint16_t port, bool is_secure) : link_(port, is_secure), is_secure_(is_secure) {
+    link_.send("SCRIPT", "LOAD", release_script);
+    release_digest_ = link_.receive()->str;
   }
 
   void acquire(const std::string& name) override {
@@ -71,43 +69,30 @@ class RedisConnection : public Connection {
   }
 
  private:
-  using Reply = std::unique_ptr<redisReply, decltype(&freeReplyObject)>;
-
-  template <class... Words>
-  void send(const Words&... words) {
-    std::array starts{std::string_view(words).data()...};
-    const std::array sizes{std::string_view(words).size()...};
-    if (redisAppendCommandArgv(context_.get(), sizeof...(words), starts.data(), sizes.data()) != REDIS_OK) {
-      throw std::runtime_error(context_->errstr);
-    }
-  }
-
-  Reply receive() {
-    void* received = nullptr;
-    if (redisGetReply(context_.get(), &received) != REDIS_OK) throw std::runtime_error(context_->errstr);
-    Reply reply(static_cast<redisReply*>(received), freeReplyObject);
-    if (reply->type == REDIS_REPLY_ERROR) throw std::runtime_error(reply->str);
-    return reply;
-  }
-
   // Returns the value that names this hold.
   std::string send_acquire(const std::string& name) {
     std::string value = value_prefix_ + std::to_string(++attempts_);
-    send("SET", name, value, "NX", "PX", lease_ms);
+    link_.send("SET", name, value, "NX", "PX", lease_ms);
+    if (is_secure_) link_.send("WAIT", "1", "0");
     return value;
   }
 
-  bool receive_acquire() { return receive()->type == REDIS_REPLY_STATUS; }
+  bool receive_acquire() {
+    const bool is_granted = link_.receive()->type == REDIS_REPLY_STATUS;
+    if (is_secure_ && link_.receive()->integer != 1) throw std::runtime_error("the replica has gone");
+    return is_granted;
+  }
 
   void send_release(const std::string& name, const std::string& value) {
-    send("EVALSHA", release_digest_, "1", name, value);
+    link_.send("EVALSHA", release_digest_, "1", name, value);
   }
 
   void receive_release() {
-    if (receive()->integer != 1) throw std::runtime_error("a lock was lost before its release");
+    if (link_.receive()->integer != 1) throw std::runtime_error("a lock was lost before its release");
   }
 
-  std::unique_ptr<redisContext, decltype(&redisFree)> context_;
+  RedisLink link_;
+  bool is_secure_;
   std::string release_digest_;
   std::string value_prefix_ = std::to_string(getpid()) + "-";
   std::uint64_t attempts_ = 0;
@@ -115,28 +100,78 @@ class RedisConnection : public Connection {
   std::string value_;
 };
 
-class RedisService : public Service {
+class RedisServer {
  public:
-  RedisService()
-      : server_({"redis-server", "--bind", "127.0.0.1", "--port", std::to_string(ports_.port()), "--dir",
-                 data_.path(), "--save", "", "--appendonly", "no"}) {
-    await_listening(server_, ports_.port(), "no redis-server in PATH: install it (Debian: redis-server)");
+  // `certificate` is a file that has its key too, or empty for no TLS.
+  explicit RedisServer(const std::string& certificate, std::vector<std::string> arguments = {}) {
+    const std::string number = std::to_string(port());
+    arguments.insert(arguments.begin(),
+                     {"redis-server", "--bind", "127.0.0.1", "--dir", data_.path(), "--save", "",
+                      "--appendonly", "no", "--port", certificate.empty() ? number : "0"});
+    if (!certificate.empty()) {
+      arguments.insert(arguments.end(),
+                       {"--tls-port", number, "--tls-cert-file", certificate, "--tls-key-file", certificate,
+                        "--tls-ca-cert-file", certificate, "--tls-auth-clients", "no", "--tls-replication",
+                        "yes", "--repl-diskless-sync-delay", "0"});
+    }
+    await_listening(process_.emplace(std::move(arguments)), port(),
+                    "no redis-server in PATH: install it (Debian: redis-server)");
   }
 
-  [[nodiscard]] std::unique_ptr<Connection> connect() const override {
-    return std::make_unique<RedisConnection>(ports_.port());
-  }
-
-  [[nodiscard]] std::vector<pid_t> servers() const override { return {server_.pid()}; }
+  [[nodiscard]] std::uint16_t port() const { return ports_.port(); }
+  [[nodiscard]] pid_t pid() const { return process_->pid(); }
 
  private:
   test::TempDir data_;
   test::PortBlock ports_;
-  test::Process server_;
+  std::optional<test::Process> process_;
+};
+
+class RedisService : public Service {
+ public:
+  explicit RedisService(bool is_secure)
+      : certificate_(is_secure ? make_certificate() : ""), primary_(certificate_) {
+    if (!is_secure) return;
+    replica_.emplace(certificate_,
+                     std::vector<std::string>{"--replicaof", "127.0.0.1", std::to_string(primary_.port())});
+    RedisLink link(primary_.port(), /*tls=*/true);
+    test::await("the replica to be in sync", [&link] {
+      link.send("SET", "probe", "");
+      link.send("WAIT", "1", "100");
+      return link.receive() && link.receive()->integer == 1;
+    });
+  }
+
+  [[nodiscard]] std::unique_ptr<Connection> connect() const override {
+    return std::make_unique<RedisConnection>(primary_.port(), replica_.has_value());
+  }
+
+  [[nodiscard]] std::vector<pid_t> servers() const override {
+    return replica_ ? std::vector{primary_.pid(), replica_->pid()} : std::vector{primary_.pid()};
+  }
+
+  [[nodiscard]] std::vector<std::string> python_arguments() const override {
+    return {"redis", std::to_string(primary_.port())};
+  }
+
+ private:
+  [[nodiscard]] std::string make_certificate() const {
+    std::string file = folder_ / "redis.pem";
+    const test::Outcome made = test::run({"openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj",
+                                          "/CN=localhost", "-keyout", file, "-out", file});
+    if (made.code != 0) throw Missing("openssl could not make a certificate: install it (Debian: openssl)");
+    return file;
+  }
+
+  test::TempDir folder_;
+  std::string certificate_;
+  RedisServer primary_;
+  std::optional<RedisServer> replica_;
 };
 
 }  // namespace
 
-std::unique_ptr<Service> start_redis() { return std::make_unique<RedisService>(); }
+std::unique_ptr<Service> start_redis() { return std::make_unique<RedisService>(/*is_secure=*/false); }
+std::unique_ptr<Service> start_secure_redis() { return std::make_unique<RedisService>(/*is_secure=*/true); }
 
 }  // namespace baton::bench

@@ -4,11 +4,17 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
+#include <filesystem>
+
 #include "bench/interrupt.h"
 #include "bench/peers/peers.h"
 #include "tests/support/harness/ports.h"
 
 namespace baton::bench {
+
+std::string program_beside_this(std::string_view name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
 
 void await_ready(const test::Process& server, const std::function<bool()>& is_ready,
                  const std::string& if_missing) {

@@ -10,6 +10,8 @@ namespace baton::bench {
 
 inline constexpr int could_not_start = 127;
 
+std::string program_beside_this(std::string_view name);
+
 // Returns once `is_ready`. Throws Missing, saying `if_missing`, if the server's program could not be
 // started, and an error with its output if it ends first.
 void await_ready(const test::Process& server, const std::function<bool()>& is_ready,

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "bench/scale/instruments.h"
-#include "bench/scale/raw_sessions.h"
+#include "bench/scale/raw_session.h"
 #include "bench/scale/scale.h"
 
 namespace baton::bench {
@@ -15,7 +15,7 @@ class Crowd {
   void gather() {
     session_->exchange_many(names_, [this] { return acquire(true); });
     session_->exchange_many(waits_, [this] { return acquire(false); });
-    session_->poll_until("the waits to queue", [this] { return (*session_)[0].queued >= waits_; });
+    session_->poll_until("the waits to queue", [this] { return session_->heard().queued >= waits_; });
   }
 
   // The last writer holds what the reader in its way then asks for.
@@ -26,7 +26,7 @@ class Crowd {
                         wire::Acquire{++last_id_, {.name = "other", .owner = reader}}});
     test::await("the deadlock to be broken", [this] {
       session_->exchange({});
-      return (*session_)[0].deadlocks == 1;
+      return session_->heard().deadlocks == 1;
     });
   }
 
@@ -43,7 +43,7 @@ class Crowd {
   }
 
   void leave() {
-    session_->leave(0);
+    session_->leave();
     await_nothing_held(client_);
   }
 
@@ -57,7 +57,7 @@ class Crowd {
 
   std::size_t waits_;
   std::size_t names_;
-  std::optional<RawSessions> session_{std::in_place, broker.address(), 1};
+  std::optional<RawSession> session_{std::in_place, broker.address()};
   Client client_ = broker.client();
   wire::Id last_id_ = 0;
 };
@@ -68,8 +68,8 @@ Figures measure_crowds(const ScaleSize& size) {
   const std::size_t waits = std::max<std::size_t>(size.holds / 10, 1);
   Figures figures;
   const auto add = [&](Crowd& crowd, void (Crowd::*strain)(), std::string what) {
-    figures.push_back(
-        {std::move(what), longest_stall(crowd.broker, [&] { (crowd.*strain)(); }), "ms", stall_limit});
+    figures.push_back({std::move(what), longest_stall(crowd.broker.client(), [&] { (crowd.*strain)(); }),
+                       "ms", stall_limit});
   };
   for (const std::size_t names : {std::size_t{1}, waits}) {
     Crowd crowd(waits, names);

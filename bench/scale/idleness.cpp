@@ -4,7 +4,7 @@
 
 #include "bench/cpu_meter.h"
 #include "bench/scale/instruments.h"
-#include "bench/scale/raw_sessions.h"
+#include "bench/scale/raw_session.h"
 #include "bench/scale/scale.h"
 
 namespace baton::bench {
@@ -12,7 +12,7 @@ namespace baton::bench {
 // Straight after a load, so that any spinning has begun. The waiter is the only client in this process.
 Figures measure_idleness(const ScaleSize& size) {
   const LoneBroker broker;
-  RawSessions holder(broker.address(), 1);
+  RawSession holder(broker.address());
   holder.exchange({wire::Acquire{1, {"wanted"}}});
   Client client = broker.client();
   for (int cycle = 0; cycle < 1000; ++cycle) static_cast<void>(client.acquire("busy"));

@@ -14,16 +14,15 @@ namespace baton::bench {
 
 LoneBroker::LoneBroker() : process_(start_batond(ports_, {"--data", data_.path()})) { client().connect(); }
 
-double LoneBroker::resident_bytes() const {
-  std::istringstream pages(test::read_file("/proc/" + std::to_string(pid()) + "/statm"));
+double resident_bytes(pid_t process) {
+  std::istringstream pages(test::read_file("/proc/" + std::to_string(process) + "/statm"));
   double mapped = 0;
   double resident = 0;
   require(static_cast<bool>(pages >> mapped >> resident), "cannot read the broker's memory from /proc");
   return resident * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
-double longest_stall(const LoneBroker& broker, const std::function<void()>& strain) {
-  Client bystander = broker.client();
+double longest_stall(Client bystander, const std::function<void()>& strain) {
   bystander.connect();
   std::packaged_task cycle([&bystander](const std::stop_token& stop) {
     Duration longest{};

@@ -23,7 +23,6 @@ class LoneBroker {
   [[nodiscard]] std::string address() const { return ports_.address(); }
   [[nodiscard]] pid_t pid() const { return process_->pid(); }
   [[nodiscard]] Client client() const { return Client({.brokers = {address()}}); }
-  [[nodiscard]] double resident_bytes() const;
 
  private:
   test::TempDir data_;
@@ -31,8 +30,10 @@ class LoneBroker {
   std::unique_ptr<test::Process> process_;
 };
 
+double resident_bytes(pid_t process);
+
 // The longest acquire and release, in ms, of another client that does nothing else while `strain` runs.
-double longest_stall(const LoneBroker& broker, const std::function<void()>& strain);
+double longest_stall(Client bystander, const std::function<void()>& strain);
 
 // How many times as long a call of `large` takes as one of `small`. They take turns, for `span` each.
 double slowdown(Duration span, const std::function<void()>& small, const std::function<void()>& large);

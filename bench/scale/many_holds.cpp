@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "bench/scale/instruments.h"
-#include "bench/scale/raw_sessions.h"
+#include "bench/scale/raw_session.h"
 #include "bench/scale/scale.h"
 #include "common/base/limits.h"
 
@@ -14,7 +14,7 @@ class Hoard {
   void grow_to(std::size_t holds) {
     session_.exchange_many(holds - holds_, [this] { return acquire(); });
     holds_ = holds;
-    require(session_[0].grants == last_id_, "a free lock was not granted");
+    require(session_.heard().grants == last_id_, "a free lock was not granted");
   }
 
   void cycle() { static_cast<void>(client_.acquire(fmt::format("once-{:019}", ++cycles_))); }
@@ -32,7 +32,7 @@ class Hoard {
   void list() { require(client_.list("lock-").size() == holds_, "the listing is not what is held"); }
 
   void leave() {
-    session_.leave(0);
+    session_.leave();
     await_nothing_held(client_);
   }
 
@@ -44,7 +44,7 @@ class Hoard {
     return {last_id_, {fmt::format("lock-{:019}", last_id_)}};
   }
 
-  RawSessions session_{broker.address(), 1};
+  RawSession session_{broker.address()};
   Client client_ = broker.client();
   wire::Id last_id_ = 0;
   std::size_t holds_ = 0;
@@ -59,9 +59,9 @@ Figures measure_holds(const ScaleSize& size) {
   Hoard small;
   Hoard large;
   small.grow_to(fewer);
-  const double empty = large.broker.resident_bytes();
-  const double growing = longest_stall(large.broker, [&] { large.grow_to(many); });
-  const double each = (large.broker.resident_bytes() - empty) / static_cast<double>(many);
+  const double empty = resident_bytes(large.broker.pid());
+  const double growing = longest_stall(large.broker.client(), [&] { large.grow_to(many); });
+  const double each = (resident_bytes(large.broker.pid()) - empty) / static_cast<double>(many);
   const auto cycle = [](Hoard& hoard) { return [&hoard] { hoard.cycle(); }; };
   const auto batch = [](Hoard& hoard) { return [&hoard] { hoard.cycle_batch(); }; };
   const auto against = fmt::format("with {} holds, against {}", many, fewer);
@@ -71,11 +71,12 @@ Figures measure_holds(const ScaleSize& size) {
       {"128 cycles in a frame " + against, slowdown(size.span, batch(small), batch(large)), "times",
        slowdown_limit},
       {fmt::format("stall while the table grows to {} holds", many), growing, "ms", stall_limit},
-      {"stall while they are listed", longest_stall(large.broker, [&] { large.list(); }), "ms", stall_limit},
+      {"stall while they are listed", longest_stall(large.broker.client(), [&] { large.list(); }), "ms",
+       stall_limit},
       {fmt::format("stall while a session with {} holds ends", fewer),
-       longest_stall(small.broker, [&] { small.leave(); }), "ms", stall_limit},
+       longest_stall(small.broker.client(), [&] { small.leave(); }), "ms", stall_limit},
       {fmt::format("stall while a session with {} holds ends", many),
-       longest_stall(large.broker, [&] { large.leave(); }), "ms", stall_limit},
+       longest_stall(large.broker.client(), [&] { large.leave(); }), "ms", stall_limit},
   };
 }
 

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "bench/scale/instruments.h"
-#include "bench/scale/raw_sessions.h"
+#include "bench/scale/raw_session.h"
 #include "bench/scale/scale.h"
 
 namespace baton::bench {
@@ -14,7 +14,7 @@ class Line {
  public:
   explicit Line(std::size_t waits) {
     session_.exchange_many(waits + 1, [this] { return acquire(ids_.emplace_back()); });
-    session_.poll_until("the waits to queue", [&] { return session_[0].queued >= waits; });
+    session_.poll_until("the waits to queue", [&] { return session_.heard().queued >= waits; });
   }
 
   void hand_over(std::size_t count) {
@@ -25,10 +25,10 @@ class Line {
       frame.emplace_back(acquire(ids_.emplace_back()));
       ids_.pop_front();
     }
-    const std::size_t grants = session_[0].grants + count;
+    const std::size_t grants = session_.heard().grants + count;
     session_.exchange(std::move(frame));
-    session_.poll_until("a hand-over", [&] { return session_[0].grants >= grants; });
-    require(session_[0].last_granted == ids_.front(), "a lock did not pass to its oldest wait");
+    session_.poll_until("a hand-over", [&] { return session_.heard().grants >= grants; });
+    require(session_.heard().last_granted == ids_.front(), "a lock did not pass to its oldest wait");
   }
 
   // From all over the queue, so the order of the ids is lost.
@@ -51,7 +51,7 @@ class Line {
   }
 
   LoneBroker broker_;
-  RawSessions session_{broker_.address(), 1};
+  RawSession session_{broker_.address()};
   std::deque<wire::Id> ids_;  // The hold, then the waits.
   wire::Id last_id_ = 0;
 };

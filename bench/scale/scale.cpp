@@ -11,7 +11,9 @@ const std::vector<ScaleTrial>& all_scale_trials() {
       {"holds", "memory, speed and stalls with --holds held", measure_holds},
       {"waits", "the speed of one name's queue with a tenth of --holds in it", measure_waits},
       {"crowds", "stalls with a tenth of --holds waiting in one session", measure_crowds},
-      {"sessions", "a hundredth of --holds connected, each with a hold and heartbeats", measure_sessions},
+      {"sessions", "1.9% of --holds connected, each with a hold and heartbeats", measure_sessions},
+      {"relayed", "a tenth of --holds likewise, through 20 relays to a sync pair with keys",
+       measure_relayed_sessions},
       {"idle", "the CPU that waiting takes", measure_idleness},
   };
   return trials;
@@ -39,7 +41,7 @@ ScaleResult run_scale_trial(const ScaleTrial& trial, ScaleSize size, int rounds)
 void print_scale_result(const ScaleResult& result) {
   constexpr std::string_view line = "  {:<62} {:<6} {:>7} {:>7} {:>7}{}\n";
   fmt::print("\n{}: {}\n", result.trial.name, result.trial.description);
-  fmt::print(line, "one broker", "unit", "median", "min", "max", "  target");
+  fmt::print(line, "figure", "unit", "median", "min", "max", "  target");
   for (const auto& [figure, values] : result.series) {
     const auto [median, min, max] = spread_of(values);
     fmt::print(line, figure.what, figure.unit, rounded(median), rounded(min), rounded(max),

@@ -12,7 +12,7 @@ namespace baton::bench {
 
 struct ScaleSize {
   Duration span{};        // Of each timing.
-  std::size_t holds = 0;  // There are a tenth as many waits, and a hundredth as many sessions.
+  std::size_t holds = 0;  // The numbers of waits and sessions are shares of it.
 };
 
 struct Figure {
@@ -50,6 +50,7 @@ Figures measure_holds(const ScaleSize& size);
 Figures measure_waits(const ScaleSize& size);
 Figures measure_crowds(const ScaleSize& size);
 Figures measure_sessions(const ScaleSize& size);
+Figures measure_relayed_sessions(const ScaleSize& size);
 Figures measure_idleness(const ScaleSize& size);
 
 }  // namespace baton::bench

@@ -13,6 +13,7 @@ struct KeyCounts {
   std::size_t sessions = 0;
   std::size_t claims = 0;
   std::size_t watches = 0;
+  std::size_t direct_sessions = 0;  // Those that are connected with no relay.
 
   bool operator==(const KeyCounts&) const = default;
 };
@@ -22,8 +23,12 @@ struct KeyUsage {
   KeyCounts used;
   KeyCounts limits;
 
-  [[nodiscard]] std::optional<Refusal> refusal_of_session() const {
-    return refusal_of(used.sessions + 1, limits.sessions, "sessions", "max_sessions");
+  [[nodiscard]] std::optional<Refusal> refusal_of_session(bool is_direct) const {
+    if (auto refusal = refusal_of(used.sessions + 1, limits.sessions, "sessions", "max_sessions"))
+      return refusal;
+    if (!is_direct) return std::nullopt;
+    return refusal_of(used.direct_sessions + 1, limits.direct_sessions, "sessions with no relay",
+                      "max_sessions");
   }
   [[nodiscard]] std::optional<Refusal> refusal_of_claims(std::size_t count) const {
     return refusal_of(used.claims + count, limits.claims, "holds and waits", "max_holds_and_waits");

@@ -9,8 +9,11 @@ namespace baton::broker {
 struct Limits {
   Duration session_timeout = std::chrono::seconds(60);
   Duration earlier_session_timeout = std::chrono::seconds(60);  // Assumed where the true cap is not known.
-  std::size_t sessions = 65'536;
+  std::size_t sessions = 250'000;
+  std::size_t direct_sessions =
+      SIZE_MAX;  // Those with no relay, for which there are only so many descriptors.
   std::size_t sessions_per_connection = 64;
+  std::size_t sessions_per_relay = 20'000;
   std::size_t claims = 8'000'000;
   std::size_t claims_per_session = limits::claims_per_session;
   std::size_t watches = 1'000'000;

@@ -4,12 +4,10 @@
 #include <utility>
 #include <vector>
 
+#include "broker/base/route.h"
 #include "common/wire/messages.h"
 
 namespace baton::broker {
-
-// Names one connection. It proves nothing about who is behind it.
-using Route = std::string;
 
 enum class Severity : std::uint8_t { debug, info, warning };
 

@@ -75,6 +75,16 @@ void settle_etcd(ArbiterSettings& arbiter, const Places& places) {
              "give both --etcd-cert and --etcd-key, or neither");
 }
 
+void settle_relay(RelaySettings& relay, const Address& own, const Places& places) {
+  if (relay.brokers.empty()) relay.brokers = {Address::parse("127.0.0.1")};
+  require_of(places, "broker", std::ranges::count(relay.brokers, own) == 0,
+             fmt::format("a relay at {} cannot be its own broker: name the group's members with --broker, or "
+                         "give the relay another --listen",
+                         escaped(own.text())));
+  require_of(places, relay.key ? "key" : "broker_key", relay.key.has_value() != relay.broker_keys.empty(),
+             "give both the relay's --key and the brokers' public keys in --broker-key, or neither");
+}
+
 bool is_on_loopback(const Address& address, const Places& places, const std::string& name) {
   try {
     const std::vector<Address> found = address.resolve();
@@ -87,7 +97,8 @@ bool is_on_loopback(const Address& address, const Places& places, const std::str
 void settle_http(Settings& settings, const Places& places) {
   const int usual_port = (settings.listen.is_ipc() ? default_port : settings.listen.port) + 3;
   const bool has_usual_port = usual_port <= UINT16_MAX;
-  if (!settings.http_given && !settings.witness && !settings.listen.is_ipc() && has_usual_port)
+  if (!settings.http_given && settings.program != Program::witness && !settings.listen.is_ipc() &&
+      has_usual_port)
     settings.http = Address{.host = "127.0.0.1"};
   if (!settings.http) return;
   if (settings.http->port == 0) {
@@ -96,7 +107,9 @@ void settle_http(Settings& settings, const Places& places) {
   }
   require_of(places, "http",
              !settings.http_password.empty() || is_on_loopback(*settings.http, places, "http"),
-             "the dashboard shows every lock, so beyond loopback --http needs --http-password-file");
+             settings.program == Program::relay
+                 ? "beyond loopback --http needs --http-password-file"
+                 : "the dashboard shows every lock, so beyond loopback --http needs --http-password-file");
 }
 
 }  // namespace
@@ -107,16 +120,18 @@ void make_consistent(Settings& settings, const Places& places) {
   settle_group(settings, places);
   settle_etcd(settings.arbiter, places);
   settle_http(settings, places);
+  if (settings.program == Program::relay) return settle_relay(settings.relay, settings.listen, places);
   if (settings.data.empty())
-    settings.data = default_data_folder(settings.witness ? "baton-witness" : "baton");
+    settings.data = default_data_folder(settings.program == Program::witness ? "baton-witness" : "baton");
 }
 
 void check_exposure(const Settings& settings, const Places& places) {
-  require_of(
-      places, "listen",
-      is_on_loopback(settings.listen, places, "listen") || settings.key || settings.insecure,
-      "beyond loopback anyone could take or evict any lock: give it keys, or on a network that you trust "
-      "add --insecure");
+  require_of(places, "listen",
+             is_on_loopback(settings.listen, places, "listen") || settings.key || settings.insecure,
+             settings.program == Program::relay ? relay_exposure
+                                                : "beyond loopback anyone could take or evict any lock: give "
+                                                  "it keys, or on a network that you trust "
+                                                  "add --insecure");
 }
 
 }  // namespace baton::broker

@@ -29,17 +29,37 @@ void set_log_level(Settings& to, const Given& given) {
   to.log.level = static_cast<Severity>(choose(word, "level", {"debug", "info", "warning"}));
 }
 
+void set_broker_keys(Settings& to, const Given& given) {
+  to.relay.broker_keys.clear();
+  for (const std::string& key : split_list(given.text))
+    to.relay.broker_keys.push_back(read_public_key(key, given.folder));
+}
+
 template <std::size_t Limits::*limit, std::size_t most = 1'000'000'000>
 void set_count(Settings& to, const Given& given) {
   to.limits.*limit = count_of(given, most);
 }
 
+constexpr unsigned for_all = Setting::witness_too | Setting::relay_too;
+
 }  // namespace
+
+bool Setting::is_for(Program program) const {
+  if (program == Program::relay) return is(relay_too) || is(relay_only);
+  return program == Program::witness ? is(witness_too) : !is(relay_only);
+}
+
+std::vector<Setting> settings_of(Program program) {
+  std::vector<Setting> settings;
+  std::ranges::copy_if(all_settings(), std::back_inserter(settings),
+                       [program](const Setting& setting) { return setting.is_for(program); });
+  return settings;
+}
 
 const std::vector<Setting>& all_settings() {
   static const std::vector<Setting> table{
       {"listen", "ADDR", "Where it takes connections (default 127.0.0.1:7411)",
-       [](Settings& to, const Given& given) { to.listen = address_of(given); }, Setting::witness_too},
+       [](Settings& to, const Given& given) { to.listen = address_of(given); }, for_all},
       {"data", "DIR", "Its own folder (default $XDG_STATE_HOME/baton, or baton-witness)",
        [](Settings& to, const Given& given) { to.data = path_of(given); }, Setting::witness_too},
       // BATON_KEY is the client's key.
@@ -47,7 +67,22 @@ const std::vector<Setting>& all_settings() {
        [](Settings& to, const Given& given) { to.key = read_key_pair(given.text, given.folder); },
        Setting::witness_too | Setting::no_variable},
       {"insecure", "", "Listen beyond loopback without keys, trusting everyone who can connect",
-       [](Settings& to, const Given& given) { to.insecure = truth_of(given); }, Setting::witness_too},
+       [](Settings& to, const Given& given) { to.insecure = truth_of(given); }, for_all},
+
+      {"broker", "ADDR[,ADDR]", "The broker, or all of a group (default 127.0.0.1:7411)",
+       [](Settings& to, const Given& given) { to.relay.brokers = peers_of(given); },
+       Setting::relay_only | Setting::list},
+      {"key", "FILE", "Its secret key, for brokers that have keys. Its clients need none",
+       [](Settings& to, const Given& given) { to.relay.key = read_key_pair(given.text, given.folder); },
+       Setting::relay_only},
+      {"broker_key", "KEY[,KEY]", "The brokers' public keys, as files or as text", set_broker_keys,
+       Setting::relay_only | Setting::list},
+      {"allow_admin", "", "Pass on admin requests, such as evict, if its key allows them",
+       [](Settings& to, const Given& given) { to.relay.allows_admin = truth_of(given); },
+       Setting::relay_only},
+      {"max_clients", "N", "Connected clients (default 16384)",
+       [](Settings& to, const Given& given) { to.relay.most_clients = count_of(given, 1'000'000); },
+       Setting::relay_only},
 
       {"peer", "ADDR[,ADDR]", "The --listen addresses of the group's other members",
        [](Settings& to, const Given& given) { to.peers = peers_of(given); }, Setting::list},
@@ -72,21 +107,22 @@ const std::vector<Setting>& all_settings() {
 
       {"http", "ADDR|off", "The dashboard and metrics (default 127.0.0.1, three ports after --listen)",
        set_http},
+      {"http", "ADDR|off", "Its metrics (default 127.0.0.1, three ports after --listen)", set_http,
+       Setting::relay_only},
       {"http_password_file", "FILE", "Has the password for --http, which needs one beyond loopback",
-       [](Settings& to, const Given& given) { to.http_password = password_in(given); }},
+       [](Settings& to, const Given& given) { to.http_password = password_in(given); }, Setting::relay_too},
       {"http_hosts", "NAME[,NAME]", "Further host names by which browsers may reach --http",
        [](Settings& to, const Given& given) { to.http_hosts = split_list(lower_case(given.text)); },
-       Setting::list},
+       Setting::relay_too | Setting::list},
 
-      {"log_level", "LEVEL", "debug, info (default) or warning", set_log_level, Setting::witness_too},
+      {"log_level", "LEVEL", "debug, info (default) or warning", set_log_level, for_all},
       {"log_format", "FORMAT", "text (default) or json",
        [](Settings& to, const Given& given) {
          to.log.json = choose(given.text, "format", {"text", "json"}) == 1;
        },
-       Setting::witness_too},
+       for_all},
       {"max_log_rate", "N", "Lines about clients a second, at each level (default 1000)",
-       [](Settings& to, const Given& given) { to.log.rate = count_of(given, 1'000'000); },
-       Setting::witness_too},
+       [](Settings& to, const Given& given) { to.log.rate = count_of(given, 1'000'000); }, for_all},
 
       {"max_session_timeout", "D", "The longest session timeout a client may ask for (default 60s)",
        [](Settings& to, const Given& given) {
@@ -100,9 +136,11 @@ const std::vector<Setting>& all_settings() {
        [](Settings& to, const Given& given) {
          to.limits.ttl = duration_of(given, limits::shortest_ttl, limits::longest_ttl);
        }},
-      {"max_sessions", "N", "Sessions in all (default 65536)", set_count<&Limits::sessions>},
+      {"max_sessions", "N", "Sessions in all (default 250000)", set_count<&Limits::sessions>},
       {"max_sessions_per_connection", "N", "Sessions on one connection (default 64)",
        set_count<&Limits::sessions_per_connection, 1024>},
+      {"max_sessions_per_relay", "N", "Sessions that one relay carries (default 20000)",
+       set_count<&Limits::sessions_per_relay>},
       {"max_holds_and_waits", "N", "Holds and waits in all (default 8000000)", set_count<&Limits::claims>},
       {"max_holds_and_waits_per_session", "N", "Holds and waits of one session (default 2000000)",
        set_count<&Limits::claims_per_session, limits::claims_per_session>},

@@ -15,7 +15,7 @@ struct Given {
 
 // some_name in the file is the flag --some-name and the variable BATON_SOME_NAME.
 struct Setting {
-  enum Trait : std::uint8_t { witness_too = 1, list = 2, no_variable = 4 };
+  enum Trait : std::uint8_t { witness_too = 1, relay_too = 2, relay_only = 4, list = 8, no_variable = 16 };
 
   std::string_view name;
   std::string_view type;  // For the help. Empty if the flag takes no value.
@@ -24,8 +24,10 @@ struct Setting {
   unsigned traits = 0;
 
   [[nodiscard]] bool is(Trait trait) const { return (traits & trait) != 0; }
+  [[nodiscard]] bool is_for(Program program) const;
 };
 
 const std::vector<Setting>& all_settings();
+std::vector<Setting> settings_of(Program program);
 
 }  // namespace baton::broker

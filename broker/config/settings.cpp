@@ -6,6 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "broker/config/about.h"
 #include "broker/config/consistency.h"
 #include "broker/config/key_tables.h"
 #include "broker/config/mistakes.h"
@@ -15,21 +16,6 @@
 
 namespace baton::broker {
 namespace {
-
-constexpr const char* examples = R"(Examples:
-  $ batond
-  $ batond --listen 10.0.0.1:7411 --insecure --data /var/lib/baton
-  $ batond --listen ipc:///run/baton.sock --max-session-timeout 5m
-  $ batond --config /etc/baton/batond.toml --check-config
-
-  A failover pair and its witness. A member also uses the two ports after its own:
-    $ batond witness --listen 127.0.0.1:7400 --data w
-    $ batond --listen 127.0.0.1:7411 --data a --peer 127.0.0.1:7421 --arbiter witness://127.0.0.1:7400
-    $ batond --listen 127.0.0.1:7421 --data b --peer 127.0.0.1:7411 --arbiter witness://127.0.0.1:7400
-
-A flag beats its variable, which beats the config file, where --log-level is log_level.
-A duration is 250ms, 5s, 2m, 1h, or seconds such as 1.5. On SIGTERM a primary hands over to its standby.
-Holders keep their locks if some broker is primary again within their leases.)";
 
 std::string flag_of(const Setting& setting) {
   std::string flag = "--" + std::string(setting.name);
@@ -43,20 +29,24 @@ std::string variable_of(const Setting& setting) {
   return variable;
 }
 
-bool applies(const Setting& setting, const Settings& settings) {
-  return !settings.witness || setting.is(Setting::witness_too);
+Program program_named(std::string_view word) {
+  for (const Program program : {Program::witness, Program::relay}) {
+    if (lower_case(trim(word)) == about(program).noun) return program;
+  }
+  return Program::broker;
 }
 
-const Setting& setting_for(const ConfigEntry& entry, const Settings& settings) {
+Setting setting_for(const ConfigEntry& entry, Program program) {
   Choices names{"keys"};
-  for (const Setting& setting : all_settings()) {
-    if (applies(setting, settings)) names.push_back(setting.name);
+  for (const Setting& setting : settings_of(program)) {
+    names.push_back(setting.name);
     if (setting.name != entry.name) continue;
-    require(applies(setting, settings), "a witness has no such setting: give it a file of its own");
     require(entry.tables.empty(), "expected a value, not a section");
     require(!entry.is_list || setting.is(Setting::list), "expected one value, not a list");
     return setting;
   }
+  require(std::ranges::count(all_settings(), entry.name, &Setting::name) == 0,
+          fmt::format("a {} has no such setting: give it a file of its own", about(program).noun));
   throw std::invalid_argument(
       fmt::format("there is no such setting. The nearest is {}", nearest(entry.name, names)));
 }
@@ -69,10 +59,12 @@ AllowedKeys read_config(const Settings& settings, Places& places, const Apply& a
   for (const ConfigEntry& entry : read_config_file(settings.config)) {
     const std::string& place = places[entry.name] = entry.place + ": " + escaped(entry.name);
     if (entry.name == "keys") {
+      require(settings.program != Program::relay,
+              place + ": a relay asks its clients for no key: remove these");
       keys = read_key_tables(entry, folder);
     } else {
       const Given given{fmt::format("{}", fmt::join(entry.values, ",")), folder};
-      blaming(place, [&] { apply(setting_for(entry, settings), given); });
+      blaming(place, [&] { apply(setting_for(entry, settings.program), given); });
     }
   }
   return keys;
@@ -84,8 +76,7 @@ void add_flags(CLI::App& app, const Settings& settings) {
       ->type_name("FILE")
       ->envname("BATON_CONFIG");
   app.add_flag("--check-config")->description("Check the settings, and exit");
-  for (const Setting& setting : all_settings()) {
-    if (!applies(setting, settings)) continue;
+  for (const Setting& setting : settings_of(settings.program)) {
     CLI::Option* option =
         setting.type.empty() ? app.add_flag(flag_of(setting)) : app.add_option(flag_of(setting));
     option->description(setting.help)->type_name(std::string(setting.type));
@@ -95,9 +86,9 @@ void add_flags(CLI::App& app, const Settings& settings) {
 
 void apply_flags_and_variables(const CLI::App& app, Settings& settings, Places& places) {
   const std::vector<CLI::Option*>& typed = app.parse_order();
-  for (const Setting& setting : all_settings()) {
-    const CLI::Option* option = app.get_option_no_throw(flag_of(setting));
-    if (option == nullptr || option->empty()) continue;
+  for (const Setting& setting : settings_of(settings.program)) {
+    const CLI::Option* option = app.get_option(flag_of(setting));
+    if (option->empty()) continue;
     const bool is_flag = std::count(typed.begin(), typed.end(), option) != 0;
     const std::string& place = places[std::string(setting.name)] =
         is_flag ? flag_of(setting) : variable_of(setting);
@@ -124,19 +115,16 @@ Places gather(const CLI::App& app, Settings& settings) {
 }  // namespace
 
 std::variant<Settings, int> read_settings(int argc, char** argv) {
-  Settings settings{.listen = Address::parse("127.0.0.1")};
-  settings.witness = argc > 1 && lower_case(trim(argv[1])) == "witness";
-  CLI::App app(settings.witness
-                   ? "Baton's witness: settles which broker of a group is primary."
-                   : "Baton's broker: keeps named locks and their queues. See also: batond witness --help",
-               settings.witness ? "batond witness" : "batond");
+  Settings settings{.program = program_named(argc > 1 ? argv[1] : ""), .listen = Address::parse("127.0.0.1")};
+  const About& self = about(settings.program);
+  CLI::App app(self.summary, self.command);
   app.option_defaults()->ignore_case();
-  app.footer(examples);
+  app.footer(self.footer);
   keep_help_as_written(app);
   app.set_version_flag("--version", "batond " BATON_VERSION);
   add_flags(app, settings);
   try {
-    settings.witness ? app.parse(argc - 1, argv + 1) : app.parse(argc, argv);
+    settings.program == Program::broker ? app.parse(argc, argv) : app.parse(argc - 1, argv + 1);
     const Places places = gather(app, settings);
     if (app.count("--check-config") == 0) return settings;
     check_exposure(settings, places);
@@ -146,7 +134,7 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
   } catch (const CLI::Success& done) {
     return app.exit(done);
   } catch (const CLI::ParseError& error) {
-    fmt::print(stderr, "batond: {}. See batond --help\n", without_secrets(escaped(error.what())));
+    fmt::print(stderr, "batond: {}. See {} --help\n", without_secrets(escaped(error.what())), self.command);
   } catch (const std::invalid_argument& error) {
     fmt::print(stderr, "batond: {}\n", without_secrets(error.what()));
   }
@@ -166,7 +154,7 @@ Reread reread_config(const Settings& settings) try {
   reread.log_level = settings.overridden_by.contains("log_level") ? settings.log.level : fresh.log.level;
 
   std::map<std::string, std::string> at_start = settings.in_file;
-  for (const Setting& setting : all_settings()) {
+  for (const Setting& setting : settings_of(settings.program)) {
     const std::string name(setting.name);
     if (fresh.in_file[name] == at_start[name]) continue;
     if (const auto flag = settings.overridden_by.find(name); flag != settings.overridden_by.end()) {

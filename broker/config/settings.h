@@ -15,8 +15,24 @@ namespace baton::broker {
 
 using AllowedKeys = std::map<PublicKey, Access>;
 
+// What batond runs as.
+enum class Program : std::uint8_t { broker, witness, relay };
+
+struct RelaySettings {
+  std::vector<Address> brokers;
+  std::optional<KeyPair> key;  // For the brokers. Its own clients need none.
+  std::vector<PublicKey> broker_keys;
+  bool allows_admin = false;
+  std::size_t most_clients = 16'384;
+};
+
+inline constexpr const char* relay_exposure =
+    "beyond loopback anyone could take locks as this relay, which asks its clients for no key: run one on "
+    "each "
+    "host, or on a network that you trust add --insecure";
+
 struct Settings {
-  bool witness = false;
+  Program program = Program::broker;
   std::filesystem::path config;  // Empty if there is none.
   Address listen;
   std::filesystem::path data;
@@ -30,6 +46,7 @@ struct Settings {
   bool http_given = false;      // Otherwise `http` is the default.
   std::string http_password;
   std::vector<std::string> http_hosts;  // In lower case.
+  RelaySettings relay;
   Limits limits;
   LogSettings log;
 

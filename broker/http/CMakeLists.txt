@@ -15,6 +15,7 @@ add_library(baton_http STATIC
   history.cpp
   lock_scan.cpp
   metrics.cpp
+  relay_service.cpp
   routes.cpp
   view_exchange.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)

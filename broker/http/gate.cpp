@@ -1,6 +1,7 @@
 #include "broker/http/gate.h"
 
 #include <arpa/inet.h>
+#include <fmt/core.h>
 #include <sodium.h>
 
 #include <algorithm>
@@ -60,6 +61,34 @@ bool has_password(std::string_view authorization_header, std::string_view passwo
   if (colon == std::string::npos) return false;
   const auto given = digest_of(std::string_view(decoded).substr(colon + 1));
   return sodium_memcmp(given.data(), digest_of(password).data(), given.size()) == 0;
+}
+
+std::optional<HttpResponse> refusal_of(const HttpRequest& request, const Site& site) {
+  if (const std::string_view host = request.header("Host"); !is_known_host(host, site.hosts)) {
+    return HttpResponse{403,
+                        fmt::format("this broker does not answer to the name {}: add it to --http-hosts\n",
+                                    baton::quoted(host))};
+  }
+  if (request.method != "GET" && request.method != "HEAD")
+    return HttpResponse{405, "this site is read-only\n"};
+  if (request.path == "/healthz" || request.path == "/readyz" || site.password.empty() ||
+      has_password(request.header("Authorization"), site.password)) {
+    return std::nullopt;
+  }
+  return HttpResponse{401, "give the broker's HTTP password, with any user name\n"};
+}
+
+void add_policy(HttpResponse& response) {
+  response.headers = {{"Content-Security-Policy",
+                       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+                       "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+                       "require-trusted-types-for 'script'"},
+                      {"Cross-Origin-Resource-Policy", "same-origin"},
+                      {"X-Content-Type-Options", "nosniff"},
+                      {"Cache-Control", "no-store"}};
+  if (response.status == 401)
+    response.headers.emplace_back("WWW-Authenticate", R"(Basic realm="Baton", charset="UTF-8")");
+  if (response.status == 405) response.headers.emplace_back("Allow", "GET, HEAD");
 }
 
 }  // namespace baton::broker::http

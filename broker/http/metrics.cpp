@@ -99,6 +99,24 @@ void write_group(Exposition& out, const Vitals& vitals) {
 
 }  // namespace
 
+std::string metrics_text(const RelayVitals& vitals) {
+  Exposition out;
+  out.begin("relay_build_info", "gauge", "The version of the relay.");
+  out.sample(label("version", BATON_VERSION), 1);
+  out.gauge("relay_ready", !vitals.unready, "1 if the relay reaches a primary.");
+  out.gauge("relay_epoch", vitals.epoch, "The epoch of the last primary that it reached.");
+  out.gauge("relay_clients", vitals.clients, "Connected clients.");
+  out.gauge("relay_max_clients", vitals.most_clients, "The limit on those.");
+  out.begin("relay_frames_total", "counter", "Frames passed on, by whom they are for.");
+  out.sample(label("to", "broker"), vitals.counts.frames_up);
+  out.sample(label("to", "client"), vitals.counts.frames_down);
+  out.counter("relay_bundles_total", vitals.counts.bundles, "Bundles, in which frames go to the broker.");
+  out.counter("relay_dropped_frames_total", vitals.counts.dropped,
+              "Frames of clients that were past their share while the broker was behind.");
+  out.counter("relay_refused_frames_total", vitals.counts.refused, "Frames that the relay refused.");
+  return std::move(out.text);
+}
+
 std::string metrics_text(const Vitals& vitals) {
   Exposition out;
   out.begin("build_info", "gauge", "The version of batond.");

@@ -1,10 +1,14 @@
 #pragma once
 
+#include "broker/http/relay_service.h"
 #include "broker/http/views.h"
 
 namespace baton::broker::http {
 
+inline constexpr const char* metrics_type = "text/plain; version=0.0.4; charset=utf-8";
+
 // In Prometheus's text format. No client's text is in it.
 std::string metrics_text(const Vitals& vitals);
+std::string metrics_text(const RelayVitals& vitals);
 
 }  // namespace baton::broker::http

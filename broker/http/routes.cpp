@@ -21,19 +21,6 @@ const char* type_of(std::string_view path) {
   return path.ends_with(".svg") ? "image/svg+xml" : "text/html; charset=utf-8";
 }
 
-void add_policy(HttpResponse& response) {
-  response.headers = {{"Content-Security-Policy",
-                       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-                       "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-                       "require-trusted-types-for 'script'"},
-                      {"Cross-Origin-Resource-Policy", "same-origin"},
-                      {"X-Content-Type-Options", "nosniff"},
-                      {"Cache-Control", "no-store"}};
-  if (response.status == 401)
-    response.headers.emplace_back("WWW-Authenticate", R"(Basic realm="Baton", charset="UTF-8")");
-  if (response.status == 405) response.headers.emplace_back("Allow", "GET, HEAD");
-}
-
 class Routes {
  public:
   Routes(Site site, ViewExchange& views) : site_(std::move(site)), views_(views) {}
@@ -48,18 +35,8 @@ class Routes {
  private:
   std::optional<HttpResponse> route(const HttpRequest& request) {
     const std::string_view path = request.path;
-    if (const std::string_view host = request.header("Host"); !is_known_host(host, site_.hosts)) {
-      return HttpResponse{403,
-                          fmt::format("this broker does not answer to the name {}: add it to --http-hosts\n",
-                                      baton::quoted(host))};
-    }
-    if (request.method != "GET" && request.method != "HEAD")
-      return HttpResponse{405, "this site is read-only\n"};
-    if (path == "/healthz" || path == "/readyz") return from_vitals(path);
-    if (!site_.password.empty() && !has_password(request.header("Authorization"), site_.password)) {
-      return HttpResponse{401, "give the broker's HTTP password, with any user name\n"};
-    }
-    if (path == "/metrics") return from_vitals(path);
+    if (std::optional<HttpResponse> refusal = refusal_of(request, site_)) return refusal;
+    if (path == "/healthz" || path == "/readyz" || path == "/metrics") return from_vitals(path);
     const std::string_view file = page_file(path == "/" ? "/index.html" : path);
     if (file.empty() && path != "/api/vitals" && path != "/api/locks") {
       return HttpResponse{404, "there is no such page: try /, /metrics, /healthz or /readyz\n"};
@@ -77,8 +54,7 @@ class Routes {
     const std::shared_ptr<const Vitals> vitals = views_.vitals(asked_at_);
     if (!vitals) return pending(vitals_patience);
     if (path == "/healthz") return HttpResponse{200, "ok\n"};
-    if (path == "/metrics")
-      return HttpResponse{200, metrics_text(*vitals), "text/plain; version=0.0.4; charset=utf-8"};
+    if (path == "/metrics") return HttpResponse{200, metrics_text(*vitals), metrics_type};
     if (path != "/readyz")
       return HttpResponse{200, vitals_json(*vitals, site_.broker_address), "application/json"};
     if (vitals->unready) return HttpResponse{503, *vitals->unready + '\n'};

@@ -15,9 +15,6 @@ class Service {
   ViewExchange& views() { return views_; }
 
  private:
-  // It is low because the lock clients need the descriptors.
-  static constexpr std::size_t connection_limit = 32;
-
   ViewExchange views_;
   HttpServer server_;
 };

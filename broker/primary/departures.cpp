@@ -20,12 +20,13 @@ std::string some_names_held_by(Session& session) {
 }  // namespace
 
 // The holder may be alive and unaware, so a closed connection frees nothing unless the session asked for
-// that.
+// that. The loss of a relay says nothing about its clients, who may be back through another.
 void Departures::disconnected(const Route& route, GroupTime now) {
-  for (const wire::SessionId id : sessions_.on_route(route)) {
+  for (const wire::SessionId id : sessions_.routes().sessions_on(route)) {
     Session& session = sessions_.at(id);
+    const bool has_client_closed = session.route()->client == route.client;
     sessions_.set_route(session, std::nullopt);
-    if (session.record().release_on_disconnect) {
+    if (session.record().release_on_disconnect && has_client_closed) {
       expire(session, "its connection closed", now);
     } else if (session.presence.standing() == Standing::waiting) {
       claims_.set_presence(session, Standing::away, now);

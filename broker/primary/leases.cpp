@@ -19,7 +19,7 @@ void Leases::open(const Route& route, const wire::Open& open, const Access& acce
   Session* known = sessions_.find(open.secret);
   KeyUsage& usage = sessions_.usage_of(access.name);
   usage.limits = access.limits;
-  if (auto refusal = known == nullptr ? usage.refusal_of_session() : std::nullopt)
+  if (auto refusal = known == nullptr ? usage.refusal_of_session(!route.is_relayed()) : std::nullopt)
     return replies_.refuse_call(route, open.call, std::move(*refusal));
   if (auto refusal = known == nullptr ? refusal_of(route, open) : std::nullopt)
     return replies_.refuse_call(route, open.call, std::move(*refusal));
@@ -45,18 +45,32 @@ std::optional<Refusal> Leases::refusal_of(const Route& route, const wire::Open& 
                                "--max-session-timeout",
                                format_duration(open.timeout), format_duration(limits_.session_timeout))};
   }
-  if (sessions_.size() >= limits_.sessions) {
-    return Refusal{limit, fmt::format("the broker has its limit of {} sessions: share clients, or raise "
-                                      "--max-sessions and its limit on open files",
-                                      limits_.sessions)};
-  }
-  if (sessions_.on_route(route).size() >= limits_.sessions_per_connection) {
-    return Refusal{
-        limit,
-        fmt::format("a connection may have {} sessions: end some, or raise --max-sessions-per-connection",
-                    limits_.sessions_per_connection)};
-  }
+  if (Problem crowding = lack_of_room(route)) return Refusal{limit, std::move(*crowding)};
   return refusal_for(invalid, problem_with_session(open.timeout, open.label));
+}
+
+Problem Leases::lack_of_room(const Route& route) const {
+  const RouteIndex& routes = sessions_.routes();
+  if (sessions_.size() >= limits_.sessions) {
+    return fmt::format(
+        "the broker has its limit of {} sessions: share clients, or raise --max-sessions for it",
+        limits_.sessions);
+  }
+  if (!route.is_relayed() && routes.count_direct() >= limits_.direct_sessions) {
+    return fmt::format(
+        "the broker has its limit of {} sessions that are connected directly: use baton relay, "
+        "or raise its limit on open files",
+        limits_.direct_sessions);
+  }
+  if (route.is_relayed() && routes.count_on(route.connection) >= limits_.sessions_per_relay) {
+    return fmt::format(
+        "a relay may carry {} sessions: start another, or raise the broker's "
+        "--max-sessions-per-relay",
+        limits_.sessions_per_relay);
+  }
+  if (routes.sessions_on(route).size() < limits_.sessions_per_connection) return std::nullopt;
+  return fmt::format("a connection may have {} sessions: end some, or raise --max-sessions-per-connection",
+                     limits_.sessions_per_connection);
 }
 
 Session& Leases::add(const wire::Open& open, const Access& access) {

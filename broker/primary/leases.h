@@ -28,6 +28,7 @@ class Leases {
 
  private:
   [[nodiscard]] std::optional<Refusal> refusal_of(const Route& route, const wire::Open& open) const;
+  [[nodiscard]] Problem lack_of_room(const Route& route) const;
   Session& add(const wire::Open& open, const Access& access);
 
   const Limits& limits_;

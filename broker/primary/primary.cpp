@@ -115,12 +115,18 @@ GroupTime Primary::deadline(GroupTime now) const {
   return departures_.has_work() ? now : std::min(sessions_.deadline(), claims_.deadline());
 }
 
+// The sessions come first. While they do, the cursor is a session's id, which is above any cursor of the
+// table.
 std::uint64_t Primary::snapshot(std::uint64_t cursor, std::vector<Change>& into) const {
-  if (cursor == 0) {
-    into.emplace_back(group_.record());
-    sessions_.for_each([&into](const Session& session) {
-      if (session.phase() != Phase::closed) into.emplace_back(session.record());
-    });
+  constexpr std::size_t sessions_per_piece = 2000;
+  if (cursor == 0) into.emplace_back(group_.record());
+  if (cursor == 0 || cursor >= LockTable::slice_count) {
+    for (auto [id, end] = sessions_.ids_from(cursor); id != end; ++id) {
+      if (into.size() >= sessions_per_piece) return *id;
+      if (const Session& session = sessions_.at(*id); session.phase() != Phase::closed)
+        into.emplace_back(session.record());
+    }
+    cursor = 0;
   }
   return walk_page(table(), cursor, [&into](const Entry& entry) {
     for (const Claim* claim : claims_of(entry)) {

@@ -43,6 +43,8 @@ RequestHandler::Handled RequestHandler::handle(Session& session, const Route& ro
          "each epoch starts with the session's list and then one Attach, and the rest comes after"});
     return Handled::not_yet;
   }
+  if (needs.role == Role::admin && route.bars_admin)
+    return refuse(session, needs, refusal_of_relayed_admin());
   if (access.has_key()) {
     // A handle works only with the key that made it.
     if (needs.handle != nullptr) *needs.handle = bound_to(access.name, *needs.handle);

@@ -61,6 +61,7 @@ std::optional<Role> role_needed_for(const wire::ClientFrame& frame) {
                         // A removed key may still hand back its holds, and hear that it has been evicted.
                         [](const Requests&) -> Needed { return std::nullopt; },
                         [](const Leave&) -> Needed { return std::nullopt; },
+                        [](const Bundle&) -> Needed { return std::nullopt; },  // Each parcel is judged alone.
                         [](const Open&) -> Needed { return Role::reader; },
                         [](const Status&) -> Needed { return Role::reader; },
                         [](const Check&) -> Needed { return Role::reader; },

@@ -50,8 +50,9 @@ void Replica::receive(const Route& route, wire::ClientFrame& frame, const Access
   std::visit(
       [&](auto& message) {
         if constexpr (requires { message.call; }) {
-          if (const std::optional<Refusal> refusal = role ? access.refusal_of(*role) : std::nullopt)
-            return output_.send(route, wire::Refused{refusal->code, refusal->text, message.call});
+          std::optional<Refusal> refusal = role ? access.refusal_of(*role) : std::nullopt;
+          if (role == Role::admin && route.bars_admin) refusal = refusal_of_relayed_admin();
+          if (refusal) return output_.send(route, wire::Refused{refusal->code, refusal->text, message.call});
         }
         if constexpr (requires { as_primary_->primary().receive(route, message, access, group_time()); }) {
           if (is_serving()) return as_primary_->primary().receive(route, message, access, group_time());
@@ -251,6 +252,11 @@ void Replica::answer(const Route& route, const wire::Promote& order, const Acces
     return output_.send(route, wire::Refused{Code::not_ready, std::move(*objection), order.call, epoch});
   if (as_primary_) step_down("it is starting a new epoch, to give the arbiter a record again");
   as_standby_->succession().force(now_);
+}
+
+// The shell has opened the outer one.
+void Replica::answer(const Route& route, const wire::Bundle& /*inner*/, const Access& /*access*/) {
+  output_.send(route, wire::Refused{Code::malformed, "a bundle cannot be inside another"});
 }
 
 Problem Replica::objection_to_force() const {

@@ -65,6 +65,7 @@ class Replica {
   void answer(const Route& route, const wire::Status& status, const Access& access);
   void answer(const Route& route, const wire::Switchover& order, const Access& access);
   void answer(const Route& route, const wire::Promote& order, const Access& access);
+  void answer(const Route& route, const wire::Bundle& inner, const Access& access);
   [[nodiscard]] Problem objection_to_force() const;
   [[nodiscard]] std::vector<std::string> notes() const;
 

@@ -69,47 +69,51 @@ void ClientPort::receive(std::vector<Incoming>& batch, std::size_t most_frames) 
     bytes += incoming.body.size();
     incoming.has_extra_parts = incoming.body.more();
     for (bool more = incoming.has_extra_parts; more && try_receive(router_, part);) more = part.more();
-    const auto [known, is_new] = descriptors_.try_emplace(incoming.route);
+    const auto [known, is_new] = descriptors_.try_emplace(incoming.connection);
     if (is_new) {
       known->second = zmq_msg_get(incoming.body.handle(), ZMQ_SRCFD);
-      routes_by_descriptor_.emplace(known->second, incoming.route);
+      connections_by_descriptor_.emplace(known->second, incoming.connection);
     }
     guard_.note_message(known->second);
   }
 }
 
-void ClientPort::send(const Route& route, std::string bytes) {
+void ClientPort::send(const ConnectionId& connection, std::string bytes) {
+  if (bytes.size() < ClientQueues::least_counted || !queues_.is_full(connection))
+    send_even_if_full(connection, std::move(bytes));
+}
+
+void ClientPort::send_even_if_full(const ConnectionId& connection, std::string bytes) {
   const bool is_large = bytes.size() >= ClientQueues::least_counted;
-  if (is_large && queues_.is_full(route)) return;
   try {
-    if (!try_send(router_, route, zmq::send_flags::sndmore)) return;
-    zmq::message_t body = is_large ? queues_.counted(route, std::move(bytes)) : zmq::message_t(bytes);
+    if (!try_send(router_, connection, zmq::send_flags::sndmore)) return;
+    zmq::message_t body = is_large ? queues_.counted(connection, std::move(bytes)) : zmq::message_t(bytes);
     despite_signals([&] { return router_.send(body, zmq::send_flags::dontwait); });
   } catch (const zmq::error_t& error) {
     if (error.num() != EHOSTUNREACH) throw;
-    disconnected_.push_back(route);
-    forget(route);
+    disconnected_.push_back(connection);
+    forget(connection);
   }
 }
 
 void ClientPort::greet_all() {
-  for (const auto& [descriptor, route] : std::set(routes_by_descriptor_)) send(route, {});
+  for (const auto& [descriptor, connection] : std::set(connections_by_descriptor_)) send(connection, {});
 }
 
 // The monitor names only a descriptor, and a new connection may already have that one again. So it is
-// just a hint, and a route counts as closed when a greeting to it finds no peer.
+// just a hint, and a connection counts as closed when a greeting to it finds no peer.
 void ClientPort::look_for_disconnects(Time now) {
   while (const auto descriptor = next_event_of(monitor_)) suspects_[*descriptor] = now + probe_period;
   if (deadline() > now) return;
   next_probe_ = now + probe_interval;
-  std::vector<Route> routes;
+  std::vector<ConnectionId> connections;
   for (const auto& [descriptor, until] : suspects_) {
-    for (auto it = routes_by_descriptor_.lower_bound({descriptor, {}});
-         it != routes_by_descriptor_.end() && it->first == descriptor; ++it) {
-      routes.push_back(it->second);
+    for (auto it = connections_by_descriptor_.lower_bound({descriptor, {}});
+         it != connections_by_descriptor_.end() && it->first == descriptor; ++it) {
+      connections.push_back(it->second);
     }
   }
-  for (const Route& route : routes) send(route, {});
+  for (const ConnectionId& connection : connections) send(connection, {});
   std::erase_if(suspects_, [now](const auto& suspect) { return suspect.second <= now; });
 }
 
@@ -118,11 +122,11 @@ void ClientPort::add_poll_items(std::vector<zmq::pollitem_t>& items) {
   items.push_back({monitor_.handle(), 0, ZMQ_POLLIN, 0});
 }
 
-void ClientPort::forget(const Route& route) {
-  queues_.forget(route);
-  const auto found = descriptors_.find(route);
+void ClientPort::forget(const ConnectionId& connection) {
+  queues_.forget(connection);
+  const auto found = descriptors_.find(connection);
   if (found == descriptors_.end()) return;
-  routes_by_descriptor_.erase({found->second, route});
+  connections_by_descriptor_.erase({found->second, connection});
   descriptors_.erase(found);
 }
 

@@ -7,6 +7,9 @@
 namespace baton::broker {
 namespace {
 
+// libzmq's queue holds 256 frames, and must keep room for those that confirm leases.
+constexpr std::size_t most_counted_frames = 128;
+
 struct CountedFrame {
   std::string bytes;
   std::shared_ptr<std::atomic<std::size_t>> total;
@@ -23,8 +26,8 @@ void free_counted_frame(void* /*data*/, void* owner) {
 
 }  // namespace
 
-bool ClientQueues::is_full(const Route& route) {
-  const auto found = queues_.find(route);
+bool ClientQueues::is_full(const ConnectionId& connection) {
+  const auto found = queues_.find(connection);
   if (found == queues_.end()) return false;
   Queue& queue = found->second;
   if (*queue.bytes == 0) queue.reported = false;
@@ -39,12 +42,13 @@ bool ClientQueues::is_full(const Route& route) {
   return true;
 }
 
-zmq::message_t ClientQueues::counted(const Route& route, std::string bytes) {
-  Queue& queue = queues_[route];
+zmq::message_t ClientQueues::counted(const ConnectionId& connection, std::string bytes) {
+  Queue& queue = queues_[connection];
   auto* frame = new CountedFrame{std::move(bytes), queue.bytes};
   zmq::message_t message(frame->bytes.data(), frame->bytes.size(), free_counted_frame, frame);
-  *queue.bytes += frame->bytes.capacity();
-  frame->share = frame->bytes.capacity();
+  const std::size_t share = std::max(frame->bytes.capacity(), most_bytes_ / most_counted_frames);
+  *queue.bytes += share;
+  frame->share = share;
   return message;
 }
 

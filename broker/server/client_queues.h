@@ -18,11 +18,11 @@ class ClientQueues {
   explicit ClientQueues(std::size_t most_bytes) : most_bytes_(most_bytes) {}
 
   // Says so in the log, once each time that it fills.
-  bool is_full(const Route& route);
+  bool is_full(const ConnectionId& connection);
 
   // A message that counts until libzmq has written or dropped it.
-  zmq::message_t counted(const Route& route, std::string bytes);
-  void forget(const Route& route) { queues_.erase(route); }
+  zmq::message_t counted(const ConnectionId& connection, std::string bytes);
+  void forget(const ConnectionId& connection) { queues_.erase(connection); }
 
  private:
   struct Queue {
@@ -31,7 +31,7 @@ class ClientQueues {
   };
 
   std::size_t most_bytes_;
-  std::unordered_map<Route, Queue> queues_;
+  std::unordered_map<ConnectionId, Queue> queues_;
 };
 
 }  // namespace baton::broker

@@ -8,16 +8,17 @@
 #include "common/base/text.h"
 
 namespace baton::broker {
+namespace {
 
-std::unique_ptr<http::Service> start_http(const Settings& settings, const Doorbell& wake_loop) {
+template <class Service>
+std::unique_ptr<Service> start_service(const Settings& settings, const Doorbell& wake_loop,
+                                       bool shows_names) {
   if (!settings.http) return nullptr;
   const std::string address = escaped(settings.http->text());
-  // Keys limit who sees which names, so showing them all to every local user has to be a choice.
-  const bool shows_names = !settings.key || settings.http_given || !settings.http_password.empty();
   http::Site site{settings.listen.text(), settings.http_password, settings.http_hosts, shows_names};
   site.hosts.push_back(settings.http->host);
   try {
-    auto service = std::make_unique<http::Service>(settings.http->resolve().front(), site, wake_loop);
+    auto service = std::make_unique<Service>(settings.http->resolve().front(), site, wake_loop);
     log(Severity::info, fmt::format("{} at http://{}/{}", shows_names ? "dashboard and metrics" : "metrics",
                                     address, shows_names ? "" : "metrics"));
     return service;
@@ -28,6 +29,18 @@ std::unique_ptr<http::Service> start_http(const Settings& settings, const Doorbe
     log(Severity::warning, problem);
     return nullptr;
   }
+}
+
+}  // namespace
+
+std::unique_ptr<http::Service> start_http(const Settings& settings, const Doorbell& wake_loop) {
+  // Keys limit who sees which names, so showing them all to every local user has to be a choice.
+  const bool shows_names = !settings.key || settings.http_given || !settings.http_password.empty();
+  return start_service<http::Service>(settings, wake_loop, shows_names);
+}
+
+std::unique_ptr<http::RelayService> start_relay_http(const Settings& settings, const Doorbell& wake_loop) {
+  return start_service<http::RelayService>(settings, wake_loop, /*shows_names=*/false);
 }
 
 }  // namespace baton::broker

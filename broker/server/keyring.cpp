@@ -20,6 +20,7 @@ void leave_room_for_others(AllowedKeys& keys, const Limits& limits) {
     own = own != 0 ? own : brokers - brokers / 10;
   };
   for (auto& [key, access] : keys) {
+    if (access.limits.sessions == 0) settle(access.limits.direct_sessions, limits.direct_sessions);
     settle(access.limits.sessions, limits.sessions);
     settle(access.limits.claims, limits.claims);
     settle(access.limits.watches, limits.watches);

@@ -51,8 +51,10 @@ void listen_on(zmq::socket_t& socket, const Address& address, const Settings& se
   const Address numeric = address.resolve().front();
   if (!numeric.is_loopback() && !settings.insecure && !settings.key) {
     cannot_listen(address,
-                  "anyone who can reach it could take or evict any lock. Give it keys (see baton keygen "
-                  "--help), or on a network that you trust, add --insecure");
+                  settings.program == Program::relay
+                      ? relay_exposure
+                      : "anyone who can reach it could take or evict any lock. Give it keys (see baton "
+                        "keygen --help), or on a network that you trust, add --insecure");
   }
   if (numeric.is_ipc()) check_path_is_free(numeric);
   try {

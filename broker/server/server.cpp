@@ -3,14 +3,12 @@
 #include <fmt/core.h>
 
 #include "broker/arbiter/arbiter_thread.h"
-#include "broker/server/client_port.h"
+#include "broker/server/client_traffic.h"
 #include "broker/server/http_start.h"
 #include "broker/server/log.h"
 #include "broker/server/peer_links.h"
-#include "broker/server/query_shares.h"
 #include "broker/server/reload.h"
 #include "broker/server/signals.h"
-#include "broker/sessions/triage.h"
 #include "broker/store/store_writer.h"
 #include "common/base/text.h"
 #include "common/system/clock.h"
@@ -24,8 +22,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // Most of a round trip is threads waking up, so after a request the loop stays awake for the next.
-constexpr Duration plain_spin_time = 100us;
-constexpr Duration sync_spin_time = 300us;  // It must outlast a round trip to the standby.
+// That must outlast a round trip to the standby, or a Python client's work between two requests.
+constexpr Duration spin_time = 300us;
 
 // With this many frames to a turn, they share one wake-up, and their senders have more use for the core.
 constexpr double crowd = 7;
@@ -38,6 +36,14 @@ GroupConfig group_config(const Settings& settings) {
   for (const Address& peer : settings.peers) config.peers.push_back(peer.text());
   config.wall_clock = [] { return std::chrono::system_clock::now().time_since_epoch() / 1us; };
   return config;
+}
+
+// A barrier alone only confirms heartbeats, for which nobody is in a hurry.
+bool holds_up_a_client(const peer::Frame& frame) {
+  const auto* changes = std::get_if<peer::Changes>(&frame.message);
+  return changes != nullptr && !changes->items.empty() &&
+         static_cast<double>(changes->items.size()) < crowd &&
+         !std::holds_alternative<Barrier>(changes->items.front());
 }
 
 // The shell around Replica: it owns the sockets, the store, the arbiter and the clock.
@@ -60,25 +66,25 @@ class Server {
   }
 
   void run() {
-    const Duration spin_time = peers_ && settings_.sync ? sync_spin_time : plain_spin_time;
     Time spin_until;
     Time chores_at;
     for (bool chores_due = true;;) {
-      clients_.receive(requests_, triage_.appetite());
+      clients_.receive(requests_, traffic_.appetite());
       if (peers_) peers_->receive_direct(from_peers_);
-      if (peers_ && chores_due) peers_->receive_published(from_peers_);
+      if (peers_ && (chores_due || replica_.primary() == nullptr)) peers_->receive_published(from_peers_);
       // Read after the frames: a lease that counted from before its heartbeat could end early.
       Time now = BootClock::now();
       const bool is_crowd = !requests_.empty() && is_crowded();
-      if (chores_due || !requests_.empty() || !from_peers_.empty() || triage_.has_work()) {
+      if (chores_due || !requests_.empty() || !from_peers_.empty() || traffic_.has_backlog()) {
         step(now, std::exchange(chores_due, false));
         if (replica_.can_stop()) return;
-        if (std::exchange(has_had_work_, false)) spin_until = is_crowd ? now : BootClock::now() + spin_time;
+        if (traffic_.take_news_of_work() || std::exchange(is_awaited_, false))
+          spin_until = is_crowd ? now : BootClock::now() + spin_time;
       } else if (now < spin_until && !spinner_.yield(now)) {
         spin_until = now;
       }
       if (now < spin_until && now < chores_at) continue;
-      wait(now < spin_until || triage_.has_work() ? now : deadline());
+      wait(now < spin_until || traffic_.has_backlog() ? now : deadline());
       chores_at = now + chore_interval;
       chores_due = true;
     }
@@ -120,20 +126,16 @@ class Server {
 
   void step(Time now, bool with_chores) {
     if (http_) http_->views().begin_turn(replica_, now);
-    query_shares_.begin_turn();
-    triage_.begin_turn();
     replica_.advance(now);
     for (const PeerLinks::Incoming& incoming : from_peers_) handle(incoming);
-    for (ClientPort::Incoming& incoming : requests_) handle(incoming, now);
-    while (std::optional<Triage::Work> work = triage_.next())
-      pass_on(work->route, work->frame, *work->access);
+    traffic_.take(requests_, now);
     from_peers_.clear();
     requests_.clear();
     if (with_chores) do_chores(now);
     do {
       replica_.flush();
       carry_out(replica_.output());
-    } while (report_disconnects());
+    } while (traffic_.report_disconnects());
     if (http_ && with_chores) http_->views().answer(replica_, now);
   }
 
@@ -155,68 +157,21 @@ class Server {
   void handle(const PeerLinks::Incoming& incoming) {
     try {
       peer::Frame frame = peer::decode(incoming.body.to_string_view());
+      is_awaited_ = is_awaited_ || (settings_.sync && holds_up_a_client(frame));
       replica_.receive(incoming.via, frame);
     } catch (const DecodeError& error) {
       if (incoming.via) replica_.garbled(*incoming.via, error.what());
     }
   }
 
-  void handle(ClientPort::Incoming& incoming, Time now) {
-    try {
-      if (incoming.has_extra_parts) {
-        throw DecodeError(wire::Code::malformed,
-                          "a message must be one frame: use a DEALER, with no delimiter");
-      }
-      if (incoming.body.size() > settings_.limits.frame_bytes) {
-        throw DecodeError(wire::Code::limit,
-                          fmt::format("a message of {} bytes is too large: --max-message-bytes is {}",
-                                      incoming.body.size(), settings_.limits.frame_bytes));
-      }
-      wire::ClientFrame frame = decode_client_frame(incoming.body.to_string_view());
-      const auto* batch = std::get_if<wire::Requests>(&frame);
-      has_had_work_ = has_had_work_ || (batch != nullptr && !batch->items.empty());
-      const Access& access = keyring_.access_of(incoming.body);
-      if (triage_.takes_now(incoming.route, frame)) return pass_on(incoming.route, frame, access);
-      if (auto heartbeat = triage_.defer({incoming.route, std::move(frame), &access, incoming.body.size()}))
-        pass_on(incoming.route, *heartbeat, access);
-    } catch (const DecodeError& error) {
-      replica_.output().send(incoming.route, wire::Refused{error.code(), error.what()});
-      if (now < next_complaint_) return;
-      next_complaint_ = now + 1s;
-      log(Severity::warning, fmt::format("refused a client's message: {}", error.what()));
-    }
-  }
-
-  void pass_on(const Route& route, wire::ClientFrame& frame, const Access& access) {
-    const bool is_list = std::holds_alternative<wire::List>(frame);
-    if (!is_list && !std::holds_alternative<wire::Check>(frame))
-      return replica_.receive(route, frame, access);
-    if (is_list && !clients_.has_room_for_listing(route)) return;  // The client asks again.
-    query_shares_.spend(route, [&] {
-      replica_.receive(route, frame, access);
-      if (is_list) send_frames(replica_.output());  // So that it counts against the next.
-    });
-  }
-
-  void send_frames(Output& output) {
-    for (const auto& [route, frame] : output.frames) clients_.send(route, encode(frame));
-    output.frames.clear();
-  }
-
   void carry_out(ReplicaOutput& output) {
-    send_frames(output);
+    traffic_.send_replies();
     if (peers_) peers_->send(output);
     if (std::exchange(output.greet_all, false)) clients_.greet_all();
     for (const auto& [severity, line, cause] : output.log) log(severity, line, cause);
     output.log.clear();
     if (auto batch = replica_.take_batch()) writer_.submit(std::move(*batch));
     if (output.to_arbiter) arbiter_->submit(*std::exchange(output.to_arbiter, std::nullopt));
-  }
-
-  bool report_disconnects() {
-    const std::vector<Route> routes = clients_.take_disconnected();
-    for (const Route& route : routes) replica_.disconnected(route);
-    return !routes.empty();
   }
 
   const Settings& settings_;
@@ -233,18 +188,16 @@ class Server {
   std::unique_ptr<http::Service> http_;
   int stop_signals_;
   Spinner spinner_;
-  QueryShares query_shares_;
-  Triage triage_;
+  ClientTraffic traffic_{clients_, keyring_, replica_, settings_.limits};
 
   std::vector<zmq::pollitem_t> poll_items_;
   std::vector<ClientPort::Incoming> requests_;
   std::vector<PeerLinks::Incoming> from_peers_;
   double frames_per_turn_ = 0;
-  bool has_had_work_ = false;  // Nothing follows a mere heartbeat, so that is no reason to spin.
+  bool is_awaited_ = false;  // As a standby.
   bool has_news_ = false;
   bool must_reload_ = false;
   bool stopping_ = false;
-  Time next_complaint_;
 };
 
 }  // namespace

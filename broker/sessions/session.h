@@ -35,7 +35,7 @@ class Session {
   // Whether it was opened in an earlier epoch.
   [[nodiscard]] bool is_inherited() const { return inherited_; }
 
-  // The connection that its client last used, unless that has closed.
+  // The route that its client last used, unless that has closed.
   [[nodiscard]] const std::optional<Route>& route() const { return route_; }
 
   [[nodiscard]] Phase phase() const { return phase_; }

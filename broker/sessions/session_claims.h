@@ -55,7 +55,8 @@ class SessionClaims {
  private:
   static constexpr std::size_t kept_capacity = 1024;
 
-  ChainedSet<Claim> by_id_;
+  // Even an empty deque takes 600 bytes. The limit on a session's claims keeps a vector's growth short.
+  ChainedSet<Claim, std::vector> by_id_;
   std::vector<Claim*> waits_;
 };
 

@@ -19,6 +19,7 @@ Session& Sessions::add(const SessionRecord& record, bool inherited) {
   BATON_INVARIANT(is_new);
   ++place->second.key_usage().used.sessions;
   by_secret_[record.secret] = record.id;
+  ids_.insert(ids_.end(), record.id);
   last_id_ = std::max(last_id_, record.id);
   return place->second;
 }
@@ -28,7 +29,8 @@ void Sessions::erase(Session& session) {
   const wire::SessionId id = session.id();
   --session.key_usage().used.sessions;
   by_secret_.erase(session.record().secret);
-  if (session.route_) by_route_.erase({*session.route_, id});
+  ids_.erase(id);
+  drop_route(session);
   timers_.erase({session.wake_at_, id});
   by_id_.erase(id);
 }
@@ -43,17 +45,16 @@ Session* Sessions::find(const Secret& secret) {
   return found == by_secret_.end() ? nullptr : find(found->second);
 }
 
-std::vector<wire::SessionId> Sessions::on_route(const Route& route) const {
-  std::vector<wire::SessionId> ids;
-  for (auto it = by_route_.lower_bound({route, 0}); it != by_route_.end() && it->first == route; ++it) {
-    ids.push_back(it->second);
-  }
-  return ids;
+void Sessions::drop_route(Session& session) {
+  if (!session.route_) return;
+  routes_.erase(*session.route_, session.id());
+  if (!session.route_->is_relayed()) --session.key_usage().used.direct_sessions;
 }
 
 void Sessions::set_route(Session& session, std::optional<Route> route) {
-  if (session.route_) by_route_.erase({*session.route_, session.id()});
-  if (route) by_route_.emplace(*route, session.id());
+  drop_route(session);
+  if (route) routes_.add(*route, session.id());
+  if (route && !route->is_relayed()) ++session.key_usage().used.direct_sessions;
   session.route_ = std::move(route);
   session.events.rewind();
   touch(session);

@@ -6,6 +6,7 @@
 
 #include "broker/base/limits.h"
 #include "broker/journal/journal.h"
+#include "broker/sessions/route_index.h"
 #include "broker/sessions/session.h"
 
 namespace baton::broker {
@@ -29,7 +30,12 @@ class Sessions {
   Session& at(wire::SessionId id) { return by_id_.at(id); }
   [[nodiscard]] const Session& at(wire::SessionId id) const { return by_id_.at(id); }
   [[nodiscard]] std::size_t size() const { return by_id_.size(); }
-  [[nodiscard]] std::vector<wire::SessionId> on_route(const Route& route) const;
+  [[nodiscard]] const RouteIndex& routes() const { return routes_; }
+
+  // In order, starting at the first that is not below `from`.
+  [[nodiscard]] auto ids_from(wire::SessionId from) const {
+    return std::pair(ids_.lower_bound(from), ids_.end());
+  }
 
   // `visit` must not add or erase a session.
   void for_each(const auto& visit) {
@@ -62,6 +68,7 @@ class Sessions {
   void flush(GroupTime now);
 
  private:
+  void drop_route(Session& session);
   void report_backlog(Session& session);
   void report_failed_write();
   void write_frames(Session& session, GroupTime now);
@@ -76,7 +83,8 @@ class Sessions {
   std::map<std::string, KeyUsage> by_key_;
   std::multiset<wire::SessionId> awaiting_disk_;  // Once for each event that waits for a write.
   std::map<Secret, wire::SessionId> by_secret_;
-  std::set<std::pair<Route, wire::SessionId>> by_route_;
+  std::set<wire::SessionId> ids_;
+  RouteIndex routes_;
   std::set<std::pair<GroupTime, wire::SessionId>> timers_;
   std::vector<wire::SessionId> touched_;
 };

@@ -5,9 +5,13 @@
 namespace baton::broker {
 namespace {
 
-// A connection's limit is above what the library ever has in flight.
+// A client's limit is above what the library ever has in flight. A relay's leaves room for its other clients.
 constexpr std::size_t most_bytes_of_one = std::size_t{16} << 20;
-constexpr std::size_t crowded_bytes = std::size_t{32} << 20;  // From here on, only one frame of each waits.
+constexpr std::size_t most_bytes_of_relay = std::size_t{24} << 20;
+
+// From here on, only one frame of each client waits, and little of each relay.
+constexpr std::size_t crowded_bytes = std::size_t{32} << 20;
+constexpr std::size_t crowded_bytes_of_relay = std::size_t{1} << 20;
 constexpr std::size_t most_deferred_bytes = std::size_t{64} << 20;
 
 template <class... Kind>
@@ -60,6 +64,9 @@ std::optional<wire::ClientFrame> Triage::defer(Work work) {
       heartbeat = wire::Requests{batch->epoch, batch->session, batch->secret, batch->stamp, true, batch->ack};
   }
   if (bytes_ >= most_deferred_bytes) return heartbeat;
+  std::size_t& of_connection = bytes_by_connection_[work.route.connection];
+  if (of_connection >= (bytes_ < crowded_bytes ? most_bytes_of_relay : crowded_bytes_of_relay))
+    return heartbeat;
   const auto [place, is_new] = backlogs_.try_emplace(work.route);
   Backlog& backlog = place->second;
   if (is_new) {
@@ -68,6 +75,7 @@ std::optional<wire::ClientFrame> Triage::defer(Work work) {
     return heartbeat;
   }
   bytes_ += work.bytes;
+  of_connection += work.bytes;
   backlog.bytes += work.bytes;
   backlog.frames.push_back(std::move(work));
   return heartbeat;
@@ -80,6 +88,8 @@ std::optional<Triage::Work> Triage::next() {
   Work work = std::move(backlog.frames.front());
   backlog.frames.pop_front();
   bytes_ -= work.bytes;
+  if ((bytes_by_connection_.at(work.route.connection) -= work.bytes) == 0)
+    bytes_by_connection_.erase(work.route.connection);
   backlog.bytes -= work.bytes;
   share_left_ -= std::max<std::ptrdiff_t>(new_work_in(work.frame), 1);
   if (backlog.frames.empty()) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
-#include <unordered_map>
 
 #include "broker/base/access.h"
 #include "broker/base/output.h"
@@ -10,7 +10,7 @@
 namespace baton::broker {
 
 // Decides which frames a turn of the loop takes up. Heartbeats, releases and lists of holds are taken at
-// once. New work gets a share of each turn, and what exceeds it waits here, where the connections take turns.
+// once. New work gets a share of each turn, and what exceeds it waits here, where the clients take turns.
 // So an overloaded broker grants slowly, but its holders keep their locks.
 class Triage {
  public:
@@ -52,7 +52,8 @@ class Triage {
     std::size_t bytes = 0;
   };
 
-  std::unordered_map<Route, Backlog> backlogs_;
+  std::map<Route, Backlog> backlogs_;
+  std::map<ConnectionId, std::size_t> bytes_by_connection_;
   std::deque<Route> turns_;
   std::size_t bytes_ = 0;
   std::size_t taken_at_once_ = 0;

@@ -11,7 +11,7 @@ namespace baton::broker {
 
 // A hash set that grows and shrinks a bucket at a time (linear hashing), so that no change is a long stall.
 // It owns its nodes and never moves them. A node has `hash()`, and a `next_in_bucket` for this class's use.
-template <class Node>
+template <class Node, template <class...> class Buckets = std::deque>
 class ChainedSet {
  public:
   // It never shrinks below this many buckets.
@@ -110,7 +110,7 @@ class ChainedSet {
     }
   }
 
-  std::deque<Link> buckets_;
+  Buckets<Link> buckets_;
   std::size_t bucket_count_ = 0;
   std::size_t mask_ = 0;
   std::size_t size_ = 0;

@@ -10,6 +10,7 @@ add_executable(baton_cli
   oversight.cpp
   output.cpp
   progress.cpp
+  relay.cpp
   signal_watch.cpp
   signals.cpp
   waiting.cpp

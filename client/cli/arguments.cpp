@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include "client/cli/client_flags.h"
 #include "client/cli/commands.h"
@@ -42,7 +43,7 @@ class Parser {
   void add_detached_commands();
   void add_oversight_commands();
 
-  void take_flock_words(Words& words);
+  void take_own_words(Words& words);
   void trim_keywords(Words& words) const;
   void take_operands(CLI::App& subcommand, Words& tail) const;
   void take_more_names();
@@ -208,19 +209,28 @@ void Parser::add_oversight_commands() {
 
   add_text(add_subcommand("keygen", keygen, "Write a new key to STEM.key and STEM.pub", help::keygen), "STEM",
            "", arguments_.name, "The files' name (baton)");
+
+  add_subcommand("relay", relay, "Serve a host's clients over one connection", "");
 }
 
-// Sets aside the words after `flock`, so that CLI11 does not parse them. Crontabs often write /usr/bin/flock.
-void Parser::take_flock_words(Words& words) {
+// Sets aside the words after `flock`, and all those of `relay`, so that CLI11 does not parse them. Crontabs
+// often write /usr/bin/flock.
+void Parser::take_own_words(Words& words) {
   auto word = words.begin();
   while (word != words.end() && is_option(*word) && *word != "--") {
     const CLI::Option* option = app_.get_option_no_throw(*word);
     const bool takes_value = option != nullptr && option->get_items_expected_min() > 0;
     word += takes_value && word + 1 != words.end() ? 2 : 1;
   }
-  if (word == words.end() || (lower_case(trim(*word)) != "flock" && !word->ends_with("/flock"))) return;
+  if (word == words.end()) return;
+  if (lower_case(trim(*word)) == "relay") {
+    words.erase(word);
+    arguments_.own_words = std::exchange(words, {"relay"});
+    return;
+  }
+  if (lower_case(trim(*word)) != "flock" && !word->ends_with("/flock")) return;
   *word = "flock";
-  arguments_.flock_words.assign(word + 1, words.end());
+  arguments_.own_words.assign(word + 1, words.end());
   words.erase(word + 1, words.end());
 }
 
@@ -294,7 +304,7 @@ std::string Parser::explain(const CLI::ParseError& error) const {
 }
 
 std::optional<Arguments> Parser::parse(Words words) {
-  take_flock_words(words);
+  take_own_words(words);
   // The words after "--" are kept from CLI11, because it would split one like "[a,b]".
   const auto mark = std::find(words.begin(), words.end(), "--");
   Words tail(mark == words.end() ? mark : mark + 1, words.end());

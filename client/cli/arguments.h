@@ -32,7 +32,7 @@ struct Arguments {
   bool leave_running = false;
   bool force = false;
 
-  std::vector<std::string> flock_words;  // The words after `flock`, which parses them itself.
+  std::vector<std::string> own_words;  // Those of `flock` or `relay`, which parse them themselves.
 };
 
 // Returns nothing if it has printed the help or the version. Throws std::invalid_argument for bad usage.

@@ -3,7 +3,6 @@
 #include <baton/error.h>
 
 #include <cstdlib>
-#include <cstring>
 #include <map>
 #include <stdexcept>
 
@@ -28,20 +27,6 @@ ClientOptions options_from(const std::vector<ClientFlag>& flags) {
   for (const auto& [variable, value] : hidden) setenv(variable.c_str(), value.c_str(), 1);
   for (const ClientFlag& flag : flags) flag.apply(options);
   return options;
-}
-
-std::string with_flag_names(std::string message) {
-  for (const auto& [option, flag] : {std::pair{"`brokers`", "--broker"},
-                                     {"`majority`", "--majority"},
-                                     {"`session_timeout`", "--session-timeout"},
-                                     {"`connect_timeout`", "--connect-timeout"},
-                                     {"`key`", "--key"},
-                                     {"`broker_keys`", "--broker-key"}}) {
-    for (std::size_t at = 0; (at = message.find(option, at)) != std::string::npos;) {
-      message.replace(at, std::strlen(option), flag);
-    }
-  }
-  return message;
 }
 
 }  // namespace baton::cli

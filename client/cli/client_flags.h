@@ -18,7 +18,4 @@ struct ClientFlag {
 // Throws std::invalid_argument for a variable that cannot be read, unless a flag overrides it.
 ClientOptions options_from(const std::vector<ClientFlag>& flags);
 
-// The library's errors name its options in backquotes. This puts the matching flags in their place.
-std::string with_flag_names(std::string message);
-
 }  // namespace baton::cli

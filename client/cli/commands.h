@@ -24,6 +24,9 @@ int evict(const Arguments& arguments);
 // keygen.cpp
 int keygen(const Arguments& arguments);
 
+// relay.cpp
+int relay(const Arguments& arguments);
+
 // watch.cpp
 int watch(const Arguments& arguments);
 

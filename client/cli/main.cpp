@@ -5,10 +5,10 @@
 #include <stdexcept>
 
 #include "client/cli/arguments.h"
-#include "client/cli/client_flags.h"
 #include "client/cli/output.h"
 #include "client/cli/pipe.h"
 #include "client/cli/signals.h"
+#include "common/base/flag_names.h"
 
 namespace baton::cli {
 namespace {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <map>
 
-#include "client/cli/client_flags.h"
 #include "client/cli/observer.h"
 #include "client/cli/output.h"
+#include "common/base/flag_names.h"
 #include "common/base/text.h"
 
 namespace baton::cli {

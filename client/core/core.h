@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/core/claim.h"
+#include "client/core/link_user.h"
 
 namespace baton::client {
 
@@ -20,17 +21,10 @@ enum class Feature : std::uint8_t {
 // The whole client, less its sockets, threads and clock. The shell calls advance() with a fresh time, then
 // makes calls and reports frames, then calls flush() and carries out output(). A call returns an id, and
 // its Outcome comes later under that id. GroupCore and MajorityCore get the holds, and Reentry wraps either.
-class Core {
+class Core : public LinkUser {
  public:
-  Core() = default;
-  Core(const Core&) = delete;
-  Core& operator=(const Core&) = delete;
-  virtual ~Core() = default;
-
-  virtual void advance(Time now) = 0;
   virtual void flush() = 0;
   [[nodiscard]] virtual Time deadline() const = 0;
-  virtual Output& output() = 0;
 
   virtual Id next_id() = 0;
 
@@ -67,15 +61,6 @@ class Core {
   // Fails every call and loses every hold. Only what tells the brokers so goes on, until is_closed().
   virtual void close() = 0;
   [[nodiscard]] virtual bool is_closed() const = 0;
-
-  virtual void receive(Link link, wire::BrokerFrame frame) = 0;
-  virtual void greeted(Link link) = 0;
-  virtual void send_failed(Link link) = 0;
-  virtual void link_down(Link link) = 0;  // Its connection has closed, or was refused.
-  virtual void note_problem(Link link, std::string problem) = 0;
-
-  // The link sent something that cannot be read, or will not have this client's key.
-  virtual void garbled(Link link, const Error& error) = 0;
 };
 
 }  // namespace baton::client

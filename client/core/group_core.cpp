@@ -96,7 +96,8 @@ void GroupCore::receive(Link link, wire::BrokerFrame frame) {
   const auto answer = [&](const auto& reply) {
     if (is_current(link, reply.epoch)) calls_.receive(link, reply.call, reply);
   };
-  std::visit(Overloaded{[](std::monostate) {}, [&](const wire::Answer& reply) { answer(reply); },
+  std::visit(Overloaded{[](std::monostate) {}, [](const wire::Deliveries&) {},
+                        [&](const wire::Answer& reply) { answer(reply); },
                         [&](const wire::Listing& reply) { answer(reply); },
                         [&](const auto& other) { handle(link, other); }},
              frame);

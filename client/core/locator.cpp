@@ -83,6 +83,7 @@ bool Locator::note_denial(Link link, const Error& error) {
 
 bool Locator::consider(Link link, const wire::Report& report, bool has_session) {
   denials_.erase(link);
+  has_met_relay_ = has_met_relay_ || report.is_relay;
   if (const std::optional<Link> other = groups_.note(link, report, context_.now)) ask(*other);
   const std::string broker = escaped(context_.config.brokers[link]);
   if (!report.primary) {
@@ -113,12 +114,12 @@ bool Locator::consider(Link link, const wire::Report& report, bool has_session) 
   return true;
 }
 
-void Locator::advance(bool has_session, bool wants_session) {
-  if (deadline() > context_.now) return;
+void Locator::search(bool has_session, bool wants_session) {
   // A primary that answered the last search is in reach, though it may be unable to commit.
   const bool out_of_reach =
       !primary_ || unanswered_since_[*primary_] <= std::min(last_search_, context_.now - 2 * patience());
-  const bool stranded = wants_session && out_of_reach && unanswered_since_.size() > 1;
+  // A client that was given only the standby's address knows nothing of the primary.
+  const bool stranded = wants_session && out_of_reach && (unanswered_since_.size() > 1 || has_met_relay_);
   if (wants_session && out_of_reach && last_primary_ && !std::exchange(is_missed_, true)) {
     context_.log(LogLevel::warning, fmt::format("lost the broker at {}: looking for a primary",
                                                 escaped(context_.config.brokers[*last_primary_])));

@@ -53,7 +53,12 @@ class Locator {
   // Returns whether the report names a primary to use from now on.
   bool consider(Link link, const wire::Report& report, bool has_session);
 
-  void advance(bool has_session, bool wants_session);
+  // Searches if that is due.
+  void advance(bool has_session, bool wants_session) {
+    if (deadline() <= context_.now) search(has_session, wants_session);
+  }
+  void search(bool has_session, bool wants_session);
+  [[nodiscard]] Time last_search() const { return last_search_; }
   [[nodiscard]] Time deadline() const;
 
   // Why calls are getting no answer, as far as is known.
@@ -76,6 +81,7 @@ class Locator {
   wire::Revision revision_{};
   GroupCheck groups_;
   bool is_primary_down_ = false;
+  bool has_met_relay_ = false;
   std::vector<Time> unanswered_since_;
   Time lease_awaited_since_ = never;
   RoundTrip round_trip_;

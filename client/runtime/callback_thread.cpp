@@ -19,8 +19,17 @@ void CallbackThread::expect(const std::shared_ptr<Engine>& engine) {
 
 void CallbackThread::post(Job& job) {
   --expected_;
+  if (intercepted_ != nullptr) return intercepted_->push_back(&job);
   posted_.push_back(&job);
   if (!caller_.done) wake();
+}
+
+std::vector<Job*> CallbackThread::intercept(const std::function<void()>& work) {
+  std::vector<Job*> jobs;
+  intercepted_ = &jobs;
+  work();
+  intercepted_ = nullptr;
+  return jobs;
 }
 
 void CallbackThread::wake() {
@@ -46,7 +55,7 @@ void CallbackThread::run() {
     }
     caller_.done = false;
     reactor_.leave_to_callbacks_until(never);
-    if (expected_ != 0) {
+    if (expected_ != 0 && !reactor_.loan().is_out()) {
       reactor_.await(caller_, lock, is_busy());
       if (!lock) lock.lock();
     } else {

@@ -19,6 +19,9 @@ class CallbackThread {
   void expect(const std::shared_ptr<Engine>& engine);
   void post(Job& job);
 
+  // Returns the jobs that are posted during `work`, for the caller to complete without the mutex.
+  std::vector<Job*> intercept(const std::function<void()>& work);
+
   // With this many jobs in flight, a reader stays awake for their answers.
   [[nodiscard]] bool is_busy() const { return expected_ >= 64; }
   [[nodiscard]] bool is_this_thread() const { return std::this_thread::get_id() == thread_id_; }
@@ -34,6 +37,7 @@ class CallbackThread {
   Reactor& reactor_;
   std::size_t expected_ = 0;
   std::deque<Job*> posted_;
+  std::vector<Job*>* intercepted_ = nullptr;
   Caller caller_;
   std::condition_variable_any woken_;  // For when it has no job to wait for.
   bool finishing_ = false;

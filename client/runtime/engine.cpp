@@ -45,9 +45,56 @@ void Engine::submit(Job& job) {
     return job.complete();
   }
   callbacks_.expect(job.engine);
-  job.coroutine.done() ? callbacks_.post(job) : static_cast<void>(resume(job));
+  start(job);
+  reactor_.take_links_back();  // The borrower may be idle.
   reactor_.exchange_soon();
 }
+
+bool Engine::submit(Job& job, const Borrower& borrower, bool may_batch) {
+  listen_for_cancel(job);
+  Guard lock = reactor_.lock();
+  if (closing_) {
+    lock.unlock();
+    job.on_cancel.reset();
+    submit(job);
+    return true;
+  }
+  const Time now = BootClock::now();
+  core().advance(now);
+  callbacks_.expect(job.engine);
+  const bool sends = !may_batch || waiting_.empty();
+  // What is left unsent does not renew the loan, so it goes out even if the borrower stays busy.
+  if (sends || !reactor_.loan().is_with(borrower)) reactor_.lend_links(borrower, now);
+  complete_here(lock, [&] {
+    start(job);
+    if (sends) reactor_.exchange();
+  });
+  return sends;
+}
+
+bool Engine::serve(const Borrower& borrower, bool has_jobs) {
+  Guard lock = reactor_.lock();
+  if (!reactor_.loan().is_with(borrower)) return false;
+  const Time now = BootClock::now();
+  core().advance(now);
+  if (has_jobs) reactor_.lend_links(borrower, now);
+  complete_here(lock, [this] { reactor_.exchange(reactor_.readable_links()); });
+  return true;
+}
+
+// If nobody else is waiting, the loan is left to run out, since the borrower is likely to be back.
+void Engine::stop_serving(const Borrower& borrower) {
+  const Guard lock = reactor_.lock();
+  if (!waiting_.empty() && reactor_.loan().is_with(borrower)) reactor_.take_links_back();
+}
+
+void Engine::complete_here(Guard& lock, const std::function<void()>& work) {
+  const std::vector<Job*> ended = callbacks_.intercept(work);
+  lock.unlock();
+  for (Job* job : ended) job->complete();
+}
+
+void Engine::start(Job& job) { job.coroutine.done() ? callbacks_.post(job) : static_cast<void>(resume(job)); }
 
 void Engine::listen_for_cancel(Job& job) {
   if (!job.cancel.stop_possible()) return;
@@ -137,6 +184,7 @@ void Engine::warn(std::string line) {
 void Engine::close() {
   Guard lock = reactor_.enter();
   closing_ = true;
+  reactor_.take_links_back();
   core().stop_waiting();
   reactor_.exchange();
   closing_progress_.wait_for(lock, core().gives_back_until() - BootClock::now(),

@@ -25,6 +25,15 @@ class Engine {
   void run(Job& job);
   void submit(Job& job);
 
+  // For a thread that waits in a loop of its own. It submits with its epoll, and calls serve() whenever that
+  // is ready. Jobs that end during either call are completed on this thread, whoever submitted them.
+  //
+  // With `may_batch`, a job that has company is not sent, and this returns false. The caller must then call
+  // serve() soon, so that what it submits meanwhile shares a frame.
+  bool submit(Job& job, const Borrower& borrower, bool may_batch);
+  bool serve(const Borrower& borrower, bool has_jobs);  // Returns whether the links are still lent to it.
+  void stop_serving(const Borrower& borrower);
+
   // For jobs, which run with the mutex.
   client::Reentry& core() { return reactor_.core(); }
   LossSignals& loss_signals() { return loss_signals_; }
@@ -43,7 +52,9 @@ class Engine {
 
  private:
   void listen_for_cancel(Job& job);
+  void start(Job& job);
   bool resume(Job& job);
+  void complete_here(Guard& lock, const std::function<void()>& work);
   bool deliver();
 
   const unsigned generation_ = fork_generation();

@@ -35,7 +35,7 @@ void Links::set_interrupted(bool interrupted) {
     interrupted ? interrupt_.ring() : interrupt_.clear();
 }
 
-void Links::send(client::Core& core) {
+void Links::send(client::LinkUser& core) {
   client::Output& output = core.output();
   for (const client::Link link : std::exchange(output.reconnect, {})) links_[link].renew();
   for (const auto& [link, frame] : output.frames) {
@@ -46,7 +46,7 @@ void Links::send(client::Core& core) {
   output.frames.clear();
 }
 
-void Links::receive(std::uint64_t links, client::Core& core) {
+void Links::receive(std::uint64_t links, client::LinkUser& core) {
   for (client::Link link = 0; links >> link != 0; ++link) {
     if ((links & bit_of(link)) == 0) continue;
     links_[link].receive([&core, link](std::string_view message) {
@@ -62,7 +62,7 @@ void Links::receive(std::uint64_t links, client::Core& core) {
   }
 }
 
-void Links::report_key_trouble(client::Link link, client::Core& core) {
+void Links::report_key_trouble(client::Link link, client::LinkUser& core) {
   const std::string& name = links_[link].name();
   switch (links_[link].key_trouble()) {
     case KeyTrouble::none:
@@ -83,7 +83,7 @@ void Links::report_key_trouble(client::Link link, client::Core& core) {
 
 void Links::close() { links_.clear(); }
 
-void Links::finish_lookups(client::Core& core) {
+void Links::finish_lookups(client::LinkUser& core) {
   for (client::Link link = 0; link < links_.size(); ++link) {
     links_[link].finish_lookup();
     if (const auto problem = links_[link].local_problem()) core.note_problem(link, *problem);

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "client/core/core.h"
+#include "client/core/link_user.h"
 #include "client/runtime/link.h"
 
 namespace baton::detail {
@@ -26,14 +26,14 @@ class Links {
   // While set, wait() returns at once.
   void set_interrupted(bool interrupted);
 
-  void send(client::Core& core);
-  void receive(std::uint64_t links, client::Core& core);
+  void send(client::LinkUser& core);
+  void receive(std::uint64_t links, client::LinkUser& core);
 
-  void finish_lookups(client::Core& core);
+  void finish_lookups(client::LinkUser& core);
   void close();
 
  private:
-  void report_key_trouble(client::Link link, client::Core& core);
+  void report_key_trouble(client::Link link, client::LinkUser& core);
 
   const ConnectionOptions options_;
   FileDescriptor epoll_;

@@ -109,6 +109,14 @@ class [[nodiscard]] Operation {
     job_ = nullptr;
   }
 
+  // The same, but `start` is given the engine and the job, to submit it in another way.
+  void submit_by(Completion<Value> done, const auto& start) && {
+    job_->done_ = std::move(done);
+    const std::shared_ptr<Engine> engine = job_->engine;
+    engine ? start(engine, *job_) : job_->complete();
+    job_ = nullptr;
+  }
+
  private:
   explicit Operation(promise_type* job) : job_(job) {}
 

@@ -48,7 +48,21 @@ void Reactor::await(Caller& caller, Guard& lock, bool spin_first) {
 }
 
 void Reactor::pass_on_reading() {
-  if (!callers_.has_reader() && !callers_.appoint_reader()) alarm_.watch_links(callbacks_due_at_ == never);
+  if (callers_.has_reader() || callers_.appoint_reader()) return;
+  alarm_.watch_links(callbacks_due_at_ == never && !loan_.is_out());
+}
+
+void Reactor::lend_links(const Borrower& to, Time now) {
+  loan_.lend(to, now);
+  alarm_.watch_links(false);
+  alarm_.wake_by(loan_.until());
+}
+
+void Reactor::take_links_back() {
+  if (!loan_.is_out()) return;
+  loan_.end();
+  pass_on_reading();
+  alarm_.ring();  // The borrower may have left something unsent.
 }
 
 void Reactor::leave_to_callbacks_until(Time deadline) {
@@ -64,7 +78,7 @@ void Reactor::exchange(std::uint64_t readable) {
     core_.flush();
     links_.send(core_);
   } while (deliver_());
-  alarm_.wake_by(std::min(core_.deadline(), callbacks_due_at_));
+  alarm_.wake_by(std::min({core_.deadline(), callbacks_due_at_, loan_.until()}));
 }
 
 void Reactor::exchange_together() {
@@ -85,9 +99,10 @@ void Reactor::run_timers() {
       callbacks_due_at_ = never;
       pass_on_reading();
     }
+    if (loan_.until() <= now) take_links_back();
     core_.advance(now);
     links_.finish_lookups(core_);
-    exchange(links_.wait(0));
+    exchange(readable_links());
     lock.unlock();
     alarm_.wait();
   }

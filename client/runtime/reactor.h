@@ -5,12 +5,14 @@
 
 #include "client/core/reentry.h"
 #include "client/runtime/blocked_callers.h"
+#include "client/runtime/link_loan.h"
 #include "client/runtime/timer_alarm.h"
 
 namespace baton::detail {
 
 // Drives the core: one mutex over it and the sockets, and the choice of which thread reads and sends. A
-// blocked caller does so if there is one. Otherwise the timer thread does, which also runs the heartbeats.
+// blocked caller or a borrower does so if there is one. Otherwise the timer thread does, which also runs the
+// heartbeats.
 // Call all but the constructor, enter(), lock() and stop() with the mutex.
 class Reactor {
  public:
@@ -39,6 +41,12 @@ class Reactor {
   // The callback thread will read and send by then, so nobody else need. `never` takes that back.
   void leave_to_callbacks_until(Time deadline);
 
+  // The borrower will call exchange() when its epoll is ready. If it does not, the timer thread steps in.
+  void lend_links(const Borrower& to, Time now);
+  void take_links_back();
+  [[nodiscard]] const LinkLoan& loan() const { return loan_; }
+  [[nodiscard]] std::uint64_t readable_links() const { return links_.wait(0); }
+
   // Reads, sends, and hands out what came of it.
   void exchange(std::uint64_t readable = 0);
 
@@ -59,6 +67,7 @@ class Reactor {
   Links links_;
   TimerAlarm alarm_{bell_, links_.fd()};
   BlockedCallers callers_{mutex_, links_};
+  LinkLoan loan_{links_.fd()};
   Time callbacks_due_at_ = never;
   bool exchange_deferred_ = false;
   bool exchange_requested_ = false;

@@ -14,6 +14,7 @@ inline constexpr std::size_t names_at_once = 128;
 inline constexpr std::size_t holders_watched = 64;  // The newest.
 inline constexpr std::size_t label_bytes = 256;
 inline constexpr std::size_t frame_bytes = std::size_t{1} << 20;  // Every broker takes this much.
+inline constexpr std::size_t relayed_frame_bytes = 1'000'000;     // It leaves room for the bundle.
 inline constexpr std::size_t frame_depth = 10;
 inline constexpr std::size_t items_per_frame = 256;
 inline constexpr std::size_t items_in_flight = 4096;

@@ -349,7 +349,21 @@ struct Promote {
   BATON_MESSAGE(8, call, epoch)
 };
 
-using ClientFrame = std::variant<Requests, Open, Leave, Status, Check, List, Switchover, Promote>;
+// One encoded frame from or to a client of a relay.
+struct Parcel {
+  std::uint64_t client = 0;  // The relay's number for that client's connection. It is never 0.
+  std::string frame;         // From a relay, an empty one says that the connection has closed.
+  BATON_FIELDS(client, frame)
+};
+
+// Since release 0.2. A relay sends it once, since its clients do the repeating.
+struct Bundle {
+  std::vector<Parcel> parcels;
+  bool allows_admin = false;
+  BATON_MESSAGE(9, parcels, allows_admin)
+};
+
+using ClientFrame = std::variant<Requests, Open, Leave, Status, Check, List, Switchover, Promote, Bundle>;
 
 // Frames from a broker.
 
@@ -394,8 +408,9 @@ struct Report {
   bool led_epoch = false;  // It was the primary of `epoch`, so it has every commit of that.
   Duration last_commit{};  // Rises with what it has stored. It compares only within an epoch.
   std::string discards;    // What a forced promotion of this broker would lose.
+  bool is_relay = false;   // It stands for a whole group.
   BATON_MESSAGE(4, call, epoch, primary, in_sync, version, sessions, holds, waits, notes, revision, led_epoch,
-                last_commit, discards)
+                last_commit, discards, is_relay)
 };
 
 struct Answer {
@@ -420,6 +435,13 @@ struct Listing {
   BATON_MESSAGE(6, call, epoch, locks, cursor)
 };
 
-using BrokerFrame = std::variant<std::monostate, Events, Opened, Refused, Report, Answer, Listing>;
+// What a broker sends to the clients of a relay.
+struct Deliveries {
+  std::vector<Parcel> parcels;
+  BATON_MESSAGE(7, parcels)
+};
+
+using BrokerFrame =
+    std::variant<std::monostate, Events, Opened, Refused, Report, Answer, Listing, Deliveries>;
 
 }  // namespace baton::wire

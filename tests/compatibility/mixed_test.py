@@ -50,6 +50,31 @@ class CommandLines(unittest.TestCase):
         facts.require(facts.load("command-lines.txt"), commands.command_lines(TODAY, OLD))
 
 
+class Relays(unittest.TestCase):
+    def start_relay(self, stage, pair):
+        address = stage.address()
+        stage.start("relay", TODAY.program("baton"), "relay", "--listen", address, "--broker", ",".join(pair.members),
+                    "--key", "admin.key", "--broker-key", "broker.pub")
+        return address
+
+    def test_an_old_command_keeps_its_lock_through_a_relay_and_a_failover(self):
+        with Stage() as stage:
+            pair = Pair(stage, TODAY, stage.make_keys(TODAY))
+            primary, _ = pair.names_by_role(Command(stage, TODAY, pair.members, keyed=True))
+            baton = Command(stage, OLD, [self.start_relay(stage, pair)])
+            holder = baton.hold("job")
+            kill_together(pair.processes[primary])
+            baton("run", "other", "--", "true")
+            self.assertEqual(baton.run("run", "-n", "job", "--", "true").returncode, 75)
+            holder.stdin.close()
+            self.assertEqual(holder.wait(PATIENCE), 0)
+
+    def test_a_relay_says_that_old_brokers_need_an_upgrade(self):
+        with Stage() as stage:
+            self.start_relay(stage, Pair(stage, OLD, stage.make_keys(OLD)))
+            eventually("the advice", lambda: "upgrade it" in (stage.folder / "relay.log").read_text())
+
+
 class Rollback(TestWithControls):
     def test_0_1_opens_the_folders_that_today_has_used(self):
         for deployment in folders.DEPLOYMENTS:

@@ -13,35 +13,47 @@ constexpr Shape single_broker{};
 constexpr Shape sync_pair{.members = 2};
 constexpr Shape keyed_pair{.members = 2, .keyed = true};
 constexpr Shape keyed_failover{.members = 2, .crashes = true, .keyed = true};
+constexpr Shape relayed_pair{.members = 2, .keyed = true, .relayed = true};
+constexpr Shape relayed_failover{.members = 2, .crashes = true, .keyed = true, .relayed = true};
 constexpr Shape restart{.crashes = true};
 constexpr Shape sync_failover{.members = 2, .crashes = true};
 constexpr Shape async_failover{.members = 2, .sync = false, .crashes = true};
 
 }  // namespace
 
-Shape each_shape() { return GENERATE(as<Shape>{}, single_broker, sync_pair, keyed_pair, Shape{.groups = 3}); }
-Shape each_group() { return GENERATE(as<Shape>{}, single_broker, sync_pair, keyed_pair); }
-Shape each_crash() { return GENERATE(as<Shape>{}, restart, sync_failover, async_failover, keyed_failover); }
+Shape each_shape() {
+  return GENERATE(as<Shape>{}, single_broker, sync_pair, keyed_pair, relayed_pair, Shape{.groups = 3});
+}
+Shape each_group() { return GENERATE(as<Shape>{}, single_broker, sync_pair, keyed_pair, relayed_pair); }
+Shape each_crash() {
+  return GENERATE(as<Shape>{}, restart, sync_failover, async_failover, keyed_failover, relayed_failover);
+}
 Shape each_group_or_crash() {
   return GENERATE(as<Shape>{}, single_broker, sync_pair, keyed_pair, restart, sync_failover, async_failover,
-                  keyed_failover);
+                  keyed_failover, relayed_failover);
 }
 
 Deployment::Deployment(const Shape& shape) : shape_(shape) {
   std::cout << "=== " << shape.groups << " group(s) of " << shape.members << (shape.sync ? "" : ", async")
-            << (shape.keyed ? ", with keys" : "") << (shape.crashes ? ", with a crash" : "") << std::endl;
+            << (shape.keyed ? ", with keys" : "") << (shape.relayed ? ", behind a relay" : "")
+            << (shape.crashes ? ", with a crash" : "") << std::endl;
   shape_.aged = shape.aged && shape.groups > 1;
   GroupOptions options{.size = shape.members, .sync = shape.sync, .keyed = shape.keyed};
   for (const char* flag : {"--max-session-timeout", "--max-earlier-session-timeout"}) {
     if (shape_.aged) options.flags[flag] = std::to_string(small_cap.count()) + "ms";
   }
   while (groups_.size() < shape.groups) groups_.emplace_back(options);
+  if (shape.relayed) relay_.emplace(group(), std::vector<std::string>{"--allow-admin"});
   // No call shows a broker's age, and it allows 2% for drift.
   if (shape_.aged) std::this_thread::sleep_for(small_cap + small_cap / 20);
 }
 
 ClientOptions Deployment::options() {
   ClientOptions options{.session_timeout = shape_.aged ? small_cap : long_lease, .connect_timeout = patience};
+  if (relay_) {
+    options.brokers = {relay_->address()};
+    return options;
+  }
   if (groups_.size() == 1) {
     options.brokers.clear();
     for (const Member& member : group().members()) options.brokers.push_back(member.address());
@@ -61,6 +73,7 @@ Worker Deployment::worker() const {
   std::string list;
   for (const Group& group : groups_) list += (list.empty() ? "" : " ") + group.addresses();
   WorkerOptions options{.session_timeout = short_lease};
+  if (relay_) return Worker(relay_->address(), options);
   if (const ClientOptions keyed = groups_.front().with_keys({}); shape_.keyed)
     options.env = {{"BATON_KEY", keyed.key}, {"BATON_BROKER_KEY", keyed.broker_keys.front()}};
   return Worker(list, options);

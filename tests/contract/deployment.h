@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tests/support/fixtures.h"
-#include "tests/support/group.h"
+#include "tests/support/relay.h"
 
 namespace baton::test {
 
@@ -20,13 +20,14 @@ struct Shape {
   bool sync = true;
   bool crashes = false;  // Whether crash_if_planned() does.
   bool keyed = false;
-  bool aged = false;  // Whether a majority's brokers are old enough to count when one is missing.
+  bool relayed = false;  // Its clients have no key, and know only a relay.
+  bool aged = false;     // Whether a majority's brokers are old enough to count when one is missing.
 };
 
 // These run the test once for each.
-Shape each_shape();  // A single broker, a pair with and without keys, a majority of three.
-Shape each_group();  // A single broker, a pair with and without keys.
-Shape each_crash();  // A restart, and a failover in sync, in async and with keys.
+Shape each_shape();  // Each of each_group(), and a majority of three.
+Shape each_group();  // A single broker, a pair with and without keys, and a pair behind a relay.
+Shape each_crash();  // A restart, and a failover in sync, in async, with keys and behind a relay.
 Shape each_group_or_crash();
 
 class Deployment {
@@ -66,6 +67,7 @@ class Deployment {
 
   Shape shape_;
   std::deque<Group> groups_;
+  std::optional<Relay> relay_;
   std::deque<Client> clients_;
 };
 

@@ -78,17 +78,22 @@ class Script {
     if (choice < 44) return send(client, other_request(client));
     if (choice < 54) return rig_.pass(values_.span());
     if (choice < 57) return rig_.send(client.route, query(client));
-    if (choice < 59) return rig_.disconnect(std::exchange(client.route, std::to_string(++routes_)));
+    if (choice < 59) return rig_.disconnect(std::exchange(client.route, new_route()));
     if (choice < 61) return void(rig_.disk = static_cast<Rig::Disk>(values_.below(5) % 3));
     if (choice < 62) return open(client);
     rig_.restart(values_.span());
     ++epoch_.number;
   }
 
+  // Every third is through a relay.
+  broker::Route new_route() {
+    return ++routes_ % 3 == 0 ? broker::Route{"relay", routes_} : broker::Route{std::to_string(routes_)};
+  }
+
   // Mostly a new session, and sometimes a repeat.
   void open(Client& client) {
     if (!client.secret || !values_.one_in(4)) {
-      client = {std::to_string(++routes_), {{1, static_cast<std::uint8_t>(routes_)}}};
+      client = {new_route(), {{1, static_cast<std::uint8_t>(routes_)}}};
     }
     const Duration timeout = values_.duration(values_.one_in(4) ? 500ms : 10s);
     rig_.send(client.route, Open{1, client.secret, stamp(), timeout, values_.text("me"), values_.one_in(8)});
@@ -214,7 +219,7 @@ class Script {
       odd.ack = values_.number(odd.ack);
       odd.first = values_.number(odd.first);
       odd.items.resize(values_.one_in(32) ? limits::items_per_frame + 1 : 1);
-      rig_.send(clients_.at(values_.below(clients_.size())).route + "'", odd);
+      rig_.send({clients_.at(values_.below(clients_.size())).route.connection + "'"}, odd);
     }
     rig_.send(client.route, frame);
     if (client.attached != is_part_of_list(request)) ++client.sent;  // Otherwise it is refused.

@@ -123,7 +123,7 @@ bool Rig::is_recovering() const {
 
 std::vector<wire::ClaimRow> Rig::holders_of(const char* name) {
   wire::ClientFrame query = wire::List{.prefix = name, .exact = true};
-  replica_->receive("observer", query);
+  replica_->receive({"observer"}, query);
   auto& frames = replica_->output().frames;
   auto locks = std::move(std::get<wire::Listing>(frames.back().second).locks);
   frames.pop_back();

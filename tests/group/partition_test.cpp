@@ -1,23 +1,23 @@
 // Frames are lost between the brokers, while clients reach both.
-#include "tests/group/relay.h"
 #include "tests/group/scene.h"
+#include "tests/group/stand_in.h"
 
 namespace baton::test {
 namespace {
 
-struct RelayedPair {
-  RelayedPair() {
-    group[0].flags()["--peer"] = relays[1].address();
-    group[1].flags()["--peer"] = relays[0].address();
+struct SeparablePair {
+  SeparablePair() {
+    group[0].flags()["--peer"] = stand_ins[1].address();
+    group[1].flags()["--peer"] = stand_ins[0].address();
     group.start();
   }
 
   const bool sync = each_mode();
   Group group{{.sync = sync, .start = false}};
-  std::array<Relay, 2> relays{Relay(group[0]), Relay(group[1])};
+  std::array<StandIn, 2> stand_ins{StandIn(group[0]), StandIn(group[1])};
 };
 
-TEST_CASE_METHOD(RelayedPair, "a grant that the standby never heard of survives the primary") {
+TEST_CASE_METHOD(SeparablePair, "a grant that the standby never heard of survives the primary") {
   Client holder = patient_client(group);
   Client rival = patient_client(group);
   const std::uint64_t earlier = holder.acquire("other").token();
@@ -25,7 +25,7 @@ TEST_CASE_METHOD(RelayedPair, "a grant that the standby never heard of survives 
   Member& primary = group.primary();
 
   group.arbiter().kill();  // So that the roles stay as they are during the stall.
-  for (Relay& relay : relays) relay.cut();
+  for (StandIn& stand_in : stand_ins) stand_in.cut();
   Pending wait(holder, "a");
   if (sync) {
     CHECK(throughout(300ms, [&] { return !wait.done(); }));
@@ -44,23 +44,23 @@ TEST_CASE_METHOD(RelayedPair, "a grant that the standby never heard of survives 
   CHECK(rival.acquire("a").token() > lock.token());
 }
 
-TEST_CASE_METHOD(RelayedPair, "brokers that cannot hear each other settle on one primary") {
+TEST_CASE_METHOD(SeparablePair, "brokers that cannot hear each other settle on one primary") {
   Line line(group);
   Traffic traffic(group);
   const int swaps = group.arbiter().times_logged("epoch");
-  for (Relay& relay : relays) relay.cut();
+  for (StandIn& stand_in : stand_ins) stand_in.cut();
   await("either to swap the other out", [&] { return group.arbiter().times_logged("epoch") > swaps; });
   traffic.check_flows();
   line.check_unchanged();
 
-  for (Relay& relay : relays) relay.restore();
+  for (StandIn& stand_in : stand_ins) stand_in.restore();
   group.await_in_sync();
   traffic.check_flows();
   line.check_served_in_order();
 }
 
-TEST_CASE_METHOD(RelayedPair, "a standby asks again for the frames that it missed") {
-  for (Relay& relay : relays) relay.lose_one_in(7);
+TEST_CASE_METHOD(SeparablePair, "a standby asks again for the frames that it missed") {
+  for (StandIn& stand_in : stand_ins) stand_in.lose_one_in(7);
   Line line(group);
   Traffic traffic(group);
   traffic.check_flows();

@@ -29,6 +29,7 @@ tests:
       - {series: 'baton_longest_wait_seconds{job="baton", instance="a"}', values: 0+60x20}
       - {series: 'baton_expiries_total{job="baton", instance="a", kind="session"}', values: 0+1x20}
       - {series: 'baton_deadlocks_total{job="baton", instance="a"}', values: 0x15 1x4}
+      - {series: 'baton_relay_ready{job="baton-relay", instance="r"}', values: 0x20}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 20m
@@ -41,3 +42,4 @@ tests:
           - {labels: '{alertname="BatonLongWait"}', value: 1}
           - {labels: '{alertname="BatonHoldersLost"}', value: 1}
           - {labels: '{alertname="BatonDeadlock"}', value: 1}
+          - {labels: '{alertname="BatonRelayCutOff"}', value: 1}

@@ -2,7 +2,7 @@
 
 #include "broker/tally/contention.h"
 #include "tests/http/web.h"
-#include "tests/support/group.h"
+#include "tests/support/relay.h"
 
 namespace baton::test {
 namespace {
@@ -90,8 +90,13 @@ TEST_CASE("a pair's metrics pass promtool, and show roles, lag and a failover") 
   CHECK(second.get("/readyz").body == "standby\n");
   CHECK(eventually([&] { return first.metric("mirror_lag_changes" + peer) == 0; }));
 
-  const std::string text = first.get("/metrics").body;
-  check_with_promtool({"check", "metrics"}, text);
+  const Relay relay(group);
+  std::string text;
+  for (const Web& web : {first, Web(relay.port())}) {
+    const std::string page = web.get("/metrics").body;
+    check_with_promtool({"check", "metrics"}, page);
+    text += page;
+  }
   const std::string rules = read_file(BATON_SOURCE_DIR "/packaging/alerts.yml");
   const std::regex metric_name(R"(baton_\w+)");
   for (std::sregex_iterator used(rules.begin(), rules.end(), metric_name), end; used != end; ++used) {

@@ -32,7 +32,7 @@ act_manuals() {
     zcat "$page" | groff -man -ww -Tascii -P-cbou >"$(basename "${page%.?.gz}").txt" 2>>groff.log
   done
   expect "every page renders without a warning" "$(<groff.log)" ""
-  for command in baton "baton run" "baton flock" "baton promote" batond "batond witness"; do
+  for command in baton "baton run" "baton flock" "baton promote" "baton relay" batond "batond witness"; do
     read -ra words <<<"$command"
     offered=$(completions "${words[@]}" --)
     for option in $("${words[@]}" --help | grep -oP '^  (-.,)?\K--[a-z-]+'); do
@@ -41,7 +41,7 @@ act_manuals() {
     done
   done
   say "ok: both have the options that --help has"
-  expect "subcommands complete" "$(completions baton --label run re | xargs)" "release renew"
+  expect "subcommands complete" "$(completions baton --label run re | xargs)" "relay release renew"
   expect "a witness is offered only its own options" "$(completions batond witness --max)" --max-log-rate
   expect "flock is offered only its own options" "$(completions baton flock --b)" ""
   expect "flock's file completes" "$(completions baton flock -w 5 groff.)" groff.log
@@ -52,5 +52,5 @@ act_removal() {
   act "Removal"
   as_root dpkg --remove baton >dpkg.log
   expect "the programs go, and the configs stay" "$(compgen -G '/usr/bin/baton*'; ls /etc/baton)" \
-    $'batond.toml\nwitness.toml'
+    $'batond.toml\nrelay.toml\nwitness.toml'
 }

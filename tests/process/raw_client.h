@@ -10,13 +10,14 @@ namespace baton::test {
 // A client that sends whatever it is given.
 class RawClient {
  public:
-  explicit RawClient(const Broker& broker, int queue = 1000) {
+  explicit RawClient(const Broker& broker, int queue = 1000) : RawClient(broker.address(), queue) {}
+  explicit RawClient(const std::string& address, int queue = 1000) {
     socket_.set(zmq::sockopt::linger, 0);
     socket_.set(zmq::sockopt::rcvtimeo, static_cast<int>(patience.count()));
     socket_.set(zmq::sockopt::sndtimeo, static_cast<int>(patience.count()));
     socket_.set(zmq::sockopt::sndhwm, queue);
     socket_.set(zmq::sockopt::rcvhwm, queue);
-    socket_.connect("tcp://" + broker.address());
+    socket_.connect("tcp://" + address);
   }
 
   void send(const std::string& bytes, zmq::send_flags flags = zmq::send_flags::none) {

@@ -3,6 +3,7 @@ import functools
 import gc
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -11,7 +12,12 @@ from support import eventually, frozen, in_thread, is_free, soon, thread_count, 
 
 
 def on_a_loop(test):
-    return functools.wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
+    async def run(fixtures):
+        # asyncio's own pool may start a second thread for soon(), which would spoil a count of threads.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
+        await test(**fixtures)
+
+    return functools.wraps(test)(lambda **fixtures: asyncio.run(run(fixtures)))
 
 
 async def cancel(task):

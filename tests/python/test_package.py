@@ -63,7 +63,7 @@ def test_the_stub_names_what_the_module_has():
 
     def declared(node):
         return {item.target.id if isinstance(item, ast.AnnAssign) else item.name
-                for item in node.body if not isinstance(item, ast.ImportFrom)} - {"__init__"}
+                for item in node.body if not isinstance(item, (ast.ImportFrom, ast.Assign))} - {"__init__"}
 
     stub = ast.parse((PACKAGE / "_native.pyi").read_text())
     assert declared(stub) == public(baton._native)

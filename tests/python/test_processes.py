@@ -152,6 +152,22 @@ def test_multiprocessing_workers_exclude_each_other(spawn, tmp_path, method):
     """)) == "150 True\n"
 
 
+def test_a_daemon_that_closes_its_descriptors_keeps_the_files_that_it_opens(spawn):
+    assert output_of(spawn("""
+        import warnings
+        warnings.simplefilter("ignore", DeprecationWarning)
+        client.connect()
+        if (child := os.fork()) == 0:
+            os.closerange(3, 64)
+            files = [os.open("/dev/null", os.O_RDONLY) for _ in range(3, 64)]
+            with client.lock("a"):
+                null = os.stat("/dev/null")
+                print(all(os.path.samestat(os.fstat(file), null) for file in files), flush=True)
+            os._exit(0)
+        os.waitpid(child, 0)
+    """)) == "True\n"
+
+
 def test_a_forked_child_leaves_its_parents_holds_and_waits_alone(spawn, client):
     with client.lock("taken"):
         assert output_of(spawn("""

@@ -5,6 +5,9 @@
 namespace baton::sim {
 
 Crowd::Crowd(Stage& stage) : stage_(stage) {
+  if (stage.plan.relayed) {
+    stage.relay = &stage.world.add_relay(/*allows_admin=*/true);
+  }
   while (living_.size() < stage.plan.clients) living_.push_back(&start());
 }
 
@@ -13,11 +16,14 @@ Crowd::Process& Crowd::start() {
   const Plan& plan = stage_.plan;
   const Duration timeout = plan.gentle ? dice.between(3s, 4s) : dice.among<Duration>({400ms, 1s, 2s, 4s, 4s});
   const bool on_disconnect = !plan.gentle && !plan.deployment.majority && dice.one_in(12);
-  Process& process = processes_.emplace_back(Process{stage_.world.add_client(timeout, on_disconnect)});
+  const bool is_relayed = plan.relayed && !dice.one_in(4);
+  Process& process = processes_.emplace_back(
+      Process{is_relayed ? stage_.world.add_client(*stage_.relay, timeout, on_disconnect)
+                         : stage_.world.add_client(timeout, on_disconnect)});
   process.client.clock.rate = clock_rate(dice);
-  stage_.log.say("{} starts, with a timeout of {} and a clock rate of {}{}",
+  stage_.log.say("{} starts, with a timeout of {} and a clock rate of {}{}{}",
                  name_of(process.client.machine()), format_duration(timeout), process.client.clock.rate,
-                 on_disconnect ? ", to release on disconnect" : "");
+                 on_disconnect ? ", to release on disconnect" : "", is_relayed ? ", behind the relay" : "");
   for (std::size_t count = 1 + dice.below(2); count > 0; --count)
     process.workers.emplace_back(stage_, process.client, process.workers.size(), !on_disconnect);
   process.client.after_turn = [&process] {

@@ -26,7 +26,9 @@ void add_field(std::string& text, std::string_view& names, const std::string& va
 // Empty for a zero.
 template <class Value>
 std::string text_of(const Value& value) {
-  if constexpr (requires { value.fields(); }) {
+  if constexpr (std::is_same_v<Value, wire::Parcel>) {
+    return fmt::format("{}:{}B", value.client, value.frame.size());
+  } else if constexpr (requires { value.fields(); }) {
     std::string text;
     std::string_view names = Value::field_names;
     std::apply([&](const auto&... field) { (add_field(text, names, text_of(field)), ...); }, value.fields());

@@ -54,6 +54,10 @@ void Faults::strike(FakeBroker& node) {
 // Returns how long it lasts. In a group that may be longer than any lease, so only a failover saves the
 // holds.
 Duration Faults::strike_gently() {
+  if (stage_.relay != nullptr && dice_.one_in(3)) {
+    restart_relay(dice_.up_to(1s));
+    return 1s;
+  }
   FakeBroker& node = victim();
   const Duration length = dice_.up_to(stage_.plan.is_group() ? 6s : 800ms);
   switch (stage_.plan.is_group() ? dice_.below(5) : 0) {

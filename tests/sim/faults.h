@@ -46,6 +46,8 @@ class Faults {
   void slow_link(test::FakeBroker& node);
   void hide_drop(test::FakeBroker& node);
   void upset_arbiter(test::FakeBroker& node);
+  void restart_relay(Duration downtime);
+  void disturb_relay(test::FakeBroker& node);
   void disturb_client(test::FakeBroker& node);
 
   void set(bool& fault, Duration span, std::string what);

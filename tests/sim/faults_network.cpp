@@ -1,4 +1,4 @@
-// The faults of links, the arbiter and the clients.
+// The faults of links, the arbiter, the relay and the clients.
 #include "tests/sim/faults.h"
 
 namespace baton::sim {
@@ -11,6 +11,7 @@ std::vector<Machine> Faults::machines() {
   all.reserve(world_.brokers.size());
   for (const FakeBroker& node : world_.brokers) all.push_back(node.machine());
   if (stage_.plan.has_arbiter()) all.push_back({Machine::arbiter});
+  if (stage_.relay != nullptr) all.push_back(stage_.relay->machine());
   for (const Crowd::Process* process : crowd_.living()) all.push_back(process->client.machine());
   return all;
 }
@@ -50,7 +51,8 @@ void Faults::split(FakeBroker& node) {
   std::vector<Machine> far;
   for (const Machine other : machines()) {
     if (other == node.machine() || (other.kind != Machine::broker && dice_.one_in(4))) continue;
-    (dice_.one_in(other.kind == Machine::client ? 2 : 6) ? near : far).push_back(other);
+    (dice_.one_in(other.kind == Machine::client || other.kind == Machine::relay ? 2 : 6) ? near : far)
+        .push_back(other);
   }
   std::vector<Network::Direction> directions;
   for (const Machine one : near) {
@@ -108,7 +110,35 @@ void Faults::upset_arbiter(FakeBroker& node) {
   mend_after(span(), [this] { world_.arbiter.swap_delay = {}; });
 }
 
+void Faults::restart_relay(Duration downtime) {
+  test::FakeRelay& relay = *stage_.relay;
+  if (!relay.core) return;
+  stage_.log.say("== the relay is down for {}", format_duration(downtime));
+  stage_.log.count(Path::relay_restart);
+  world_.crash(relay);
+  mend_after(downtime, [this, &relay] { world_.start(relay); });
+}
+
+void Faults::disturb_relay(FakeBroker& node) {
+  test::FakeRelay& relay = *stage_.relay;
+  if (!relay.core || relay.frozen) return;
+  switch (dice_.below(4)) {
+    case 0:
+      return restart_relay(span());
+    case 1:
+      return set(relay.frozen, span(), "the relay is paused");
+    case 2:
+      stage_.log.say("== the connections of the relay are reset");
+      return world_.connect(relay);
+    default:
+      stage_.log.say("== the relay loses its connection to {}", name_of(node.machine()));
+      world_.disconnect(relay, node.index);
+      return cut({{relay.machine(), node.machine()}}, span());
+  }
+}
+
 void Faults::disturb_client(FakeBroker& node) {
+  if (stage_.relay != nullptr && dice_.one_in(2)) return disturb_relay(node);
   Crowd::Process& process = crowd_.any();
   test::FakeClient& client = process.client;
   const std::string name = name_of(client.machine());
@@ -123,8 +153,12 @@ void Faults::disturb_client(FakeBroker& node) {
       return set(client.cut_off, span(), name + " is cut off");
     case 3:
       stage_.log.say("== the connections of {} are reset", name);
-      return world_.connect(client);
+      return world_.reconnect(client);
     default:
+      if (client.relay() != nullptr) {
+        stage_.log.say("== {} loses its connection to the relay", name);
+        return world_.disconnect_from_relay(client);
+      }
       stage_.log.say("== {} loses its connection to {}", name, name_of(node.machine()));
       world_.disconnect(client, node.index);
       return cut({{client.machine(), node.machine()}}, span());

@@ -4,6 +4,7 @@ namespace baton::sim {
 
 std::string name_of(test::Machine machine) {
   if (machine.kind == test::Machine::arbiter) return "arbiter";
+  if (machine.kind == test::Machine::relay) return "relay";
   return (machine.kind == test::Machine::broker ? "broker" : "client") + std::to_string(machine.index);
 }
 

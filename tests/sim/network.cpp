@@ -50,6 +50,8 @@ void Network::trace(Machine from, Machine to, const auto& frame) {
 
 void Network::sent(Machine from, Machine to, const wire::ClientFrame& frame) {
   trace(from, to, frame);
+  if (const auto* bundle = std::get_if<wire::Bundle>(&frame))
+    log_.count(Path::closed_client, std::ranges::count(bundle->parcels, "", &wire::Parcel::frame) != 0);
   const auto* requests = std::get_if<wire::Requests>(&frame);
   if (requests == nullptr) return;
   order_.sent(from, *requests);

@@ -30,6 +30,7 @@ Plan plan_for(Dice& dice) {
     plan.delayed = dice.among({0, 100, 12});
   }
   plan.faults = dice.below(UINT64_MAX) | dice.below(UINT64_MAX);
+  plan.relayed = !plan.deployment.majority && plan.faults >> 63 == 0;
   plan.ttls = !dice.one_in(3);
   plan.stored_holds = !plan.deployment.majority && dice.one_in(2);
   plan.evictions = !plan.deployment.majority && !plan.gentle && dice.one_in(6);
@@ -48,8 +49,9 @@ std::string Plan::describe() const {
                               : is_group()        ? fmt::format("a group of {} in {}", deployment.brokers,
                                                          deployment.sync ? "sync" : "async")
                                                   : "one broker";
-  return fmt::format("{}{}, {} clients, {} of {} faults", brokers, lacks_arbiter() ? " with no arbiter" : "",
-                     clients, format_duration(length), gentle ? "gentle" : "harsh");
+  return fmt::format("{}{}, {} clients{}, {} of {} faults", brokers,
+                     lacks_arbiter() ? " with no arbiter" : "", clients, relayed ? " and a relay" : "",
+                     format_duration(length), gentle ? "gentle" : "harsh");
 }
 
 double clock_rate(Dice& dice) { return dice.among({0.9951, 1.005, 0.9951, 1.005, 1.0, 0.998}); }

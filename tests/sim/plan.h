@@ -34,6 +34,7 @@ struct Plan {
   bool stored_holds = false;
   bool evictions = false;
   bool token_leaps = false;
+  bool relayed = false;   // Most clients go through a relay.
   std::size_t hoard = 0;  // Holds of one more client, enough to break lists and snapshots into pieces.
 
   [[nodiscard]] bool is_group() const { return deployment.brokers > 1 && !deployment.majority; }

@@ -36,6 +36,8 @@ namespace baton::sim {
   PATH(stranger, "wiped members met")                                 \
   PATH(late_swap, "swaps that landed after their timeout")            \
   PATH(unanswered_swap, "swaps that landed and lost their reply")     \
+  PATH(relay_restart, "restarts of a relay")                          \
+  PATH(closed_client, "closed clients that a relay reported")         \
   PATH(writes_lost, "crashes that lost writes")                       \
   PATH(disk_refusal, "refusals for a full disk")                      \
   PATH(ceiling_passed, "tokens raised past the ceiling")              \

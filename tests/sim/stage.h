@@ -15,6 +15,7 @@ struct Stage {
   Order order{world, log, plan.gentle};
   Network network{plan, dice, log, order};
   test::World world{plan.deployment, network};
+  test::FakeRelay* relay = nullptr;
 
   [[nodiscard]] bool may_lose_early(test::Machine client) const {
     return holds_forgotten || network.evicted.contains(name_of(client));

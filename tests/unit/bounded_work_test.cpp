@@ -41,29 +41,44 @@ TEST_CASE("under overload heartbeats and releases go first, and connections take
   const wire::ClientFrame flood = frame_of(wire::Acquire{}, limits::items_per_frame);
   triage.begin_turn();
   int taken = 0;
-  while (triage.takes_now("flooder", flood) && taken < 100) ++taken;
+  while (triage.takes_now({"flooder"}, flood) && taken < 100) ++taken;
   CHECK(taken == 8);
   for (int count = 0; count < 10'000; ++count) {
-    const auto heartbeat = triage.defer({"flooder", flood});
+    const auto heartbeat = triage.defer({{"flooder"}, flood});
     REQUIRE((heartbeat && std::get<wire::Requests>(*heartbeat).items.empty()));
   }
-  CHECK(triage.takes_now("holder", frame_of(wire::Release{}, 1)));
-  CHECK(triage.takes_now("returning",
+  CHECK(triage.takes_now({"holder"}, frame_of(wire::Release{}, 1)));
+  CHECK(triage.takes_now({"returning"},
                          wire::Requests{.items = {wire::ListHold{}, wire::Attach{}, wire::Watch{}}}));
-  CHECK(triage.takes_now("flooder", frame_of(wire::Release{}, 0)));
-  CHECK_FALSE(triage.takes_now("flooder", frame_of(wire::Release{}, 1)));
-  CHECK_FALSE(triage.takes_now("flooder", wire::Check{}));
-  REQUIRE_FALSE(triage.takes_now("polite", frame_of(wire::Acquire{}, 1)));
-  triage.defer({"polite", frame_of(wire::Acquire{}, 1)});
+  CHECK(triage.takes_now({"flooder"}, frame_of(wire::Release{}, 0)));
+  CHECK_FALSE(triage.takes_now({"flooder"}, frame_of(wire::Release{}, 1)));
+  CHECK_FALSE(triage.takes_now({"flooder"}, wire::Check{}));
+  REQUIRE_FALSE(triage.takes_now({"polite"}, frame_of(wire::Acquire{}, 1)));
+  triage.defer({{"polite"}, frame_of(wire::Acquire{}, 1)});
   CHECK_FALSE(triage.next());
 
   std::vector<std::string> order;
   while (triage.has_work()) {
     triage.begin_turn();
-    while (const auto work = triage.next()) order.push_back(work->route);
+    while (const auto work = triage.next()) order.push_back(work->route.connection);
   }
   CHECK(order.at(1) == "polite");
   CHECK(order.size() < 1000);
+}
+
+TEST_CASE("a connection that speaks for many clients cannot fill the broker's backlog") {
+  broker::Triage triage;
+  for (const char* relay : {"first", "second", "third"}) {
+    for (std::uint64_t client = 1; client <= 1000; ++client)
+      triage.defer({{relay, client}, wire::Open{}, nullptr, 100'000});
+  }
+  triage.defer({{"polite"}, wire::Open{}});
+  std::string last;
+  while (triage.has_work()) {
+    triage.begin_turn();
+    while (const auto work = triage.next()) last = work->route.connection;
+  }
+  CHECK(last == "polite");
 }
 
 }  // namespace

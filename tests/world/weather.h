@@ -8,7 +8,7 @@
 namespace baton::test {
 
 struct Machine {
-  enum Kind : std::uint8_t { broker, client, arbiter };
+  enum Kind : std::uint8_t { broker, client, arbiter, relay };
   Kind kind = broker;
   std::size_t index = 0;
 

@@ -44,6 +44,7 @@ void World::run_until(const std::function<bool()>& condition, Duration limit) {
 // A test may have changed anything since time last passed.
 void World::prod_all() {
   for (FakeBroker& node : brokers) node.due = now_;
+  for (FakeRelay& relay : relays_) relay.due_ = now_;
 }
 
 // Takes the turns that a test's calls have made due, or else moves on to the next thing that happens.
@@ -55,6 +56,9 @@ void World::step(Time limit) {
   }
   for (const FakeClient& client : clients_) {
     if (!client.frozen) next = std::min(next, client.due_);
+  }
+  for (const FakeRelay& relay : relays_) {
+    if (relay.core && !relay.frozen) next = std::min(next, relay.due_);
   }
   steps_overdue_ = next <= now_ ? steps_overdue_ + 1 : 0;
   if (steps_overdue_ > 100)
@@ -71,6 +75,9 @@ bool World::take_turns() {
     if (!node.frozen && (node.due <= now_ || !node.unread.empty())) turn(node);
     if (!node.unwritten.empty() && !node.disk_stalled && !std::exchange(node.writing, true))
       later(weather_.disk_delay(2ms), [this, &node] { write(node); });
+  }
+  for (FakeRelay& relay : relays_) {
+    if (relay.core && !relay.frozen && (relay.due_ <= now_ || !relay.unread_.empty())) turn(relay);
   }
   bool call_ended = false;
   for (FakeClient& client : clients_) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include "broker/relay/relay.h"
 #include "broker/replica/replica.h"
 #include "client/core/group_core.h"
 #include "client/core/reentry.h"
@@ -67,11 +68,68 @@ struct FakeArbiter {
   Duration swap_delay{};  // A swap is reported as failed, and lands this much later.
 };
 
-class FakeClient {
+// Whatever connects to brokers: a client or a relay.
+class Caller {
+ public:
+  Caller(World& world, Machine machine, std::size_t links)
+      : world_(world), machine_(machine), routes_(links) {}
+  Caller(const Caller&) = delete;
+  Caller& operator=(const Caller&) = delete;
+  virtual ~Caller() = default;
+
+  [[nodiscard]] Machine machine() const { return machine_; }
+
+  // Return false to lose the frame.
+  std::function<bool(const wire::ClientFrame&)> on_send = [](const auto&) { return true; };
+  std::function<bool(const wire::BrokerFrame&)> on_receive = [](const auto&) { return true; };
+
+  broker::Access access;                        // What brokers let its key do.
+  std::optional<wire::Revision> sees_revision;  // In place of the one that brokers report.
+  Duration latency = 100us;
+  FakeClock clock;
+  bool frozen = false;
+  std::optional<client::Link> cut_from;
+  bool cut_off = false;  // Frames vanish, and neither end is told.
+
+ private:
+  friend class World;
+  friend class FakeClient;
+  friend class FakeRelay;
+
+  virtual client::LinkUser& advanced() = 0;  // To the present.
+  void take(client::Link link, std::string_view bytes);
+
+  World& world_;
+  Machine machine_;
+  bool dead_ = false;
+  std::uint64_t life_ = 0;  // It rises when a relay crashes, so that nothing meant for it reaches the next.
+  Time due_;
+  std::vector<broker::ConnectionId> routes_;  // For each link. Empty while disconnected.
+  std::deque<std::function<void()>> unread_;
+};
+
+class FakeClient;
+
+class FakeRelay final : public Caller {
+ public:
+  using Caller::Caller;
+
+  relay::Config config;
+  std::optional<relay::Relay> core;  // Empty while it is down.
+
+ private:
+  friend class World;
+
+  client::LinkUser& advanced() override;
+
+  std::map<broker::ConnectionId, FakeClient*> connections_;
+};
+
+class FakeClient final : public Caller {
  public:
   FakeClient(World& world, std::size_t index, const client::Config& config, bool majority);
 
-  [[nodiscard]] Machine machine() const { return {Machine::client, index_}; }
+  [[nodiscard]] FakeRelay* relay() const { return relay_; }  // Null if it connects to the brokers.
 
   Id ask(client::ClaimSpec spec);
   Id ask(const std::convertible_to<std::string> auto& name) { return ask({{name}}); }
@@ -96,33 +154,18 @@ class FakeClient {
   client::Reentry& core();
   client::GroupCore& group() { return core().group_for(client::Feature::oversight); }
 
-  // Return false to lose the frame.
-  std::function<bool(const wire::ClientFrame&)> on_send = [](const auto&) { return true; };
-  std::function<bool(const wire::BrokerFrame&)> on_receive = [](const auto&) { return true; };
-
   std::function<void()> after_turn = [] {};
-
-  broker::Access access;                        // What brokers let its key do.
-  std::optional<wire::Revision> sees_revision;  // In place of the one that brokers report.
-  Duration latency = 100us;
-  FakeClock clock;
-  bool frozen = false;
-  std::optional<client::Link> cut_from;
-  bool cut_off = false;  // Frames vanish, and neither end is told.
   std::map<Id, client::Outcome> outcomes;
   std::vector<Id> losses;
 
  private:
   friend class World;
 
-  World& world_;
-  std::size_t index_;
-  bool dead_ = false;
-  Time due_;
+  client::LinkUser& advanced() override { return core(); }
+
+  FakeRelay* relay_ = nullptr;
   Time advanced_to_;  // On its own clock.
   std::unique_ptr<client::Reentry> core_;
-  std::vector<broker::Route> routes_;  // For each broker. Empty while disconnected.
-  std::deque<std::function<void()>> unread_;
 };
 
 class World {
@@ -135,6 +178,12 @@ class World {
 
   FakeClient& add_client(Duration session_timeout = 5s, bool release_on_disconnect = false,
                          std::optional<wire::Nest> parent = {});
+
+  // The relay is running. Its clients know no other address.
+  FakeRelay& add_relay(bool allows_admin = false, std::size_t most_clients = 1000);
+  FakeClient& add_client(FakeRelay& relay, Duration session_timeout = 5s, bool release_on_disconnect = false);
+  void crash(FakeRelay& relay);
+  void start(FakeRelay& relay);
 
   // It takes the brokers for the members of one group, even if they are independent.
   FakeClient& add_client_of_one_group();
@@ -161,12 +210,16 @@ class World {
   FakeBroker& standby();
   void await_all_in_sync();
 
-  void connect(FakeClient& client);
-  void disconnect(FakeClient& client, client::Link link);
+  void connect(Caller& caller);
+  void disconnect(Caller& caller, client::Link link);
+  void reconnect(FakeClient& client) {
+    client.relay_ != nullptr ? connect_to_relay(client) : connect(client);
+  }
+  void disconnect_from_relay(FakeClient& client);
   void kill(FakeClient& client);
 
-  // Hands the broker a frame as if `client` had just sent it.
-  void inject(FakeClient& client, const wire::ClientFrame& frame, client::Link link = 0);
+  // Hands the broker a frame as if `caller` had just sent it.
+  void inject(Caller& caller, const wire::ClientFrame& frame, client::Link link = 0);
 
   [[nodiscard]] Time now() const { return now_; }
 
@@ -180,12 +233,23 @@ class World {
   void prod_all();
   void turn(FakeBroker& node);
   bool turn(FakeClient& client);
+  void turn(FakeRelay& relay);
   void write(FakeBroker& node);
-  void deliver(const FakeBroker& from, const broker::Route& route, const wire::BrokerFrame* frame);
+  client::Config client_config(std::size_t links, Duration session_timeout, bool release_on_disconnect);
+  void send(Caller& caller, const client::Output& output);
+  void deliver(const FakeBroker& from, const broker::Output& output);
+  void deliver(const FakeBroker& from, const broker::ConnectionId& route, const wire::BrokerFrame* frame);
+  void deliver(FakeRelay& from, const broker::ConnectionId& to, const std::string& bytes);
+  void travel(Machine from, Caller& to, client::Link link, Duration usual, const std::string& bytes);
   void deliver(const FakeBroker& from, FakeBroker& to, const broker::peer::Frame& frame, bool published);
   void arbitrate(FakeBroker& node, const broker::ArbiterRequest& request);
   void tell(FakeBroker& node, Duration delay, std::function<void()> event);
-  void connect(FakeClient& client, client::Link link);
+  void tell(FakeRelay& relay, Duration delay, std::function<void()> event);
+  void connect(Caller& caller, client::Link link);
+
+  void send_to_relay(FakeClient& client, const client::Output& output);
+  void connect_to_relay(FakeClient& client);
+  [[nodiscard]] FakeClient* client_at(const broker::Route& route) const;
 
   // Stands for a connection whose other end has lost power.
   static constexpr const char* half_open = "half open";
@@ -196,7 +260,9 @@ class World {
   Time now_ = world_start;
   std::multimap<Time, std::function<void()>> events_;
   std::deque<FakeClient> clients_;
-  std::map<broker::Route, FakeClient*> routes_;
+  std::deque<FakeRelay> relays_;
+  std::vector<Caller*> callers_;  // Those that connect to the brokers.
+  std::map<broker::ConnectionId, Caller*> routes_;
   std::uint64_t counter_ = 0;
   int steps_overdue_ = 0;
 };

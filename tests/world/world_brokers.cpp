@@ -41,9 +41,9 @@ void World::turn(FakeBroker& node) {
     node.log += line + "\n";
     weather_.logged(node.machine(), line);
   }
-  for (const auto& [route, frame] : output.frames) deliver(node, route, &frame);
-  for (const FakeClient& client : clients_) {
-    if (output.greet_all) deliver(node, client.routes_[node.index], nullptr);
+  deliver(node, output);
+  for (const Caller* caller : callers_) {
+    if (output.greet_all) deliver(node, caller->routes_[node.index], nullptr);
   }
   for (const broker::peer::Frame& frame : output.published) {
     for (FakeBroker& peer : brokers) deliver(node, peer, frame, true);
@@ -116,8 +116,8 @@ void World::arbitrate(FakeBroker& node, const broker::ArbiterRequest& request) {
 }
 
 void World::crash(FakeBroker& node) {
-  for (FakeClient& client : clients_) {
-    if (routes_.erase(client.routes_[node.index]) != 0) client.routes_[node.index].clear();
+  for (Caller* caller : callers_) {
+    if (routes_.erase(caller->routes_[node.index]) != 0) caller->routes_[node.index].clear();
   }
   node.replica.reset();
   node.unwritten.clear();
@@ -127,8 +127,8 @@ void World::crash(FakeBroker& node) {
 }
 
 void World::cut_power(FakeBroker& node) {
-  for (FakeClient& client : clients_) {
-    if (routes_.erase(client.routes_[node.index]) != 0) client.routes_[node.index] = half_open;
+  for (Caller* caller : callers_) {
+    if (routes_.erase(caller->routes_[node.index]) != 0) caller->routes_[node.index] = half_open;
   }
   node.seems_connected = true;
   crash(node);
@@ -151,8 +151,8 @@ void World::start(FakeBroker& node) {
   node.replica.emplace(node.config, node.disk, node.clock.reading(now_));
   node.due = now_;
   node.seems_connected.reset();
-  for (FakeClient& client : clients_) {
-    if (!client.dead_ && client.routes_[node.index] != half_open) connect(client, node.index);
+  for (Caller* caller : callers_) {
+    if (!caller->dead_ && caller->routes_[node.index] != half_open) connect(*caller, node.index);
   }
 }
 

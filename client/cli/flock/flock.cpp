@@ -118,7 +118,7 @@ int flock_with(Arguments arguments, const FlockOptions& options) {
 
 int run_flock(const Arguments& arguments) {
   try {
-    const std::optional<FlockOptions> options = parse_flock_options(arguments.flock_words);
+    const std::optional<FlockOptions> options = parse_flock_options(arguments.own_words);
     return options ? flock_with(arguments, *options) : exit_code::ok;
   } catch (const FlockFailure& failure) {
     if (!failure.message.empty()) print_as_flock(stderr, failure.message);

@@ -10,6 +10,9 @@ from ._errors import InvalidArgument
 
 Text = str | bytes
 Duration = float | timedelta | str
+NativeTerms = tuple[
+    bool, int | None, float | None, float | None, float, float | None, float | None, bytes, bytes, bool
+]
 
 
 def encoded(text: Text, what: str) -> bytes:
@@ -18,7 +21,7 @@ def encoded(text: Text, what: str) -> bytes:
     if not isinstance(text, str):
         raise TypeError(f"{what} must be str or bytes, not {type(text).__name__}")
     try:
-        return text.encode(errors="surrogateescape")
+        return text.encode("utf-8", "surrogateescape")
     except UnicodeEncodeError as error:
         raise InvalidArgument(f"{what} cannot be written as UTF-8: {error.reason}") from None
 
@@ -58,7 +61,7 @@ def unsigned(number: int, bits: int, what: str) -> int:
 
 def longest_wait(blocking: bool, timeout: Duration | None) -> float | None:
     """By threading.Lock's rules. None is for ever."""
-    limit = -1 if timeout is None else seconds(timeout, "timeout")
+    limit = -1 if timeout is None or timeout == -1 else seconds(timeout, "timeout")
     if limit == -1:
         return None if blocking else 0
     if not blocking:
@@ -70,7 +73,7 @@ def longest_wait(blocking: bool, timeout: Duration | None) -> float | None:
     return limit
 
 
-@dataclass(frozen=True)
+@dataclass
 class Terms:
     """What an acquire asks for, whoever makes it and however long they wait."""
 
@@ -83,8 +86,8 @@ class Terms:
     value: bytes
     reentrant: bool = True
 
-    def native(self, timeout: float | None, owner: bytes) -> _native.Terms:
-        return _native.Terms(
+    def native(self, timeout: float | None, owner: bytes) -> NativeTerms:
+        return (
             self.shared, self.limit, timeout, self.poll, self.jitter, self.ttl, self.min_hold, self.value,
             owner, self.reentrant,
         )
@@ -95,7 +98,12 @@ def terms_of(
     min_hold: Duration | None, value: Text, reentrant: bool = True,
 ) -> Terms:
     return Terms(
-        bool(shared), None if limit is None else unsigned(limit, 32, "limit"), optional_seconds(poll, "poll"),
-        float(jitter), optional_seconds(ttl, "ttl"), optional_seconds(min_hold, "min_hold"),
-        encoded(value, "value"), bool(reentrant),
+        bool(shared),
+        None if limit is None else unsigned(limit, 32, "limit"),
+        None if poll is None else seconds(poll, "poll"),
+        float(jitter),
+        None if ttl is None else seconds(ttl, "ttl"),
+        None if min_hold is None else seconds(min_hold, "min_hold"),
+        encoded(value, "value"),
+        bool(reentrant),
     )

@@ -27,9 +27,6 @@ LONGEST_POLL_SECONDS = 3600.0
 class Call(ABC):
     job: _native.Job
 
-    def __init__(self) -> None:
-        _log.listen()
-
     @abstractmethod
     async def finish(self, timeout: float | None = None) -> None:
         """Returns once the job is done, or after the timeout."""
@@ -37,17 +34,24 @@ class Call(ABC):
 
 class BlockingCall(Call):
     def __init__(self) -> None:
-        super().__init__()
-        self._mailbox = _native.Mailbox()
-        self.job = _native.Job(self._mailbox, 0)
+        self.job = _native.Job(None, 0)
 
     async def finish(self, timeout: float | None = None) -> None:
+        _log.listen()  # While the broker works.
+        descriptor = self.job.descriptor_to_await()
+        if descriptor < 0:
+            return
+        # Most answers come within the first step, so that one spends nothing on clocks.
+        if timeout is None:
+            _greenlets.wait_until_readable(descriptor, SIGNAL_CHECK_SECONDS)
+            if self.job.look():
+                return
         # Not current_thread(), which leaks an object for each thread that `threading` did not start.
         handles_signals = threading.get_native_id() == os.getpid()
         step = SIGNAL_CHECK_SECONDS if handles_signals else LONGEST_POLL_SECONDS
         deadline = float("inf") if timeout is None else time.monotonic() + timeout
-        while not self.job.done() and (left := deadline - time.monotonic()) > 0:
-            _greenlets.wait_until_readable(self._mailbox.fileno(), min(step, left))
+        while not self.job.look() and (left := deadline - time.monotonic()) > 0:
+            _greenlets.wait_until_readable(descriptor, min(step, left))
 
 
 class Dispatcher:
@@ -72,17 +76,18 @@ class Dispatcher:
 
 # By the loop's id, which cannot be used again while its dispatcher keeps it alive.
 _dispatchers: WeakValueDictionary[int, Dispatcher] = WeakValueDictionary()
+os.register_at_fork(after_in_child=_dispatchers.clear)
 
 
 class LoopCall(Call):
     def __init__(self) -> None:
-        super().__init__()
         loop = asyncio.get_running_loop()
         self._dispatcher = _dispatchers.get(id(loop)) or _dispatchers.setdefault(id(loop), Dispatcher(loop))
         self._number = next(self._dispatcher.numbers)
         self.job = _native.Job(self._dispatcher.mailbox, self._number)
 
     async def finish(self, timeout: float | None = None) -> None:
+        _log.listen()
         if self.job.done():
             return
         dispatcher, loop = self._dispatcher, self._dispatcher.loop

@@ -8,6 +8,11 @@ import sys
 from typing import Any
 
 
+def may_be_in_use() -> bool:
+    """Both libraries import this module first."""
+    return "greenlet" in sys.modules
+
+
 def current() -> Any:
     """The running greenlet, or None if that is just the thread itself."""
     getcurrent = getattr(sys.modules.get("greenlet"), "getcurrent", None)
@@ -36,15 +41,16 @@ def _under_eventlet() -> bool:
 
 
 def waits_block_the_thread() -> bool:
-    return not _under_gevent() and not _under_eventlet()
+    return not may_be_in_use() or not (_under_gevent() or _under_eventlet())
 
 
 def wait_until_readable(descriptor: int, seconds: float) -> None:
     """Blocks only the calling greenlet, if there is a scheduler to run the others."""
-    if _under_eventlet():
+    is_green = may_be_in_use()
+    if is_green and _under_eventlet():
         # It has no poll(), but its select() takes a descriptor of any number.
         __import__("eventlet.green.select").green.select.select([descriptor], [], [], seconds)
         return
-    poller = __import__("gevent.select").select.poll() if _under_gevent() else select.poll()
+    poller = __import__("gevent.select").select.poll() if is_green and _under_gevent() else select.poll()
     poller.register(descriptor, select.POLLIN)
     poller.poll(seconds * 1000)

@@ -1,15 +1,15 @@
 """Lock objects, which any number of threads, tasks and greenlets may acquire at once."""
 
 import functools
+import itertools
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Hashable
-from contextlib import suppress
 from types import TracebackType
 from typing import Any, Generic, Protocol, TypeVar, cast
 
 from . import _native
-from ._arguments import Duration, Terms, Text, decoded, encoded, longest_wait
+from ._arguments import Duration, NativeTerms, Terms, Text, decoded, encoded, longest_wait
 from ._calls import BlockingCall, Call, LoopCall, block, see_through
 from ._decorating import decorate
 from ._errors import InvalidArgument, LockLost, NotHeld, Timeout
@@ -41,8 +41,10 @@ def site_of_with() -> Hashable:
 
 def remove(stacks: dict[Hashable, list[Entry]], key: Hashable, entry: Entry, keep_key: bool = False) -> None:
     stack = stacks.get(key, [])
-    with suppress(ValueError):
+    try:
         stack.remove(entry)
+    except ValueError:
+        pass
     if not stack and not keep_key:
         stacks.pop(key, None)
 
@@ -81,10 +83,11 @@ class BaseLock(ABC, Generic[Held]):
         self._timeout = timeout
         self._given_owner = owner
         owner_name = b"" if owner is None else encoded(owner, "owner")
-        self._owner = b"=" + owner_name if owner_name else None
-        if self._owner is not None and not terms.reentrant:
+        if owner_name and not terms.reentrant:
             raise InvalidArgument("a lock with reentrant=False has no owner: give only one of the two")
-        self._anyone_may_release = self._owner is not None or not terms.reentrant
+        # None stands for one that each acquire chooses.
+        self._owner = b"=" + owner_name if owner_name else None if terms.reentrant else b""
+        self._anyone_may_release = self._owner is not None
         self._entries: dict[Hashable, list[Entry]] = {}  # By who may release them, the innermost last.
         self._blocks: dict[Hashable, list[Entry]] = {}  # Those of a `with`, by site.
 
@@ -116,8 +119,9 @@ class BaseLock(ABC, Generic[Held]):
         entry = self._entry_to_release()
         try:
             block(self._release(BlockingCall, entry))
-        finally:
+        except BaseException:
             self._abandon(entry)
+            raise
 
     def release_async(self) -> Coroutine[Any, Any, None]:
         return self._release(LoopCall, self._entry_to_release())
@@ -143,8 +147,9 @@ class BaseLock(ABC, Generic[Held]):
         entry = self._entry_at(site_of_with())
         try:
             block(self._exit(BlockingCall, entry, error))
-        finally:
+        except BaseException:
             self._abandon(entry)
+            raise
 
     def __aenter__(self) -> Coroutine[Any, Any, Held]:
         return self._enter(LoopCall, self._begin(Entry(caller(), self._terms.shared, site_of_with())))
@@ -159,7 +164,7 @@ class BaseLock(ABC, Generic[Held]):
         return cast(Function, decorate(self, function))
 
     @abstractmethod
-    def _start(self, job: _native.Job, terms: _native.Terms) -> None:
+    def _start(self, job: _native.Job, terms: NativeTerms) -> None:
         ...
 
     @abstractmethod
@@ -173,11 +178,7 @@ class BaseLock(ABC, Generic[Held]):
 
     def _begin(self, entry: Entry) -> Entry:
         """It is no coroutine, because that could run in another task's context."""
-        if self._owner is not None:
-            entry.owner = self._owner
-        elif self._terms.reentrant:
-            entry.choose_owner(self._client._session, self._encoded_names)
-        entry.begin(self._client._session, self._encoded_names)
+        entry.begin(self._client._session, self._encoded_names, self._owner)
         return entry
 
     def _warn_if_it_blocks_the_holder(self, entry: Entry) -> None:
@@ -197,7 +198,7 @@ class BaseLock(ABC, Generic[Held]):
         try:
             await see_through(call, lambda job: self._start(job, terms))
             entry.grants = call.job.take()
-            entry.holds = tuple(Hold(self._client._session, *pair) for pair in zip(self._names, entry.grants))
+            entry.holds = tuple(map(Hold, itertools.repeat(self._client._session), self._names, entry.grants))
             self._entries.setdefault(self._releaser(entry.caller), []).append(entry)
         except BaseException:
             self._abandon(entry)
@@ -262,7 +263,7 @@ class BaseLock(ABC, Generic[Held]):
 
     def _made_by_caller(self, entries: list[Entry]) -> list[Entry]:
         me = caller()
-        own = recorded_among([entry for entry in entries if entry.caller == me])
+        own = recorded_among([entry for entry in entries if entry.caller is me])
         return [entry for entry in entries if entry in own]
 
     def _own_entry(self) -> Entry:
@@ -274,7 +275,7 @@ class BaseLock(ABC, Generic[Held]):
                 "reentrant=False"
             )
         if len(entries) > 1:
-            entries = self._made_by_caller(entries) or [old for old in entries if old.caller == me] or entries
+            entries = self._made_by_caller(entries) or [old for old in entries if old.caller is me] or entries
         return entries[-1]
 
     def _entry_to_release(self) -> Entry:
@@ -311,7 +312,7 @@ class Lock(BaseLock[Hold], HoldMethods):
     def _hold(self) -> Hold:
         return self._own_entry().holds[0]
 
-    def _start(self, job: _native.Job, terms: _native.Terms) -> None:
+    def _start(self, job: _native.Job, terms: NativeTerms) -> None:
         self._client._session.acquire(job, self._encoded_names[0], terms)
 
     def _shown(self, holds: tuple[Hold, ...]) -> Hold:
@@ -330,7 +331,7 @@ class MultiLock(BaseLock[tuple[Hold, ...]]):
         """The caller's holds, in the order of the names."""
         return self._own_entry().holds
 
-    def _start(self, job: _native.Job, terms: _native.Terms) -> None:
+    def _start(self, job: _native.Job, terms: NativeTerms) -> None:
         if not self._names:
             raise InvalidArgument("lock_all needs at least one name")
         self._client._session.acquire_all(job, self._encoded_names, terms)

@@ -30,6 +30,8 @@ def listen() -> None:
     A fork needs a new one. So does monkey-patching, after which a real thread must not use logging's locks.
     """
     global _setting
+    if _setting is not None and not _greenlets.may_be_in_use() and _setting[0] == os.getpid():
+        return
     setting = (os.getpid(), _greenlets.patched_by_gevent(), _greenlets.patched_by_eventlet())
     if setting == _setting:
         return

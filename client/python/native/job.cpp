@@ -6,20 +6,6 @@
 
 namespace baton::python {
 
-void Mailbox::post(std::uint64_t job) {
-  std::unique_lock lock(mutex_);
-  finished_.push_back(job);
-  if (finished_.size() > 1) return;
-  lock.unlock();
-  bell_.ring();
-}
-
-std::vector<std::uint64_t> Mailbox::take() {
-  bell_.clear();
-  const std::scoped_lock lock(mutex_);
-  return std::exchange(finished_, {});
-}
-
 struct Job::State {
   void finish(Result outcome) {
     if (claimed.exchange(true)) return;
@@ -35,9 +21,16 @@ struct Job::State {
   Result result;
 };
 
-Job::Job(std::shared_ptr<Mailbox> mailbox, std::uint64_t number) : state_(std::make_shared<State>()) {
-  state_->mailbox = std::move(mailbox);
+Job::Job(std::shared_ptr<Mailbox> mailbox, std::uint64_t number)
+    : mailbox_(std::move(mailbox)), state_(std::make_shared<State>()) {
+  mailbox_->add_job();
+  state_->mailbox = mailbox_;
   state_->number = number;
+}
+
+Mailbox& Job::mailbox() const {
+  if (!mailbox_) throw std::logic_error("the job has been abandoned");
+  return *mailbox_;
 }
 
 void Job::run(Work work) {
@@ -64,18 +57,19 @@ void Job::finish_on(const std::stop_token& signal) {
 
 // A forked child must neither cancel its parent's call nor wait for its parent's threads.
 void Job::cancel() {
-  if (!state_ || creator_ != getpid()) return;
+  if (!state_ || generation_ != detail::fork_generation()) return;
   cancel_.request_stop();
   if (trigger_) state_->finish({});
 }
 
 void Job::abandon() {
   if (!state_) return;
-  if (creator_ != getpid()) static_cast<void>(trigger_.release());
+  if (generation_ != detail::fork_generation()) static_cast<void>(trigger_.release());
   trigger_.reset();
-  cancel();
+  if (!done()) cancel();
   if (done()) take();
   state_.reset();
+  std::exchange(mailbox_, nullptr)->remove_job();
 }
 
 bool Job::done() const { return state_ && state_->done; }

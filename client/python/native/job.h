@@ -3,13 +3,11 @@
 #pragma once
 
 #include <baton/lock.h>
-#include <unistd.h>
 
 #include <functional>
-#include <mutex>
-#include <vector>
 
-#include "common/system/posix.h"
+#include "client/python/native/mailbox.h"
+#include "client/runtime/operation.h"
 
 namespace pybind11 {
 class object;
@@ -19,19 +17,6 @@ namespace baton::python {
 
 // Runs later, with the GIL, to convert a result or throw an error. It owns no Python object. Empty is None.
 using Result = std::function<pybind11::object()>;
-
-// The numbers of the jobs that have finished. Its descriptor is readable while there are any.
-class Mailbox {
- public:
-  [[nodiscard]] int fd() const { return bell_.fd(); }
-  void post(std::uint64_t job);
-  std::vector<std::uint64_t> take();
-
- private:
-  Doorbell bell_;
-  std::mutex mutex_;
-  std::vector<std::uint64_t> finished_;
-};
 
 // One call. A result that Python never takes is destroyed, and a lock in it is thereby released.
 class Job {
@@ -43,11 +28,19 @@ class Job {
   Job& operator=(const Job&) = delete;
   ~Job() { abandon(); }
 
-  // Start it in one of these three ways. The first takes a thread until `work` returns, and is only for
+  // Start it in one of these three ways. The second takes a thread until `work` returns, and is only for
   // closing a client and starting a test broker.
+  template <class Value>
+  void submit(detail::Operation<Value> operation, detail::Completion<Value> done) {
+    std::move(operation).submit_by(
+        std::move(done), [this](const auto& engine, detail::Job& job) { mailbox_->submit(engine, job); });
+  }
   void run(Work work);
-  [[nodiscard]] std::function<void(Result)> finisher() const;
   void finish_on(const std::stop_token& signal);
+
+  // What a completion calls.
+  [[nodiscard]] std::function<void(Result)> finisher() const;
+  [[nodiscard]] Mailbox& mailbox() const;
 
   [[nodiscard]] std::stop_token cancellation() const { return cancel_.get_token(); }
   void cancel();
@@ -62,7 +55,8 @@ class Job {
   struct State;
   using Trigger = std::stop_callback<std::function<void()>>;
 
-  const pid_t creator_ = getpid();
+  const unsigned generation_ = detail::fork_generation();
+  std::shared_ptr<Mailbox> mailbox_;
   std::shared_ptr<State> state_;
   std::stop_source cancel_;
   std::unique_ptr<Trigger> trigger_;

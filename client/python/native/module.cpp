@@ -85,7 +85,7 @@ Result result_of(Value value) {
   return [value = std::move(value)] { return to_python(value); };
 }
 
-// What Python is given for the value of an operation. These run on the library's callback thread.
+// What Python is given for the value of an operation. These may run on any thread, without the GIL.
 Result result_of(detail::Nothing /*nothing*/) { return {}; }
 Result result_of(Watch watch) { return result_of(std::make_shared<Watch>(std::move(watch))); }
 Result result_of(Lock lock) { return result_of(std::vector{Grant(std::move(lock))}); }
@@ -104,14 +104,14 @@ Result result_of(std::optional<std::vector<HolderInfo>> holders) {
 // Finishes the job with the operation's value, as `convert` makes it. `owner` is kept until then.
 template <class Value, class Convert>
 void submit(Job& job, detail::Operation<Value> operation, std::shared_ptr<void> owner, Convert convert) {
-  std::move(operation).submit(
-      [finish = job.finisher(), owner = std::move(owner), convert = std::move(convert)](auto ending) mutable {
-        owner.reset();  // Python may count on that once it hears that the job is over.
-        if (const Error* error = ending.error())
-          return finish([error = *error]() -> py::object { throw Error(error); });
-        Result result = convert(ending.take());
-        finish(std::move(result));
-      });
+  job.submit<Value>(std::move(operation),
+                    [finish = job.finisher(), owner = std::move(owner), convert](auto ending) mutable {
+                      owner.reset();  // Python may count on that once it hears that the job is over.
+                      if (const Error* error = ending.error())
+                        return finish([error = *error]() -> py::object { throw Error(error); });
+                      Result result = convert(ending.take());
+                      finish(std::move(result));
+                    });
 }
 
 template <class Value>
@@ -135,14 +135,33 @@ auto lock_job(Start start) {
   };
 }
 
-void acquire(Session& session, Job& job, const std::string& name, AcquireOptions options) {
+// A tuple costs far less to make than an object of a bound class.
+using Terms = std::tuple<bool, std::optional<std::uint32_t>, Seconds, Seconds, double, Seconds, Seconds,
+                         std::string, std::string, bool>;
+
+AcquireOptions options_for(const Job& job, Terms terms) {
+  auto& [shared, limit, timeout, poll, jitter, ttl, min_hold, value, owner, reentrant] = terms;
+  AcquireOptions options{.mode = shared ? Mode::shared : Mode::exclusive,
+                         .limit = limit,
+                         .timeout = span_of(timeout),
+                         .poll = span_of(poll),
+                         .jitter = jitter,
+                         .ttl = span_of(ttl),
+                         .min_hold = span_of(min_hold),
+                         .value = std::move(value),
+                         .owner = std::move(owner),
+                         .reentrant = reentrant};
   options.cancel = job.cancellation();
-  submit(job, Operations::acquire(session.client(), name, options, /*by_thread=*/false));
+  return options;
 }
 
-void acquire_all(Session& session, Job& job, const Texts& names, AcquireOptions options) {
-  options.cancel = job.cancellation();
-  submit(job, Operations::acquire_all(session.client(), names, options));
+void acquire(Session& session, Job& job, const std::string& name, Terms terms) {
+  submit(job, Operations::acquire(session.client(), name, options_for(job, std::move(terms)),
+                                  /*by_thread=*/false));
+}
+
+void acquire_all(Session& session, Job& job, const Texts& names, Terms terms) {
+  submit(job, Operations::acquire_all(session.client(), names, options_for(job, std::move(terms))));
 }
 
 // A detached hold has no destructor to release it, so this gives it back unless Python takes its handle.
@@ -166,10 +185,9 @@ class UntakenHold {
   DetachedHold hold_;
 };
 
-void acquire_detached(Session& session, Job& job, const std::string& name, AcquireOptions options) {
-  options.cancel = job.cancellation();
-  submit(job, Operations::acquire_detached(session.client(), name, options), nullptr,
-         [engine = Operations::engine_of(session.client())](DetachedHold hold) -> Result {
+void acquire_detached(Session& session, Job& job, const std::string& name, Terms terms) {
+  submit(job, Operations::acquire_detached(session.client(), name, options_for(job, std::move(terms))),
+         nullptr, [engine = Operations::engine_of(session.client())](DetachedHold hold) -> Result {
            return [untaken = std::make_shared<UntakenHold>(engine, std::move(hold))] {
              return to_python(untaken->take());
            };
@@ -183,34 +201,46 @@ struct Releasing {
   std::vector<std::size_t> lost;
 };
 
-void release_from(const std::shared_ptr<Releasing>& all, std::size_t index) {
+// `job` is null once it is a completion that goes on, since that may have no GIL.
+void release_from(const std::shared_ptr<Releasing>& all, std::size_t index, Job* job = nullptr) {
   while (index < all->locks.size() && !all->locks[index]) ++index;
   if (index == all->locks.size()) {
     all->locks.clear();
     return all->finish(result_of(all->lost));
   }
-  Operations::release(*all->locks[index]).submit([all, index](const detail::Result<detail::Nothing>& ending) {
+  const auto go_on = [all, index](const detail::Result<detail::Nothing>& ending) {
     const Error* error = ending.error();
     if (error != nullptr && error->code() == ErrorCode::lost) all->lost.push_back(index);
     // With no broker, the rest go without waiting for one.
     const bool is_outage = error != nullptr && error->code() == ErrorCode::unavailable;
     release_from(all, is_outage ? all->locks.size() : index + 1);
-  });
+  };
+  detail::Operation<detail::Nothing> operation = Operations::release(*all->locks[index]);
+  job != nullptr ? job->submit<detail::Nothing>(std::move(operation), go_on)
+                 : std::move(operation).submit(go_on);
 }
 
 void release(Job& job, const std::vector<Grant*>& grants) {
   const auto all = std::make_shared<Releasing>(Releasing{.finish = job.finisher()});
   for (Grant* grant : grants) all->locks.push_back(std::move(grant->lock));
-  release_from(all, 0);
+  release_from(all, 0, &job);
 }
 
 void bind_jobs(py::module_& module) {
   py::class_<Mailbox, std::shared_ptr<Mailbox>>(module, "Mailbox")
-      .def(py::init())
+      .def(py::init([] { return std::make_shared<Mailbox>(Mailbox::Kind::batching); }))
       .def("fileno", &Mailbox::fd)
       .def("take", &Mailbox::take);
   py::class_<Job>(module, "Job")
-      .def(py::init<std::shared_ptr<Mailbox>, std::uint64_t>())
+      .def(py::init([](std::shared_ptr<Mailbox> mailbox, std::uint64_t number) {
+        return std::make_unique<Job>(mailbox ? std::move(mailbox) : Mailbox::for_one_job(), number);
+      }))
+      .def("descriptor_to_await", [](const Job& job) { return job.done() ? -1 : job.mailbox().fd(); })
+      .def("look",
+           [](const Job& job) {
+             job.mailbox().take();
+             return job.done();
+           })
       .def("cancel", &Job::cancel)
       .def("abandon", &Job::abandon)
       .def("done", &Job::done)
@@ -247,21 +277,6 @@ void bind_grant(py::module_& module) {
 }
 
 void bind_session(py::module_& module) {
-  py::class_<AcquireOptions>(module, "Terms")
-      .def(py::init([](bool shared, std::optional<std::uint32_t> limit, Seconds timeout, Seconds poll,
-                       double jitter, Seconds ttl, Seconds min_hold, std::string value, std::string owner,
-                       bool reentrant) {
-        return AcquireOptions{.mode = shared ? Mode::shared : Mode::exclusive,
-                              .limit = limit,
-                              .timeout = span_of(timeout),
-                              .poll = span_of(poll),
-                              .jitter = jitter,
-                              .ttl = span_of(ttl),
-                              .min_hold = span_of(min_hold),
-                              .value = std::move(value),
-                              .owner = std::move(owner),
-                              .reentrant = reentrant};
-      }));
   py::class_<Watch, std::shared_ptr<Watch>>(module, "Watch")
       .def("next", [](const std::shared_ptr<Watch>& watch, Job& job, Seconds timeout) {
         submit(job, Operations::next(*watch, {span_of(timeout), job.cancellation()}), watch);

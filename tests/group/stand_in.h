@@ -9,9 +9,9 @@
 namespace baton::test {
 
 // Stands in for a member in the others' --peer, so that a test can lose the frames between them.
-class Relay {
+class StandIn {
  public:
-  explicit Relay(const Member& member) {
+  explicit StandIn(const Member& member) {
     subscriber_.set(zmq::sockopt::subscribe, "");
     baton::connect_to(subscriber_, {"127.0.0.1", member.port(1)});
     baton::connect_to(dealer_, {"127.0.0.1", member.port(2)});
