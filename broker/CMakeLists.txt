@@ -9,21 +9,30 @@ add_library(baton_primary STATIC
   base/access.cpp
   claims/acquisitions.cpp
   claims/admission.cpp
+  claims/adoptions.cpp
+  claims/claim_records.cpp
   claims/claim_store.cpp
   claims/claims.cpp
   claims/conditions.cpp
   claims/deadlock_detector.cpp
   claims/endings.cpp
+  claims/grant_pass.cpp
   claims/grants.cpp
   claims/holds.cpp
   claims/listing.cpp
   claims/nesting.cpp
   claims/reattachment.cpp
   claims/recovery.cpp
+  claims/redefinitions.cpp
+  claims/supersession.cpp
   claims/tokens.cpp
   claims/wait_notices.cpp
   claims/waits.cpp
   claims/watches.cpp
+  jobs/definitions.cpp
+  jobs/facts.cpp
+  jobs/rates.cpp
+  jobs/slots.cpp
   journal/journal.cpp
   journal/records.cpp
   primary/departures.cpp

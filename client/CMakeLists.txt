@@ -39,6 +39,8 @@ add_library(baton_client_static STATIC
   src/brokers.cpp
   src/client.cpp
   src/engine_slot.cpp
+  src/job_arguments.cpp
+  src/jobs.cpp
   src/lock.cpp
   src/options.cpp
   src/queries.cpp

@@ -14,6 +14,7 @@ struct KeyCounts {
   std::size_t claims = 0;
   std::size_t watches = 0;
   std::size_t direct_sessions = 0;  // Those that are connected with no relay.
+  std::size_t remembered = 0;
 
   bool operator==(const KeyCounts&) const = default;
 };
@@ -35,6 +36,11 @@ struct KeyUsage {
   }
   [[nodiscard]] std::optional<Refusal> refusal_of_watch() const {
     return refusal_of(used.watches + 1, limits.watches, "watches", "max_watches");
+  }
+
+  [[nodiscard]] std::optional<Refusal> refusal_of_remembering() const {
+    return refusal_of(used.remembered + 1, limits.remembered, "successes and grants remembered",
+                      "max_remembered");
   }
 
  private:

@@ -18,6 +18,8 @@ struct Limits {
   std::size_t claims_per_session = limits::claims_per_session;
   std::size_t watches = 1'000'000;
   std::size_t watches_per_session = 10'000;
+  std::size_t definitions = 10'000;
+  std::size_t remembered = 1'000'000;  // Successes, superseded waits, and grants under a long rate.
   Duration ttl = limits::longest_ttl;
   std::size_t frame_bytes = limits::frame_bytes;
   std::size_t queued_bytes = std::size_t{8} << 20;  // For one client: as events, and again in libzmq.

@@ -1,30 +1,29 @@
 #pragma once
 
-#include "broker/claims/admission.h"
-#include "broker/claims/endings.h"
-#include "broker/claims/grants.h"
+#include "broker/claims/grant_pass.h"
 
 namespace baton::broker {
 
-// Takes an acquire from its arrival to its grant or refusal.
+// Takes an acquire from its arrival to its grant, its refusal or its place in line.
 class Acquisitions {
  public:
   Acquisitions(LockTable& table, Sessions& sessions, ClaimStore& store, Admission& admission, Waits& waits,
-               WaitNotices& notices, DeadlockDetector& deadlocks, Grants& grants, Endings& endings,
-               Tally& tally)
+               WaitNotices& notices, Grants& grants, GrantPass& pass, Tally& tally)
       : table_(table),
         sessions_(sessions),
         store_(store),
         admission_(admission),
         waits_(waits),
         notices_(notices),
-        deadlocks_(deadlocks),
         grants_(grants),
-        endings_(endings),
+        pass_(pass),
         tally_(tally) {}
 
+  // Only a wait that has never had a place can find the queue full.
+  enum class Seniority : std::uint8_t { newcomer, had_place };
+
   void acquire(Session& session, const wire::Acquire& request, GroupTime now) {
-    acquire_as_of(waits_.next_arrival(now), session, request, now);
+    acquire_as_of(waits_.next_arrival(now), Seniority::newcomer, session, request, now);
   }
 
   // The place of a wait that is new, but has spent a moment on opening its session. After a takeover group
@@ -35,17 +34,12 @@ class Acquisitions {
   }
 
   // For a wait that began in an earlier epoch, and keeps its place.
-  void acquire_as_of(GroupTime arrival, Session& session, const wire::Acquire& request, GroupTime now);
-
-  // The grant pass: it grants every wait whose turn has come, and then refuses the tries that are left.
-  void grant_all(GroupTime now);
-
-  void refuse(Session& session, Claim& wait, Refusal refusal, GroupTime now);
+  void acquire_as_of(GroupTime arrival, Seniority seniority, Session& session, const wire::Acquire& request,
+                     GroupTime now);
 
  private:
   void enqueue(Session& session, Claim& first, const wire::Acquire& request, GroupTime arrival,
                GroupTime now);
-  void refuse_tries(GroupTime now);
 
   LockTable& table_;
   Sessions& sessions_;
@@ -53,11 +47,9 @@ class Acquisitions {
   Admission& admission_;
   Waits& waits_;
   WaitNotices& notices_;
-  DeadlockDetector& deadlocks_;
   Grants& grants_;
-  Endings& endings_;
+  GrantPass& pass_;
   Tally& tally_;
-  std::vector<std::pair<wire::SessionId, wire::Id>> unanswered_tries_;
 };
 
 }  // namespace baton::broker

@@ -2,43 +2,74 @@
 
 #include <fmt/core.h>
 
+#include "common/base/text.h"
+
 namespace baton::broker {
 
 bool Admission::accept(Session& session, const wire::Acquire& request) {
   if (session.is_evicted()) return false;
   std::optional<Refusal> refusal = refusal_of(session, request);
-  if (refusal) sessions_.send(session, Commit::plain, denial(request.id, std::move(*refusal)));
-  return !refusal;
+  if (!refusal) return true;
+  const Commit commit = refusal->code == wire::Code::already_done ? Commit::stored : Commit::plain;
+  sessions_.send(session, commit, denial(request.id, std::move(*refusal)));
+  return false;
 }
 
 std::optional<Refusal> Admission::refusal_of(const Session& session, const wire::Acquire& request) const {
   const wire::Terms& terms = request.terms;
   if (auto refusal = refusal_for(wire::Code::invalid, problem_with_terms(terms, request.also)))
     return refusal;
+  if (is_adoption(terms)) return Refusal{wire::Code::invalid, "only an acquire can adopt a hold"};
   const std::size_t names = 1 + request.also.size();
+  const Kind kind = kind_of(terms, 0);
   for (std::size_t part = 0; part < names; ++part) {
     if (session.claims.find(request.id + part) != nullptr ||
         (terms.handle && store_.find(terms.handle) != nullptr))
       return Refusal{wire::Code::invalid, "this id or handle is in use: give each acquire a new one"};
-    if (auto refusal = refusal_of_kind(name_of(request, part), kind_of(terms))) return refusal;
+    const std::string& name = name_of(request, part);
+    if (auto refusal =
+            terms.job || !definitions_.empty() ? refusal_of_job(session, name, terms) : std::nullopt)
+      return refusal;
+    if (auto refusal = refusal_of_kind(name, kind)) return refusal;
   }
-  if (auto refusal = refusal_of_count(session.claims.size() + names, table_.holds() + table_.waits() + names))
-    return refusal;
-  if (auto refusal = session.key_usage().refusal_of_claims(names)) return refusal;
+  if (auto refusal = refusal_of_weight(session, names * kind.units)) return refusal;
   if (auto refusal = refusal_of_duration(std::max(terms.ttl, terms.min_hold))) return refusal;
   if (terms.handle || terms.min_hold != Duration{}) return journal_.storage_refusal();
   return std::nullopt;
 }
 
-// All users of a name must give the same limit. During a recovery the table may be out of date, so nobody is
-// refused, and the table keeps the two kinds apart.
+std::optional<Refusal> Admission::refusal_of_job(const Session& session, const std::string& name,
+                                                 const wire::Terms& terms) const {
+  const wire::JobTerms& job = *terms.job;
+  if (job.adopts) return Refusal{wire::Code::invalid, "an adoption needs a handle, and cannot sleep"};
+  if (auto refusal = refusal_for(wire::Code::invalid, definitions_.obstacle_to(name, terms))) return refusal;
+  if (auto refusal = refusal_as_done(name, job)) return refusal;
+  const bool adds_fact = !job.once_key.empty() || job.newest != wire::Newest::no ||
+                         definitions_.rate_of(name, &job).span > longest_unstored_span;
+  return adds_fact ? facts_.refusal_of_more(session) : std::nullopt;
+}
+
+std::optional<Refusal> Admission::refusal_as_done(const std::string& name, const wire::JobTerms& job) const {
+  if (job.once_key.empty() || facts_.success_of(name, job.once_key) == 0) return std::nullopt;
+  return Refusal{wire::Code::already_done,
+                 fmt::format("{} has already succeeded for {}", quoted(name), quoted(job.once_key))};
+}
+
+// All users of a name must give the same limit, unless a definition gives it for them. During a recovery the
+// table may be out of date, so nobody is refused, and the table keeps the two kinds apart.
 std::optional<Refusal> Admission::refusal_of_kind(const std::string& name, Kind kind) const {
   if (recovery_.is_running() || (kind.mode != Mode::permit && !store_.has_had_permits())) return std::nullopt;
   const Entry* entry = table_.find(name);
-  if (entry == nullptr) return std::nullopt;
+  if (entry == nullptr || !takes_room(kind) || definitions_.pool_size(name) != 0) return std::nullopt;
   const Claim* user = entry->holders != 0 ? entry->first_holder : first_wait(*entry);
-  if (user == nullptr || user->kind.limit == kind.limit) return std::nullopt;
+  if (user == nullptr || !takes_room(user->kind) || user->kind.limit == kind.limit) return std::nullopt;
   return Refusal{wire::Code::invalid, limit_mismatch(name, user->kind.limit, kind.limit)};
+}
+
+std::optional<Refusal> Admission::refusal_of_weight(const Session& session, std::size_t weight) const {
+  if (auto refusal = refusal_of_count(session.claims.weight() + weight, store_.weight() + weight))
+    return refusal;
+  return session.key_usage().refusal_of_claims(weight);
 }
 
 std::optional<Refusal> Admission::refusal_of_count(std::size_t in_session, std::size_t in_all) const {

@@ -2,6 +2,7 @@
 
 #include "broker/claims/claim_store.h"
 #include "broker/claims/recovery.h"
+#include "broker/jobs/rates.h"
 
 namespace baton::broker {
 
@@ -9,22 +10,31 @@ namespace baton::broker {
 class Admission {
  public:
   Admission(const Limits& limits, const LockTable& table, Sessions& sessions, const ClaimStore& store,
-            const Journal& journal, const Recovery& recovery)
+            const Journal& journal, const Recovery& recovery, const Facts& facts,
+            const Definitions& definitions)
       : limits_(limits),
         table_(table),
         sessions_(sessions),
         store_(store),
         journal_(journal),
-        recovery_(recovery) {}
+        recovery_(recovery),
+        facts_(facts),
+        definitions_(definitions) {}
 
   // Answers a request that it does not accept, unless its session has been evicted.
   bool accept(Session& session, const wire::Acquire& request);
 
+  // It rests on a fact that may not have committed, so send it with Commit::stored.
+  [[nodiscard]] std::optional<Refusal> refusal_as_done(const std::string& name,
+                                                       const wire::JobTerms& job) const;
+  [[nodiscard]] std::optional<Refusal> refusal_of_weight(const Session& session, std::size_t weight) const;
   [[nodiscard]] std::optional<Refusal> refusal_of_count(std::size_t in_session, std::size_t in_all) const;
   [[nodiscard]] std::optional<Refusal> refusal_of_renewal(const Claim& hold, Duration ttl) const;
 
  private:
   [[nodiscard]] std::optional<Refusal> refusal_of(const Session& session, const wire::Acquire& request) const;
+  [[nodiscard]] std::optional<Refusal> refusal_of_job(const Session& session, const std::string& name,
+                                                      const wire::Terms& terms) const;
   [[nodiscard]] std::optional<Refusal> refusal_of_kind(const std::string& name, Kind kind) const;
   [[nodiscard]] std::optional<Refusal> refusal_of_duration(Duration duration) const;
 
@@ -34,6 +44,8 @@ class Admission {
   const ClaimStore& store_;
   const Journal& journal_;
   const Recovery& recovery_;
+  const Facts& facts_;
+  const Definitions& definitions_;
 };
 
 }  // namespace baton::broker

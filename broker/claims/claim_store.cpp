@@ -1,32 +1,16 @@
 #include "broker/claims/claim_store.h"
 
+#include "broker/claims/claim_records.h"
+
 namespace baton::broker {
 
-ClaimRecord record_of(const Claim& claim) {
-  ClaimRecord record{claim.key, claim.session, claim.id, {claim.entry->name}, claim.since, claim.token};
-  record.terms.owner = claim.owner;
-  put_kind(claim.kind, record.terms);
-  if (const ClaimDetails* details = claim.details.get()) {
-    record.terms.value = details->value;
-    record.terms.revision = details->revision;
-    record.terms.ttl = details->ttl;
-    record.terms.min_hold = details->min_hold;
-    record.terms.handle = details->handle;
-    record.ends = details->ends == group_never ? GroupTime{} : details->ends;
-    record.stored = claim.stored();
-    record.label = details->label;
-    record.evicted = details->evicted;
-  }
-  return record;
-}
-
-Claim& ClaimStore::create(Session& session, wire::Id id, const wire::Terms& terms) {
-  return add(&session, id, ++last_key_, terms);
+Claim& ClaimStore::create(Session& session, wire::Id id, const wire::Terms& terms, const std::string& name) {
+  return add(&session, id, ++last_key_, terms, name);
 }
 
 Claim& ClaimStore::recreate(Session* session, const ClaimRecord& record) {
   BATON_INVARIANT(record.key <= last_key_);
-  Claim& claim = add(session, record.id, record.key, record.terms);
+  Claim& claim = add(session, record.id, record.key, record.terms, record.terms.name);
   claim.token = record.token;
   claim.since = record.since;
   if (record.stored) {
@@ -36,27 +20,39 @@ Claim& ClaimStore::recreate(Session* session, const ClaimRecord& record) {
   return claim;
 }
 
-Claim& ClaimStore::add(Session* session, wire::Id id, std::uint64_t key, const wire::Terms& terms) {
+Claim& ClaimStore::add(Session* session, wire::Id id, std::uint64_t key, const wire::Terms& terms,
+                       const std::string& name) {
   std::unique_ptr<Claim> created = spare_claims_.take();
   Claim& claim = *created;
   claim.key = key;
-  claim.session = session != nullptr ? session->id() : 0;
   claim.id = id;
   claim.owner = terms.owner;
-  claim.kind = kind_of(terms);
-  has_had_permits_ = has_had_permits_ || claim.kind.mode == Mode::permit;
-  if (terms.ttl != Duration{} || terms.min_hold != Duration{} || !terms.value.empty() ||
+  claim.kind = kind_of(terms, 0);
+  if (is_counted(claim.kind)) {
+    claim.kind = kind_of(terms, definitions_.pool_size(name));
+    has_had_permits_ = true;
+  }
+  if (terms.ttl != Duration{} || terms.min_hold != Duration{} || !terms.value.empty() || terms.limit != 0 ||
       terms.revision != wire::Revision{}) {
     claim.detailed() = {.ttl = terms.ttl,
                         .min_hold = terms.min_hold,
                         .handle = terms.handle,
                         .revision = terms.revision,
-                        .value = terms.value};
+                        .limit = terms.limit,
+                        .value = terms.value,
+                        .job = terms.job};
+    claim.priority = static_cast<std::int8_t>(terms.job->priority);
   }
   if (terms.handle) by_handle_[terms.handle] = &claim;
-  if (session == nullptr) return sessionless_.insert(std::move(created));
-  ++session->key_usage().used.claims;
-  return session->claims.insert(std::move(created));
+  weight_ += claim.kind.units;
+  return insert(session, std::move(created));
+}
+
+Claim& ClaimStore::insert(Session* session, std::unique_ptr<Claim> claim) {
+  claim->session = session != nullptr ? session->id() : 0;
+  if (session == nullptr) return sessionless_.insert(std::move(claim));
+  session->key_usage().used.claims += claim->kind.units;
+  return session->claims.insert(std::move(claim));
 }
 
 Claim* ClaimStore::find(const Secret& handle) const {
@@ -72,22 +68,37 @@ void ClaimStore::set_end(Claim& hold, GroupTime ends) {
 }
 
 std::unique_ptr<Claim> ClaimStore::extract(Claim& claim) {
-  if (claim.session == 0) return sessionless_.extract(claim);
+  if (claim.session == 0) {
+    if (const auto usage = usage_of_detached_.extract(claim.key))
+      usage.mapped()->used.claims -= claim.kind.units;
+    return sessionless_.extract(claim);
+  }
   Session& session = sessions_.at(claim.session);
-  --session.key_usage().used.claims;
+  session.key_usage().used.claims -= claim.kind.units;
   return session.claims.extract(claim);
 }
 
 void ClaimStore::detach(Claim& hold) {
   BATON_INVARIANT(hold.holding());
-  if (hold.session != 0 && hold.stored()) {
-    KeyUsage& usage = sessions_.at(hold.session).key_usage();
-    ++usage.used.claims;
-    usage_of_detached_[hold.key] = &usage;
-  }
-  std::unique_ptr<Claim> detached = extract(hold);
-  hold.session = 0;
-  sessionless_.insert(std::move(detached));
+  if (hold.session == 0) return;
+  KeyUsage& usage = sessions_.at(hold.session).key_usage();
+  insert(nullptr, extract(hold));
+  if (!hold.stored()) return;
+  usage.used.claims += hold.kind.units;
+  usage_of_detached_[hold.key] = &usage;
+}
+
+void ClaimStore::give_handle(Claim& hold, const Secret& handle) {
+  hold.detailed().handle = handle;
+  by_handle_[handle] = &hold;
+}
+
+void ClaimStore::adopt(Claim& hold, Session& session, wire::Id id) {
+  BATON_INVARIANT(hold.holding() && hold.session == 0);
+  forget_handle(hold);
+  std::unique_ptr<Claim> adopted = extract(hold);
+  hold.id = id;
+  insert(&session, std::move(adopted));
 }
 
 void ClaimStore::disown(Claim& hold) {
@@ -99,9 +110,15 @@ void ClaimStore::forget_handle(Claim& claim) {
   if (claim.details && claim.details->handle) by_handle_.erase(std::exchange(claim.details->handle, {}));
 }
 
-void ClaimStore::save(const Claim& claim) {
+void ClaimStore::save(Claim& claim) {
+  if (claim.details) index(claim);
   if (claim.holding()) watches_.holders_changed(claim.entry->name);
-  if (claim.stored() || journal_.is_mirrored()) journal_.append(record_of(claim));
+  if (claim.stored() || journal_.is_mirrored()) journal_.append(record_of(claim, group_.record().revision));
+}
+
+void ClaimStore::index(Claim& claim) {
+  if (Contenders::contends(claim)) contenders_.note(claim);
+  if (claim.holding() && is_counted(claim.kind) && claim.details->slots.empty()) slots_.note_lack(claim);
 }
 
 void ClaimStore::save_end(const Claim& claim) {
@@ -112,9 +129,11 @@ void ClaimStore::discard(Claim& claim) {
   BATON_INVARIANT(claim.ends() == group_never);
   forget_handle(claim);
   if (claim.holding()) watches_.holders_changed(claim.entry->name);
-  if (claim.session == 0) {
-    if (const auto usage = usage_of_detached_.extract(claim.key)) --usage.mapped()->used.claims;
+  if (claim.details && claim.entry != nullptr) {
+    if (Contenders::contends(claim)) contenders_.forget(claim);
+    if (claim.holding() && is_counted(claim.kind)) slots_.release(claim);
   }
+  weight_ -= claim.kind.units;
   table_.remove(claim);
   std::unique_ptr<Claim> spare = extract(claim);
   std::destroy_at(&claim);

@@ -20,20 +20,27 @@ Claims::Claims(const Limits& limits, Sessions& sessions, GroupState& group, Jour
       tokens_(group, journal, std::move(wall_clock)),
       watches_(limits, sessions, table_),
       nesting_(sessions, table_),
-      store_(table_, sessions, journal, watches_),
+      facts_(limits, sessions, journal),
+      definitions_(facts_),
+      slots_(table_, definitions_),
+      rates_(table_, journal, facts_, definitions_, /*is_first_epoch=*/group.epoch().number == 1),
+      store_(table_, sessions, group, journal, watches_, definitions_, slots_, contenders_),
       deadlocks_(table_, sessions),
       notices_(sessions, group, deadlocks_),
       recovery_(std::move(awaited), group, journal, table_, notices_, output, now),
       waits_(table_, sessions, store_, notices_, deadlocks_),
-      endings_(store_, waits_, journal, tally),
-      admission_(limits, table_, sessions, store_, journal, recovery_),
-      grants_(sessions, store_, tokens_, recovery_, group),
-      acquisitions_(table_, sessions, store_, admission_, waits_, notices_, deadlocks_, grants_, endings_,
-                    tally),
-      holds_(table_, sessions, store_, admission_, grants_, tokens_, endings_),
+      endings_(sessions, store_, waits_, journal, tally),
+      admission_(limits, table_, sessions, store_, journal, recovery_, facts_, definitions_),
+      grants_(sessions, store_, tokens_, recovery_, group, slots_, rates_),
+      pass_(table_, sessions, definitions_, slots_, rates_, admission_, deadlocks_, grants_, endings_, tally),
+      acquisitions_(table_, sessions, store_, admission_, waits_, notices_, grants_, pass_, tally),
+      supersession_(sessions, facts_, contenders_, store_, endings_),
+      redefinitions_(table_, sessions, journal, facts_, definitions_, slots_, deadlocks_, endings_, output),
+      adoptions_(sessions, journal, store_, admission_, grants_, endings_),
+      holds_(table_, sessions, store_, admission_, grants_, tokens_, endings_, facts_),
       conditions_(store_, admission_, waits_, acquisitions_, endings_),
       reattachment_(table_, sessions, store_, admission_, waits_, acquisitions_, grants_, endings_, recovery_,
-                    tokens_, group) {}
+                    tokens_, group, facts_, slots_, adoptions_) {}
 
 void Claims::end_waits(Session& session, GroupTime now) {
   while (!session.claims.waits().empty())
@@ -64,13 +71,23 @@ void Claims::settle(GroupTime now) {
   if (recovery_.is_running()) return;
   while (Claim* hold = store_.overdue(now)) end_overdue(*hold, now);
   if (deadlocks_.deadline() <= now) break_deadlocks(now);
-  acquisitions_.grant_all(now);
+  rates_.advance(now);
+  facts_.expire(now);
+  if (slots_.has_work()) {
+    for (Claim* hold : slots_.fill()) {
+      if (!hold->ending) store_.save(*hold);
+    }
+  }
+  supersession_.supersede_waits(now);
+  pass_.run(now);
+  supersession_.preempt_holds();
   watches_.publish(now);
 }
 
 GroupTime Claims::deadline() const {
   if (recovery_.is_running()) return std::min(notices_.deadline(), recovery_.deadline());
-  return std::min({notices_.deadline(), store_.first_end(), deadlocks_.deadline(), watches_.deadline()});
+  return std::min({notices_.deadline(), store_.first_end(), deadlocks_.deadline(), watches_.deadline(),
+                   rates_.deadline(), facts_.deadline()});
 }
 
 void Claims::end_overdue(Claim& hold, GroupTime now) {
@@ -91,7 +108,7 @@ void Claims::break_deadlocks(GroupTime now) {
     output_.say_of_client(Severity::warning, deadlock.description);
     tally_.note(Incident::deadlock, now, session.record().label, wait.entry->name, deadlock.description);
     const std::string cure = ". Release what you hold, and take locks in one order, or all at once";
-    acquisitions_.refuse(session, wait, {wire::Code::deadlock, deadlock.description + cure}, now);
+    endings_.refuse(wait, {0, wire::Code::deadlock, deadlock.description + cure}, now);
   }
 }
 

@@ -4,6 +4,8 @@
 #include "broker/claims/holds.h"
 #include "broker/claims/nesting.h"
 #include "broker/claims/reattachment.h"
+#include "broker/claims/redefinitions.h"
+#include "broker/claims/supersession.h"
 
 namespace baton::broker {
 
@@ -17,9 +19,19 @@ class Claims {
 
   void inherit(const ClaimRecord& record, GroupTime now) { reattachment_.inherit(record, now); }
 
-  // One for each request about the session's own claims.
+  // One for each request about claims.
   void apply(Session& session, const wire::Acquire& request, GroupTime now) {
-    acquisitions_.acquire(session, request, now);
+    is_adoption(request.terms) ? adoptions_.adopt(session, request, now)
+                               : acquisitions_.acquire(session, request, now);
+  }
+  void apply(Session& session, const wire::Detach& request, GroupTime now) {
+    adoptions_.detach(session, request, now);
+  }
+  void apply(Session& session, const wire::MarkDone& request, GroupTime now) {
+    holds_.mark_done(session, request, now);
+  }
+  void apply(Session& session, const wire::Define& request, GroupTime now) {
+    redefinitions_.define(session, request, now);
   }
   void apply(Session& session, const wire::Release& request, GroupTime now) {
     holds_.release(session, request, now);
@@ -91,6 +103,12 @@ class Claims {
   [[nodiscard]] const ClaimStore& store() const { return store_; }
   [[nodiscard]] const Recovery& recovery() const { return recovery_; }
   [[nodiscard]] const Nesting& nesting() const { return nesting_; }
+  [[nodiscard]] const Facts& facts() const { return facts_; }
+  [[nodiscard]] const Definitions& definitions() const { return definitions_; }
+  // For how long a rate holds back the name's first wait.
+  [[nodiscard]] Duration next_turn(const Entry& entry, GroupTime now) const {
+    return first_wait(entry) != nullptr ? rates_.delay_of(*first_wait(entry), now) : Duration{};
+  }
   Recovery& recovery() { return recovery_; }
   Nesting& nesting() { return nesting_; }
   Watches& watches() { return watches_; }
@@ -108,6 +126,11 @@ class Claims {
   Tokens tokens_;
   Watches watches_;
   Nesting nesting_;
+  Facts facts_;
+  Definitions definitions_;
+  Slots slots_;
+  Rates rates_;
+  Contenders contenders_;
   ClaimStore store_;
   DeadlockDetector deadlocks_;
   WaitNotices notices_;
@@ -116,7 +139,11 @@ class Claims {
   Endings endings_;
   Admission admission_;
   Grants grants_;
+  GrantPass pass_;
   Acquisitions acquisitions_;
+  Supersession supersession_;
+  Redefinitions redefinitions_;
+  Adoptions adoptions_;
   Holds holds_;
   Conditions conditions_;
   Reattachment reattachment_;

@@ -9,9 +9,12 @@ void Conditions::sleep(Session& session, const wire::Sleep& request, GroupTime n
   if (held) endings_.end(*hold, Ending::released, now);
   const wire::Acquire acquire{request.id, request.terms};
   // If the hold had been lost, whoever has had the lock since may have notified already.
-  if (!held || problem_with_name(request.condition)) return acquisitions_.acquire(session, acquire, now);
+  if (!held || problem_with_name(request.condition)) {
+    return acquisitions_.acquire_as_of(waits_.next_arrival(now), Acquisitions::Seniority::had_place, session,
+                                       acquire, now);
+  }
   if (!admission_.accept(session, acquire)) return;
-  Claim& sleeper = store_.create(session, request.id, request.terms);
+  Claim& sleeper = store_.create(session, request.id, request.terms, request.terms.name);
   sleeper.detailed().condition = request.condition;
   waits_.enqueue(session, sleeper, request.terms.name, Standing::sleeping, waits_.next_arrival(now));
 }

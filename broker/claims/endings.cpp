@@ -25,6 +25,7 @@ Consequences consequences_of(Ending reason) {
     case Ending::cancelled:
     case Ending::relisted:
     case Ending::refused:
+    case Ending::served:
       return {};
   }
   BATON_UNREACHABLE();
@@ -35,15 +36,27 @@ Consequences consequences_of(Ending reason) {
 void Endings::end(Claim& claim, Ending reason, GroupTime now) {
   BATON_INVARIANT(!claim.ending);
   if (!claim.holding()) {
-    while (claim.sibling != &claim) remove(*claim.sibling, Commit::plain, now);
-    return remove(claim, Commit::plain, now);
+    for (bool is_last = false; !is_last;) {
+      is_last = claim.sibling == &claim;
+      if (reason != Ending::served) tally_.ended(*claim.sibling, now);
+      remove(*claim.sibling, Commit::plain, now);
+    }
+    return;
   }
   const Consequences then = consequences_of(reason);
   if (then.wakes_sleepers) waits_.wake_all(*claim.entry, now);
   const Duration minimum = then.keeps_minimum && claim.details ? claim.details->min_hold : Duration{};
   if (minimum != Duration{} && now < claim.since + minimum)
     return stay_for_minimum(claim, claim.since + minimum);
+  tally_.ended(claim, now);
   remove(claim, std::max(then.commit, commit_for(claim)), now);
+}
+
+void Endings::refuse(Claim& wait, wire::Denied why, GroupTime now, Commit commit) {
+  Session& session = sessions_.at(wait.session);
+  why.id = id_of_wait(wait);
+  end(wait, Ending::refused, now);
+  sessions_.send(session, commit, std::move(why));
 }
 
 void Endings::stay_for_minimum(Claim& hold, GroupTime until) {
@@ -53,7 +66,6 @@ void Endings::stay_for_minimum(Claim& hold, GroupTime until) {
 }
 
 void Endings::remove(Claim& claim, Commit commit, GroupTime now) {
-  tally_.ended(claim, now);
   // This wait has used up a notify that another sleeper could have had.
   if (claim.notified && !claim.holding()) waits_.wake_all(*claim.entry, now);
   store_.save_end(claim);

@@ -14,22 +14,26 @@ enum class Ending : std::uint8_t {
   unlisted,       // Its client did not list it in a new epoch.
   orphaned,       // A new epoch found it on disk without its session.
   relisted,       // Its client's list replaces it.
-  refused,        // It is a try that found the lock busy, or a wait that would deadlock.
+  refused,        // It is a try that found the lock busy, or a wait that can or need never be granted.
+  served,         // It is a throttle, and has had its turn.
 };
 
 // The one way in which a hold or a wait ends.
 class Endings {
  public:
-  Endings(ClaimStore& store, Waits& waits, Journal& journal, Tally& tally)
-      : store_(store), waits_(waits), journal_(journal), tally_(tally) {}
+  Endings(Sessions& sessions, ClaimStore& store, Waits& waits, Journal& journal, Tally& tally)
+      : sessions_(sessions), store_(store), waits_(waits), journal_(journal), tally_(tally) {}
 
   // The claim must not be used afterwards. A wait for several names ends as a whole.
   void end(Claim& claim, Ending reason, GroupTime now);
+  // Ends a wait, and tells its client why once `commit` has been reached.
+  void refuse(Claim& wait, wire::Denied why, GroupTime now, Commit commit = Commit::plain);
 
  private:
   void stay_for_minimum(Claim& hold, GroupTime until);
   void remove(Claim& claim, Commit commit, GroupTime now);
 
+  Sessions& sessions_;
   ClaimStore& store_;
   Waits& waits_;
   Journal& journal_;

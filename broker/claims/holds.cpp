@@ -76,6 +76,22 @@ void Holds::raise_token(Session& session, const wire::Raise& request) {
   sessions_.send(session, *commit, wire::Done{request.call});
 }
 
+// Its client keeps the hold until it has the answer, so no other can run in between.
+void Holds::mark_done(Session& session, const wire::MarkDone& request, GroupTime now) {
+  const Claim* hold = session.claims.find_hold(request.id);
+  if (hold == nullptr) return answer_not_held(session, request.call);
+  const wire::JobTerms* job = hold->job();
+  if (job == nullptr || job->once_key.empty() || hold->kind.mode != Mode::exclusive) {
+    return sessions_.send(session, Commit::plain,
+                          wire::Done{request.call, wire::Code::invalid,
+                                     "only an exclusive hold that runs once can be marked done"});
+  }
+  const std::string& name = hold->entry->name;
+  facts_.put({facts_.success_of(name, job->once_key), name, fact::Succeeded{job->once_key},
+              now + job->remember, session.record().key});
+  sessions_.send(session, Commit::stored, wire::Done{request.call});
+}
+
 // A deposed primary could be wrong about this, so the answer waits for the standbys.
 void Holds::answer_not_held(Session& session, wire::Id call) {
   sessions_.send(session, Commit::mirrored, wire::Done{call, wire::Code::not_held});

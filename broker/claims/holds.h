@@ -10,14 +10,15 @@ namespace baton::broker {
 class Holds {
  public:
   Holds(LockTable& table, Sessions& sessions, ClaimStore& store, const Admission& admission,
-        const Grants& grants, Tokens& tokens, Endings& endings)
+        const Grants& grants, Tokens& tokens, Endings& endings, Facts& facts)
       : table_(table),
         sessions_(sessions),
         store_(store),
         admission_(admission),
         grants_(grants),
         tokens_(tokens),
-        endings_(endings) {}
+        endings_(endings),
+        facts_(facts) {}
 
   void release(Session& session, const wire::Release& request, GroupTime now);
   void release(Session& session, const wire::ReleaseDetached& request, GroupTime now);
@@ -26,6 +27,7 @@ class Holds {
   void renew(Session& session, const wire::RenewDetached& request, GroupTime now);
   void convert(Session& session, const wire::Convert& request);
   void raise_token(Session& session, const wire::Raise& request);
+  void mark_done(Session& session, const wire::MarkDone& request, GroupTime now);
 
  private:
   void end(Session& session, wire::Id call, Claim* claim, Ending reason, GroupTime now);
@@ -39,6 +41,7 @@ class Holds {
   const Grants& grants_;
   Tokens& tokens_;
   Endings& endings_;
+  Facts& facts_;
 };
 
 }  // namespace baton::broker

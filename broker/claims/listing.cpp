@@ -6,6 +6,27 @@ namespace baton::broker {
 namespace {
 
 constexpr std::size_t claims_per_page = 2000;
+constexpr int arrival_bits = 56;
+
+// A pool that is redefined keeps its holders, though it would not admit them together now.
+bool displaces(const Claim& newer, const Claim& older) {
+  if (!conflicts(newer.kind, older.kind)) return false;
+  const auto has_slots = [](const Claim& hold) { return hold.details && !hold.details->slots.empty(); };
+  return !has_slots(newer) || !has_slots(older) ||
+         std::ranges::find_first_of(newer.details->slots, older.details->slots) != newer.details->slots.end();
+}
+
+// A cursor is never 0, since no priority is as high as 128.
+std::uint64_t cursor_of(Place place) {
+  return static_cast<std::uint64_t>(place.deference - INT8_MIN) << arrival_bits |
+         static_cast<std::uint64_t>(place.arrival.time_since_epoch().count());
+}
+
+Place place_of(std::uint64_t cursor) {
+  const auto arrival = static_cast<Duration::rep>(cursor % (std::uint64_t{1} << arrival_bits));
+  return {static_cast<std::int8_t>(static_cast<int>(cursor >> arrival_bits) + INT8_MIN),
+          GroupTime(Duration(arrival))};
+}
 
 }  // namespace
 
@@ -22,7 +43,11 @@ wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, GroupTime no
                      .away = !claim.holding() && claim.standing != Standing::waiting,
                      .shared = claim.kind.mode == Mode::shared,
                      .limit = claim.kind.limit};
-  if (claim.details) row.value = claim.details->value;
+  if (const ClaimDetails* details = claim.details.get()) {
+    row.value = details->value;
+    if (details->job || !details->slots.empty())
+      row.job = wire::JobRow{*details->job, details->slots, details->preempted};
+  }
   if (claim.ends() != group_never) row.ttl_left = std::max(claim.ends() - now, Duration(1));
   return row;
 }
@@ -32,7 +57,7 @@ std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor,
   std::size_t seen = 0;
   for (; cursor < LockTable::slice_count && seen < claims_per_page; ++cursor) {
     table.for_each_entry(cursor, [&](const Entry& entry) {
-      seen += std::max<std::size_t>(1, entry.holders + (entry.waiters ? entry.waiters->queue.size() : 0));
+      seen += std::max<std::size_t>(1, entry.units + (entry.waiters ? entry.waiters->queue.size() : 0));
       visit(entry);
     });
   }
@@ -47,23 +72,20 @@ bool is_held_by(const LockTable& table, const std::string& name, wire::Token tok
   const auto hold =
       std::find_if(holders.begin(), holders.end(), [token](const Claim* one) { return one->token == token; });
   return hold != holders.end() && !(*hold)->ending &&
-         std::none_of(holders.begin(), holders.end(), [&](const Claim* other) {
-           return other->token > token && conflicts(other->kind, (*hold)->kind);
-         });
+         std::none_of(holders.begin(), holders.end(),
+                      [&](const Claim* other) { return other->token > token && displaces(*other, **hold); });
 }
 
 wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const Nesting& nesting,
                          const wire::List& query, GroupTime now) {
   wire::Listing page{.call = query.call};
   const bool is_sequel = query.exact && query.cursor != 0;
-  const GroupTime from =
-      is_sequel ? GroupTime(Duration(static_cast<Duration::rep>(query.cursor))) : GroupTime::min();
+  const Place from = is_sequel ? place_of(query.cursor) : Place{};
   const auto add = [&](const Entry& entry) {
     if (!entry.name.starts_with(query.prefix)) return;
     wire::LockRow row{entry.name};
     std::vector<Claim*> claims = is_sequel ? std::vector<Claim*>{} : holders_of(entry);
-    if (const auto next = append_waits(entry, from, claims_per_page, claims))
-      row.more = static_cast<std::uint64_t>(next->time_since_epoch().count());
+    if (const auto next = append_waits(entry, from, claims_per_page, claims)) row.more = cursor_of(*next);
     row.claims.reserve(claims.size());
     for (const Claim* claim : claims) {
       if (!claim->ending)

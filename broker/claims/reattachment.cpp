@@ -2,9 +2,21 @@
 
 #include <algorithm>
 
+#include "broker/claims/claim_records.h"
 #include "broker/claims/rank.h"
+#include "common/base/text.h"
 
 namespace baton::broker {
+
+namespace {
+
+// A permit whose slot was not recorded queues again for one.
+bool can_be_granted_again(const Claim* hold) {
+  return hold->stored() &&
+         (!is_counted(hold->kind) || !hold->details->slots.empty() || hold->details->evicted);
+}
+
+}  // namespace
 
 void Reattachment::inherit(const ClaimRecord& record, GroupTime now) {
   store_.reserve_key(record.key);
@@ -13,9 +25,13 @@ void Reattachment::inherit(const ClaimRecord& record, GroupTime now) {
   Claim& claim = store_.recreate(session, record);
   claim.inherited = session != nullptr;
   // A wait counts as away until its client has listed it, so that it is not granted.
-  if (record.token == 0 && session != nullptr)
-    return waits_.enqueue(*session, claim, record.terms.name, Standing::away, record.since);
+  if (record.token == 0 && session != nullptr) {
+    waits_.enqueue(*session, claim, record.terms.name, Standing::away, record.since);
+    return store_.index(claim);
+  }
   table_.restore_hold(claim, record.terms.name);
+  if (is_counted(claim.kind)) slots_.restore(claim, slots_in(record));
+  store_.index(claim);
   if (record.ends != GroupTime{}) store_.set_end(claim, record.ends);
   if (claim.session != record.session) endings_.end(claim, Ending::orphaned, now);
 }
@@ -31,6 +47,9 @@ void Reattachment::list(Session& session, const wire::ListHold& listed, GroupTim
     return sessions_.send(session, Commit::plain, wire::Lost{listed.id});
   }
   hold->inherited = false;
+  // Its holder is using those that it lists, whatever the mirror says.
+  if (is_counted(hold->kind) && (!listed.slots.empty() || recovery_.is_running()))
+    slots_.restore(*hold, listed.slots);
   reconcile_ttl(*hold, listed.ttl_left, now);
   store_.save(*hold);
 }
@@ -39,12 +58,12 @@ void Reattachment::list(Session& session, const wire::ListHold& listed, GroupTim
 // while the list was on its way. The same goes for a hold that would have been stored.
 bool Reattachment::may_restore(const Session& session, const wire::ListHold& listed) const {
   return recovery_.is_running() && session.is_inherited() && tokens_.is_from_earlier_epoch(listed.token) &&
-         !problem_with_terms(listed.terms) && !listed.terms.handle && listed.terms.min_hold == Duration{} &&
-         session.claims.size() < limits::claims_per_session;
+         !problem_with_terms(listed.terms) && !is_stored(listed.terms) && !listed.terms.job->is_throttle &&
+         session.claims.weight() < limits::claims_per_session;
 }
 
 Claim& Reattachment::restore(Session& session, const wire::ListHold& listed) {
-  Claim& hold = store_.create(session, listed.id, listed.terms);
+  Claim& hold = store_.create(session, listed.id, listed.terms, listed.terms.name);
   hold.token = listed.token;
   hold.since = session.clock.time_of(listed.since);
   table_.restore_hold(hold, listed.terms.name);
@@ -119,8 +138,20 @@ GroupTime Reattachment::listed_arrival(const Session& session, const wire::ListW
 }
 
 void Reattachment::resume(Session& session, const wire::ListWait& listed, GroupTime now) {
+  const wire::Acquire request{listed.id, listed.terms, listed.once, listed.also};
+  if (is_adoption(listed.terms)) return adoptions_.adopt(session, request, now);
+  // The parts of an inherited wait are not linked, so any of them may be the one that was superseded.
+  for (std::size_t part = 0; part <= listed.also.size(); ++part) {
+    if (!facts_.was_superseded(session.id(), listed.id + part)) continue;
+    return sessions_.send(
+        session, Commit::stored,
+        wire::Denied{listed.id, wire::Code::superseded,
+                     "the wait for " + quoted(listed.terms.name) + " was superseded by a newer one"});
+  }
+
   const std::vector<Claim*> known = claims_behind(session, listed);
-  const bool was_granted = known.size() > listed.also.size() && std::ranges::all_of(known, &Claim::stored);
+  const bool was_granted =
+      known.size() > listed.also.size() && std::ranges::all_of(known, can_be_granted_again);
   // Granting an evicted hold again would restart the TTL that the eviction is letting run out.
   if (was_granted && known.front()->details->evicted)
     return sessions_.send(session, Commit::plain, wire::Denied{listed.id, wire::Code::not_held});
@@ -129,7 +160,10 @@ void Reattachment::resume(Session& session, const wire::ListWait& listed, GroupT
   GroupTime arrival = has_place ? known.front()->since : listed_arrival(session, listed);
   if (!session.is_inherited() && listed.rank == 0) arrival = acquisitions_.arrival_of_newcomer(arrival, now);
   for (Claim* claim : known) endings_.end(*claim, Ending::relisted, now);
-  acquisitions_.acquire_as_of(arrival, session, {listed.id, listed.terms, listed.once, listed.also}, now);
+  // A sleeper has no rank and is not mirrored, so an inherited session gets the benefit of the doubt.
+  const bool was_admitted = !known.empty() || listed.rank != 0 || session.is_inherited();
+  using enum Acquisitions::Seniority;
+  acquisitions_.acquire_as_of(arrival, was_admitted ? had_place : newcomer, session, request, now);
 }
 
 }  // namespace baton::broker

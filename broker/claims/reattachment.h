@@ -1,6 +1,7 @@
 #pragma once
 
 #include "broker/claims/acquisitions.h"
+#include "broker/claims/adoptions.h"
 
 namespace baton::broker {
 
@@ -10,7 +11,8 @@ class Reattachment {
  public:
   Reattachment(LockTable& table, Sessions& sessions, ClaimStore& store, const Admission& admission,
                Waits& waits, Acquisitions& acquisitions, Grants& grants, Endings& endings, Recovery& recovery,
-               const Tokens& tokens, const GroupState& group)
+               const Tokens& tokens, const GroupState& group, const Facts& facts, Slots& slots,
+               Adoptions& adoptions)
       : table_(table),
         sessions_(sessions),
         store_(store),
@@ -21,7 +23,10 @@ class Reattachment {
         endings_(endings),
         recovery_(recovery),
         tokens_(tokens),
-        group_(group) {}
+        group_(group),
+        facts_(facts),
+        slots_(slots),
+        adoptions_(adoptions) {}
 
   void inherit(const ClaimRecord& record, GroupTime now);
   void list(Session& session, const wire::ListHold& listed, GroupTime now);
@@ -57,6 +62,9 @@ class Reattachment {
   Recovery& recovery_;
   const Tokens& tokens_;
   const GroupState& group_;
+  const Facts& facts_;
+  Slots& slots_;
+  Adoptions& adoptions_;
   std::unordered_map<wire::SessionId, ListedWaits> listed_;
   std::size_t listed_names_ = 0;
 };

@@ -128,8 +128,9 @@ void Watches::send_due(GroupTime now) {
     const std::string& name = by_session_.at(session_id).at(id);
     const auto [rows, is_new] = rows_by_name.try_emplace(name);
     if (is_new) rows->second = rows_of(name, now);
-    sent_in_turn_ += 1 + rows->second.size() / rows_per_event;
-    sessions_.send(session, Commit::plain, wire::Holders{id, rows->second});
+    wire::Event event = wire::Holders{id, rows->second};
+    sent_in_turn_ += 1 + (weight_of(event) - 1) / rows_per_event;
+    sessions_.send(session, Commit::plain, std::move(event));
   }
   if (next != due_.end()) resume_at_ = *next;
 }

@@ -37,8 +37,8 @@ class KeyTables {
 
  private:
   void read(const ConfigEntry& entry) {
-    const Choices fields{"name",         "public_key",          "role",       "prefixes",
-                         "max_sessions", "max_holds_and_waits", "max_watches"};
+    const Choices fields{"name",         "public_key",          "role",        "prefixes",
+                         "max_sessions", "max_holds_and_waits", "max_watches", "max_remembered"};
     require(std::count(fields.begin(), fields.end(), entry.name) != 0,
             fmt::format(
                 "[[keys]] has no such field. The nearest is {}. Other settings go above the first [[keys]]",
@@ -52,6 +52,7 @@ class KeyTables {
     if (entry.name == "max_sessions") return read_limit(text, access_.limits.sessions);
     if (entry.name == "max_holds_and_waits") return read_limit(text, access_.limits.claims);
     if (entry.name == "max_watches") return read_limit(text, access_.limits.watches);
+    if (entry.name == "max_remembered") return read_limit(text, access_.limits.remembered);
     constexpr std::array roles{Role::reader, Role::user, Role::admin, Role::broker};
     access_.role = roles.at(choose(text, "role", {"reader", "user", "admin", "broker"}));
   }

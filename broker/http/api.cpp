@@ -22,6 +22,8 @@ json array_of(const auto& items, const auto& convert) {
 
 json claim_json(const ClaimView& view) {
   const wire::ClaimRow& row = view.row;
+  const wire::JobTerms& job = row.job->terms;
+  static constexpr std::array<const char*, 3> newest{"", "supersede", "preempt"};
   return {{"label", escaped(row.label)},
           {"place", view.place},
           {"matches", view.matches},
@@ -29,6 +31,14 @@ json claim_json(const ClaimView& view) {
           {"token", row.token},
           {"shared", row.shared},
           {"limit", row.limit},
+          {"permits", job.permits},
+          {"slots", array_of(row.job->slots, escaped)},
+          {"priority", job.priority},
+          {"newest", newest.at(static_cast<std::size_t>(job.newest))},
+          {"preempted", row.job->preempted},
+          {"once", escaped(job.once_key)},
+          {"throttle", job.is_throttle},
+          {"adopted", job.adopts},
           {"value", escaped(row.value)},
           {"detached", row.session == 0},
           {"disconnected", row.away},
@@ -45,6 +55,11 @@ json lock_json(const LockView& lock) {
           {"holder_count", lock.holder_count},
           {"waiter_count", lock.waiter_count},
           {"sleeper_count", lock.sleeper_count},
+          {"permits_taken", lock.permits_taken},
+          {"pool_size", lock.definition.limit},
+          {"max_waiters", lock.definition.bounds_queue ? json(lock.definition.max_waiters) : json()},
+          {"rate", lock.rate ? wire::format_rate(lock.rate) : ""},
+          {"next_turn_ms", milliseconds_in(lock.next_turn)},
           {"holders", array_of(lock.holders, claim_json)},
           {"waiters", array_of(lock.waiters, claim_json)}};
 }

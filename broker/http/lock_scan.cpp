@@ -14,6 +14,7 @@ constexpr std::size_t claims_shown = 5;  // Of a name's holds, and of its waits.
 constexpr std::size_t claims_searched = 10'000;  // Likewise.
 constexpr std::size_t session_waits_searched = 64;
 constexpr std::size_t value_bytes_shown = 128;
+constexpr std::size_t slots_shown = 16;
 
 std::string other_name_needed(const Claim& claim, const Session& session) {
   if (!claim.holding()) {
@@ -33,12 +34,17 @@ ClaimView view_of(const Claim& claim, const Primary& primary, GroupTime now) {
   ClaimView view{.row = row_of(claim, primary.sessions(), now),
                  .evicted = claim.details && claim.details->evicted};
   if (view.row.value.size() > value_bytes_shown) view.row.value.replace(value_bytes_shown, SIZE_MAX, "…");
+  if (view.row.job->slots.size() > slots_shown) {
+    view.row.job.edit().slots.resize(slots_shown);
+    view.row.job.edit().slots.emplace_back("…");
+  }
   if (claim.session == 0) return view;
   const Session& session = primary.sessions().at(claim.session);
   view.waits_for = other_name_needed(claim, session);
-  view.row.cycle = primary.nesting().cycle_of(claim);
+  view.row.cycle = primary.claims().nesting().cycle_of(claim);
   if (!claim.holding()) return view;
-  if (const Claim* wait = primary.nesting().wait_under(claim)) view.waits_for_nested = wait->entry->name;
+  if (const Claim* wait = primary.claims().nesting().wait_under(claim))
+    view.waits_for_nested = wait->entry->name;
   view.evicted = session.is_evicted();
   view.row.away = !session.route();
   const bool is_silent = now - session.clock.heard() > session.record().timeout / 2;
@@ -46,6 +52,15 @@ ClaimView view_of(const Claim& claim, const Primary& primary, GroupTime now) {
     view.lease_left = std::max<Duration>(session.lease.ends() - now, std::chrono::milliseconds(1));
   }
   return view;
+}
+
+void add_rules(const Entry& entry, const Claims& claims, GroupTime now, LockView& view) {
+  if (entry.holders != 0 && is_counted(entry.first_holder->kind)) view.permits_taken = entry.units;
+  if (const wire::Definition* defined = claims.definitions().find(entry.name))
+    view.definition = {defined->limit, {}, defined->rate, defined->bounds_queue, defined->max_waiters};
+  const Claim* first = first_wait(entry) != nullptr ? first_wait(entry) : entry.first_holder;
+  view.rate = claims.definitions().rate_of(entry.name, first != nullptr ? first->job() : nullptr);
+  view.next_turn = claims.next_turn(entry, now);
 }
 
 void count_waits(const Waiters& waiters, LockView& view) {
@@ -82,7 +97,7 @@ void LockScan::consider(const Entry& entry, const Primary& primary, GroupTime no
   const auto first_since = [](const auto& claims) {
     return claims.empty() ? group_never : claims.front()->since;
   };
-  const Rank rank{first_since(waits_), first_since(holds_), entry.name_hash};
+  const Rank rank{std::min(first_since(waits_), first_arrival(entry)), first_since(holds_), entry.name_hash};
   if (best_.size() == locks_shown) {
     if (rank >= best_.rbegin()->first) return;
     best_.erase(std::prev(best_.end()));
@@ -92,6 +107,7 @@ void LockScan::consider(const Entry& entry, const Primary& primary, GroupTime no
                 .holders = views_of(holds_, primary, now),
                 .waiters = views_of(waits_, primary, now)};
   if (entry.waiters) count_waits(*entry.waiters, view);
+  add_rules(entry, primary.claims(), now, view);
   best_.emplace(rank, std::move(view));
 }
 
@@ -103,7 +119,7 @@ void LockScan::collect_claims(const Entry& entry) {
     holds_.push_back(hold);
   }
   std::reverse(holds_.begin(), holds_.end());
-  append_waits(entry, GroupTime::min(), filter_.empty() ? claims_shown : claims_searched, waits_);
+  append_waits(entry, {}, filter_.empty() ? claims_shown : claims_searched, waits_);
 }
 
 bool LockScan::matches(std::string_view text) {

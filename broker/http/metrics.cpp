@@ -55,6 +55,8 @@ void write_locking(Exposition& out, const Vitals& vitals) {
   out.gauge("waits", vitals.report.waits, "Waits now, with those that sleep on a condition.");
   out.gauge("longest_wait_seconds", seconds_in(vitals.longest_wait),
             "The age of the oldest wait in a queue.");
+  out.gauge("definitions", vitals.definitions, "Names that are defined.");
+  out.gauge("remembered", vitals.remembered, "Successes, superseded waits and grants under a long rate.");
   out.counter("grants_total", counts.waits.count(), "Grants.");
   out.counter("queued_grants_total", counts.queued_grants, "Grants that came through a queue.");
   out.counter("busy_tries_total", counts.busy_tries, "Tries and polls that found the lock busy.");

@@ -66,13 +66,16 @@ void ViewExchange::answer(const Replica& replica, Time now) {
 Vitals ViewExchange::read_vitals(const Replica& replica) {
   const Tally& tally = replica.tally();
   const GroupTime now = replica.group_time();
-  seek_longest_wait(replica.primary(), now);
+  const Primary* primary = replica.primary();
+  seek_longest_wait(primary, now);
   return {.now = now,
           .report = replica.report(),
           .unready = replica.why_unready(),
           .health = replica.health(),
-          .recovering = replica.primary() != nullptr && replica.primary()->recovering(),
+          .recovering = primary != nullptr && primary->recovering(),
           .longest_wait = longest_wait_,
+          .definitions = primary != nullptr ? primary->claims().definitions().size() : 0,
+          .remembered = primary != nullptr ? primary->claims().facts().remembered() : 0,
           .peers = replica.peer_views(),
           .counts = tally.counts(),
           .contended = tally.contention().top(contended_names_shown, now),
@@ -95,9 +98,7 @@ void ViewExchange::seek_longest_wait(const Primary* primary, GroupTime now) {
   }
   queues_unread_ = std::min(queues_unread_, entries.size());
   for (std::size_t count = 0; count < queues_read_per_turn && queues_unread_ > 0; ++count) {
-    if (const Claim* wait = first_wait(*entries[--queues_unread_])) {
-      first_arrival_ = std::min(first_arrival_, wait->since);
-    }
+    first_arrival_ = std::min(first_arrival_, first_arrival(*entries[--queues_unread_]));
   }
   const Duration found = now - std::min(first_arrival_, now);
   longest_wait_ = queues_unread_ == 0 ? found : std::max(found, longest_wait_);

@@ -20,6 +20,8 @@ struct Vitals {
   Health health;
   bool recovering = false;
   Duration longest_wait{};
+  std::size_t definitions = 0;
+  std::size_t remembered = 0;
   std::vector<PeerView> peers;
   Counts counts;
   std::vector<ContendedName> contended;
@@ -42,6 +44,10 @@ struct LockView {
   std::size_t holder_count = 0;
   std::size_t waiter_count = 0;
   std::size_t sleeper_count = 0;
+  std::size_t permits_taken = 0;
+  wire::Definition definition;  // Without its items.
+  wire::Rate rate;              // Its definition's, or else its first waiter's.
+  Duration next_turn{};
   std::vector<ClaimView> holders;  // Only some of each.
   std::vector<ClaimView> waiters;
 };

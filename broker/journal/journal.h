@@ -37,6 +37,8 @@ class Journal {
   [[nodiscard]] bool is_mirrored() const { return mirrored_; }
   [[nodiscard]] bool is_sync() const { return sync_; }
   void append(Change change);
+  // As of the last change, committed or not.
+  [[nodiscard]] const std::map<std::uint64_t, FactRecord>& facts() const { return store_.ledger().facts; }
 
   // Runs `action` once all that has been appended has committed, which may be at once.
   void after(Commit commit, std::invocable auto action) {

@@ -16,7 +16,9 @@ void Ledger::apply(Change change) {
                         [this](SessionRecord& record) { sessions[record.id] = std::move(record); },
                         [this](SessionEnded& ended) { sessions.erase(ended.id); },
                         [this](ClaimRecord& record) { claims[record.key] = std::move(record); },
-                        [this](ClaimEnded& ended) { claims.erase(ended.key); }, [](Barrier&) {}},
+                        [this](ClaimEnded& ended) { claims.erase(ended.key); },
+                        [this](FactRecord& record) { facts[record.key] = std::move(record); },
+                        [this](FactEnded& ended) { facts.erase(ended.key); }, [](Barrier&) {}},
              change);
 }
 

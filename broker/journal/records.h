@@ -54,7 +54,8 @@ struct ClaimRecord {
   bool stored = false;
   std::string label;
   bool evicted = false;
-  BATON_MESSAGE(4, key, session, id, terms, since, token, ends, stored, label, evicted)
+  wire::Slots slots;  // Only once the group's revision allows it.
+  BATON_MESSAGE(4, key, session, id, terms, since, token, ends, stored, label, evicted, slots)
 };
 
 struct ClaimEnded {
@@ -68,7 +69,53 @@ struct Barrier {
   BATON_MESSAGE(6, )
 };
 
-using Change = std::variant<GroupRecord, SessionRecord, SessionEnded, ClaimRecord, ClaimEnded, Barrier>;
+// Since release 0.2: what is known of a name, whether or not it has any claim.
+namespace fact {
+
+struct Defined {
+  wire::Definition definition;
+  BATON_MESSAGE(1, definition)
+};
+
+struct Succeeded {
+  std::string once_key;
+  BATON_MESSAGE(2, once_key)
+};
+
+// A grant under a rate.
+struct Turn {
+  GroupTime committed;  // 0 until that is known.
+  Duration span{};
+  BATON_MESSAGE(3, committed, span)
+};
+
+// Its client may not have heard, and may list the wait again.
+struct Superseded {
+  wire::SessionId session = 0;
+  wire::Id id = 0;
+  BATON_MESSAGE(4, session, id)
+};
+
+using Any = std::variant<Defined, Succeeded, Turn, Superseded>;
+
+}  // namespace fact
+
+struct FactRecord {
+  std::uint64_t key = 0;
+  std::string name;
+  fact::Any fact;
+  GroupTime ends;    // 0 for never.
+  std::string user;  // The name of the key whose limit it counts towards.
+  BATON_MESSAGE(7, key, name, fact, ends, user)
+};
+
+struct FactEnded {
+  std::uint64_t key = 0;
+  BATON_MESSAGE(8, key)
+};
+
+using Change = std::variant<GroupRecord, SessionRecord, SessionEnded, ClaimRecord, ClaimEnded, Barrier,
+                            FactRecord, FactEnded>;
 
 // Plain holds and waits are not stored: their clients have the other copy.
 bool belongs_in_store(const Change& change);
@@ -78,6 +125,7 @@ struct Ledger {
   GroupRecord group;
   std::map<wire::SessionId, SessionRecord> sessions;
   std::map<std::uint64_t, ClaimRecord> claims;
+  std::map<std::uint64_t, FactRecord> facts;
 
   void apply(Change change);
 };

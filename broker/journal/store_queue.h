@@ -80,6 +80,7 @@ class StoreQueue {
     for (const auto& [key, claim] : ledger.claims) {
       if (claim.stored) push(claim);
     }
+    for (const auto& [key, fact] : ledger.facts) push(fact);
   }
 
   [[nodiscard]] bool has_batch() const { return !unwritten_.changes.empty() || unwritten_.local; }

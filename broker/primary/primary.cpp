@@ -1,5 +1,6 @@
 #include "broker/primary/primary.h"
 
+#include "broker/claims/claim_records.h"
 #include "broker/claims/listing.h"
 
 namespace baton::broker {
@@ -98,6 +99,11 @@ void Primary::receive(const Route& route, const wire::List& list, const Access& 
   queries_.list(route, list, access, now);
 }
 
+void Primary::receive(const Route& route, const wire::ListDefinitions& list, const Access& access,
+                      GroupTime /*now*/) {
+  queries_.list(route, list, access);
+}
+
 void Primary::revoke(const std::string& key, GroupTime now) {
   sessions_.for_each([&](Session& session) {
     if (session.record().key == key) evictions_.evict_for_key(session, now);
@@ -115,22 +121,31 @@ GroupTime Primary::deadline(GroupTime now) const {
   return departures_.has_work() ? now : std::min(sessions_.deadline(), claims_.deadline());
 }
 
-// The sessions come first. While they do, the cursor is a session's id, which is above any cursor of the
-// table.
+// The facts come first, and then the sessions. The cursor says which: it is a fact's key with the top bit
+// set, or a session's id, which is above any cursor of the table.
 std::uint64_t Primary::snapshot(std::uint64_t cursor, std::vector<Change>& into) const {
-  constexpr std::size_t sessions_per_piece = 2000;
+  constexpr std::size_t records_per_piece = 2000;
+  constexpr std::uint64_t among_facts = std::uint64_t{1} << 63;
   if (cursor == 0) into.emplace_back(group_.record());
+  if (cursor == 0 || cursor >= among_facts) {
+    const auto& facts = claims_.facts().all();
+    for (auto fact = facts.lower_bound(cursor % among_facts); fact != facts.end(); ++fact) {
+      if (into.size() >= records_per_piece) return among_facts + fact->first;
+      into.emplace_back(fact->second);
+    }
+    cursor = 0;
+  }
   if (cursor == 0 || cursor >= LockTable::slice_count) {
     for (auto [id, end] = sessions_.ids_from(cursor); id != end; ++id) {
-      if (into.size() >= sessions_per_piece) return *id;
+      if (into.size() >= records_per_piece) return *id;
       if (const Session& session = sessions_.at(*id); session.phase() != Phase::closed)
         into.emplace_back(session.record());
     }
     cursor = 0;
   }
-  return walk_page(table(), cursor, [&into](const Entry& entry) {
+  return walk_page(table(), cursor, [&](const Entry& entry) {
     for (const Claim* claim : claims_of(entry)) {
-      if (!claim->ending) into.emplace_back(record_of(*claim));
+      if (!claim->ending) into.emplace_back(record_of(*claim, group_.record().revision));
     }
   });
 }

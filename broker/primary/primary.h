@@ -28,6 +28,7 @@ class Primary {
   void receive(const Route& route, const wire::Leave& leave, const Access& access, GroupTime now);
   void receive(const Route& route, const wire::Check& check, const Access& access, GroupTime now);
   void receive(const Route& route, const wire::List& list, const Access& access, GroupTime now);
+  void receive(const Route& route, const wire::ListDefinitions& list, const Access& access, GroupTime now);
   void disconnected(const Route& route, GroupTime now) { departures_.disconnected(route, now); }
 
   // Evicts every session of the key with this name.
@@ -43,7 +44,7 @@ class Primary {
   [[nodiscard]] bool recovering() const { return claims_.recovery().is_running(); }
   [[nodiscard]] const LockTable& table() const { return claims_.table(); }
   [[nodiscard]] const Sessions& sessions() const { return sessions_; }
-  [[nodiscard]] const Nesting& nesting() const { return claims_.nesting(); }
+  [[nodiscard]] const Claims& claims() const { return claims_; }
   void describe(wire::Report& report, GroupTime now) const;
 
   // Appends the records at `cursor`, which starts at 0, and returns the next cursor, or 0 at the end.

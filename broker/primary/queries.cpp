@@ -20,11 +20,23 @@ void Queries::check(const Route& route, const wire::Check& check, const Access& 
 void Queries::list(const Route& route, const wire::List& list, const Access& access, GroupTime now) {
   wire::Listing page = list_locks(claims_.table(), sessions_, claims_.nesting(), list, now);
   page.epoch = replies_.epoch();
+  if (list.exact && page.locks.empty() && claims_.definitions().find(list.prefix) != nullptr)
+    page.locks.push_back({list.prefix});
   std::erase_if(page.locks, [&access](const wire::LockRow& lock) { return !access.reaches(lock.name); });
   for (wire::LockRow& lock : page.locks) {
+    if (const wire::Definition* definition = claims_.definitions().find(lock.name))
+      lock.definition = *definition;
+    if (!lock.claims.empty() && lock.claims.back().token == 0)
+      lock.next_turn = claims_.next_turn(*claims_.table().find(lock.name), now);
     for (wire::ClaimRow& claim : lock.claims)
       std::erase_if(claim.cycle, [&access](const std::string& name) { return !access.reaches(name); });
   }
+  output_.send(route, std::move(page));
+}
+
+void Queries::list(const Route& route, const wire::ListDefinitions& list, const Access& access) {
+  wire::Listing page = claims_.definitions().list(list, access);
+  page.epoch = replies_.epoch();
   output_.send(route, std::move(page));
 }
 

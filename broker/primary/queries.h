@@ -14,6 +14,7 @@ class Queries {
 
   void check(const Route& route, const wire::Check& check, const Access& access);
   void list(const Route& route, const wire::List& list, const Access& access, GroupTime now);
+  void list(const Route& route, const wire::ListDefinitions& list, const Access& access);
 
  private:
   const Sessions& sessions_;

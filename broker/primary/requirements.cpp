@@ -15,6 +15,13 @@ Requirements for_claim(wire::Id id, wire::Terms& terms, Phase phase, std::span<c
           .denied = id};
 }
 
+// An adoption has no name. Its handle is enough, since that works only with the key that made it.
+Requirements for_wait(wire::Id id, wire::Terms& terms, Phase phase, std::span<const std::string> also) {
+  Requirements needs = for_claim(id, terms, phase, also);
+  if (is_adoption(terms)) needs.name = nullptr;
+  return needs;
+}
+
 Requirements for_handle(Secret& handle, wire::Id call) {
   return {.role = Role::user, .handle = &handle, .done = call};
 }
@@ -28,10 +35,10 @@ Requirements requirements_of(wire::Request& request) {
   using namespace wire;
   return std::visit(
       Overloaded{
-          [](Acquire& asked) { return for_claim(asked.id, asked.terms, Phase::attached, asked.also); },
+          [](Acquire& asked) { return for_wait(asked.id, asked.terms, Phase::attached, asked.also); },
           [](Sleep& asked) { return for_claim(asked.id, asked.terms, Phase::attached); },
           [](ListHold& asked) { return for_claim(asked.id, asked.terms, Phase::listing); },
-          [](ListWait& asked) { return for_claim(asked.id, asked.terms, Phase::listing, asked.also); },
+          [](ListWait& asked) { return for_wait(asked.id, asked.terms, Phase::listing, asked.also); },
           [](Attach&) { return Requirements{.role = Role::none, .phase = Phase::listing}; },
           [](RenewDetached& asked) { return for_handle(asked.handle, asked.call); },
           [](ReleaseDetached& asked) { return for_handle(asked.handle, asked.call); },
@@ -42,6 +49,18 @@ Requirements requirements_of(wire::Request& request) {
           [](Evict& asked) {
             return Requirements{.role = Role::admin, .name = &asked.name, .done = asked.call};
           },
+          [](Define& asked) {
+            return Requirements{.role = Role::admin,
+                                .name = &asked.name,
+                                .revision = Revision::release_0_2,
+                                .done = asked.call};
+          },
+          [](Detach& asked) {
+            Requirements needs = for_handle(asked.handle, asked.call);
+            needs.revision = Revision::release_0_2;
+            return needs;
+          },
+          [](MarkDone&) { return for_own_claim(); },
           [](Release&) { return for_own_claim(); },
           [](Cancel&) { return for_own_claim(); },
           [](Renew&) { return for_own_claim(); },
@@ -66,6 +85,7 @@ std::optional<Role> role_needed_for(const wire::ClientFrame& frame) {
                         [](const Status&) -> Needed { return Role::reader; },
                         [](const Check&) -> Needed { return Role::reader; },
                         [](const List&) -> Needed { return Role::reader; },
+                        [](const ListDefinitions&) -> Needed { return Role::reader; },
                         [](const Switchover&) -> Needed { return Role::admin; },
                         [](const Promote&) -> Needed { return Role::admin; },
                     },

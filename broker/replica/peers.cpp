@@ -167,7 +167,7 @@ Consent Peers::consent_to(wire::Revision revision, const Peer& peer) const {
   if (revision <= (peer.hello ? peer.hello->revision : wire::Revision::release_0_1)) return {Consent::given};
   // The Hello of a process that has only just started may still be on its way.
   if (peer.awaits_hello) return {Consent::not_yet_known};
-  if (peer.id == 0) {
+  if (!peer.hello && !peer.is_live) {
     return {Consent::refused, name_of(peer) + " has not been heard from: start it, or take it out of --peer"};
   }
   return {Consent::refused, name_of(peer) + " runs an older release: upgrade it"};

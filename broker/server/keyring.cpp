@@ -24,6 +24,7 @@ void leave_room_for_others(AllowedKeys& keys, const Limits& limits) {
     settle(access.limits.sessions, limits.sessions);
     settle(access.limits.claims, limits.claims);
     settle(access.limits.watches, limits.watches);
+    settle(access.limits.remembered, limits.remembered);
   }
 }
 

@@ -5,13 +5,24 @@
 namespace baton::broker {
 namespace {
 
+std::size_t memory_of(const wire::Slots& slots) {
+  std::size_t bytes = 0;
+  for (const std::string& slot : slots) bytes += sizeof(std::string) + slot.size();
+  return bytes;
+}
+
 std::size_t memory_of(const wire::Event& event) {
   std::size_t bytes = sizeof event;
+  if (const auto* granted = std::get_if<wire::Granted>(&event)) {
+    if (!granted->details) return bytes;
+    const auto& [slots, adopted] = *granted->details;
+    return bytes + sizeof adopted + adopted.name.size() + adopted.value.size() + memory_of(slots);
+  }
   if (const auto* denied = std::get_if<wire::Denied>(&event)) return bytes + denied->text.size();
   if (const auto* done = std::get_if<wire::Done>(&event)) return bytes + done->text.size();
   if (const auto* watched = std::get_if<wire::Holders>(&event)) {
     for (const wire::ClaimRow& row : watched->holders)
-      bytes += sizeof row + row.label.size() + row.value.size();
+      bytes += sizeof row + row.label.size() + row.value.size() + memory_of(row.job->slots);
   }
   return bytes;
 }

@@ -13,6 +13,8 @@ namespace baton::broker {
 class SessionClaims {
  public:
   [[nodiscard]] std::size_t size() const { return by_id_.size(); }
+  // The limits count a claim once for each of its permits.
+  [[nodiscard]] std::size_t weight() const { return weight_; }
   [[nodiscard]] bool empty() const { return by_id_.empty(); }
   Claim& any() { return by_id_.any(); }
   void for_each(const auto& visit) const { by_id_.for_each(visit); }
@@ -26,10 +28,14 @@ class SessionClaims {
     return claim != nullptr && claim->holding() ? claim : nullptr;
   }
 
-  Claim& insert(std::unique_ptr<Claim> claim) { return by_id_.insert(std::move(claim)); }
+  Claim& insert(std::unique_ptr<Claim> claim) {
+    weight_ += claim->kind.units;
+    return by_id_.insert(std::move(claim));
+  }
 
   std::unique_ptr<Claim> extract(Claim& claim) {
     unmark_wait(claim);
+    weight_ -= claim.kind.units;
     return by_id_.extract(claim);
   }
 
@@ -58,6 +64,7 @@ class SessionClaims {
   // Even an empty deque takes 600 bytes. The limit on a session's claims keeps a vector's growth short.
   ChainedSet<Claim, std::vector> by_id_;
   std::vector<Claim*> waits_;
+  std::size_t weight_ = 0;
 };
 
 }  // namespace baton::broker

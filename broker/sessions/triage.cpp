@@ -30,7 +30,8 @@ std::ptrdiff_t new_work_in(const wire::ClientFrame& frame) {
     // The end of a list must not wait for what shares its frame. Nothing is taken after a second Attach.
     if (is_any_of<Attach>(request)) break;
     if (const auto* acquire = std::get_if<Acquire>(&request)) cost += std::ssize(acquire->also);
-    if (!is_any_of<Release, Cancel, Renew, RenewDetached, ReleaseDetached, ListHold, ListWait>(request))
+    if (!is_any_of<Release, Cancel, Renew, RenewDetached, ReleaseDetached, ListHold, ListWait, MarkDone,
+                   Detach>(request))
       ++cost;
   }
   return cost;
@@ -88,8 +89,8 @@ std::optional<Triage::Work> Triage::next() {
   Work work = std::move(backlog.frames.front());
   backlog.frames.pop_front();
   bytes_ -= work.bytes;
-  if ((bytes_by_connection_.at(work.route.connection) -= work.bytes) == 0)
-    bytes_by_connection_.erase(work.route.connection);
+  const std::size_t left = bytes_by_connection_.at(work.route.connection) -= work.bytes;
+  if (left == 0) bytes_by_connection_.erase(work.route.connection);
   backlog.bytes -= work.bytes;
   share_left_ -= std::max<std::ptrdiff_t>(new_work_in(work.frame), 1);
   if (backlog.frames.empty()) {

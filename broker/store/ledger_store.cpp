@@ -21,7 +21,7 @@ struct LocalRecord {
   BATON_MESSAGE(2, facts)
 };
 
-using Fact = std::variant<GroupRecord, SessionRecord, ClaimRecord, ClockRecord>;
+using StoredRecord = std::variant<GroupRecord, SessionRecord, ClaimRecord, FactRecord, ClockRecord>;
 
 template <class Record>
 Row row_for(std::uint64_t key, const Record& record) {
@@ -37,6 +37,10 @@ Row row_for(const Change& change) {
                                [](const ClaimRecord& claim) { return row_for(claim.key, claim); },
                                [](const ClaimEnded& ended) {
                                  return Row{ClaimRecord::kind, ended.key};
+                               },
+                               [](const FactRecord& fact) { return row_for(fact.key, fact); },
+                               [](const FactEnded& ended) {
+                                 return Row{FactRecord::kind, ended.key};
                                },
                                [](const Barrier&) { return Row{Barrier::kind}; }},
                     change);
@@ -85,7 +89,7 @@ Stored LedgerStore::load() {
     try {
       std::visit(Overloaded{[&](const ClockRecord& record) { clock = record; },
                             [&](const auto& record) { stored.ledger.apply(record); }},
-                 packing::unpack<Fact, packing::Unknown::refuse>(record_version, row.body));
+                 packing::unpack<StoredRecord, packing::Unknown::refuse>(record_version, row.body));
     } catch (const DecodeError& error) {
       store_.damaged(error.what());
     }

@@ -15,8 +15,13 @@ namespace baton::broker {
 struct Claim;
 struct Entry;
 
-// Every queue is in this one order: by arrival, then by key.
-using Place = std::pair<GroupTime, std::uint64_t>;
+// Every queue is in this one order.
+struct Place {
+  std::int8_t deference = INT8_MIN;  // The opposite of its priority, so that a high one comes first.
+  GroupTime arrival = GroupTime::min();
+  std::uint64_t key = 0;
+  auto operator<=>(const Place&) const = default;
+};
 using Queue = std::map<Place, Claim*>;
 
 enum class Standing : std::uint8_t {
@@ -33,11 +38,16 @@ struct ClaimDetails {
   Duration min_hold{};
   Secret handle;
   GroupTime ends = group_never;
+  GroupTime arrived;  // Of a hold that was granted from the queue in this epoch.
   std::string label;  // The label of the session that the hold came from.
   bool evicted = false;
+  bool preempted = false;
   wire::Revision revision{};
+  std::uint32_t limit = 0;  // As it was asked for. A definition may give its kind another.
   std::string value;
   std::string condition;
+  wire::Boxed<wire::JobTerms> job;
+  wire::Slots slots;
 };
 
 // A wait, or the hold that it became.
@@ -52,10 +62,11 @@ struct Claim {
   Kind kind;
   Claim* sibling = this;          // A wait for several names is a ring of claims, one for each.
   std::uint32_t wait_number = 0;  // Among its session's waits, from 1.
-  bool notified = false;          // A notify_one chose it, and no other.
-  bool once : 1 = false;          // A try that could not be answered at once.
-  bool inherited : 1 = false;     // From an earlier epoch, and not yet listed by its client.
-  bool ending : 1 = false;        // Over, but in the way of others until that has committed.
+  std::int8_t priority = 0;
+  bool notified = false;       // A notify_one chose it, and no other.
+  bool once : 1 = false;       // A try that could not be answered at once.
+  bool inherited : 1 = false;  // From an earlier epoch, and not yet listed by its client.
+  bool ending : 1 = false;     // Over, but in the way of others until that has committed.
 
   // Only the LockTable changes these.
   Standing standing = Standing::waiting;
@@ -79,11 +90,30 @@ struct Claim {
 
   [[nodiscard]] GroupTime ends() const { return details ? details->ends : group_never; }
 
-  // A hold that can outlast its session is kept on disk, since no client would list it after a restart.
+  [[nodiscard]] Place place_in_order() const { return {static_cast<std::int8_t>(-priority), since, key}; }
+
+  // Null for a claim with none of those terms.
+  [[nodiscard]] const wire::JobTerms* job() const {
+    return details && details->job ? &*details->job : nullptr;
+  }
+
+  // A hold that can outlast its session is kept on disk, since no client would list it after a restart. One
+  // that has been adopted stays there.
   [[nodiscard]] bool stored() const {
-    return holding() && details && (details->handle || details->min_hold != Duration{});
+    return holding() && details &&
+           (details->handle || details->min_hold != Duration{} || details->job->adopts);
   }
 };
+
+// Whether `test` is true of a wait's claim on each of its names.
+bool all_parts(const Claim& wait, const auto& test) {
+  const Claim* part = &wait;
+  do {
+    if (!test(*part)) return false;
+    part = part->sibling;
+  } while (part != &wait);
+  return true;
+}
 
 // The id by which a client knows a wait, which for several names is the lowest in the ring.
 inline wire::Id id_of_wait(const Claim& wait) {

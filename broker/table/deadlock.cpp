@@ -18,7 +18,7 @@ class QueueForecast {
     for (const auto& [id, claim, name, is_hold] : ties.stakes) {
       if (is_hold) continue;
       owners_[id].waits.insert(*claim->place);
-      owners_[id].wanted.insert(claim->entry);
+      if (is_counted(claim->kind)) owners_[id].wanted.insert(claim->entry);
     }
     for (const auto& [id, claim, name, is_hold] : ties.stakes) {
       if (owners_.contains(id)) to_visit_.push_back(claim->entry);
@@ -72,11 +72,12 @@ class QueueForecast {
     std::size_t others = 0;
     for (const auto& [key, hold] : names_.at(wait.entry).holders) {
       // An owner never blocks itself: its client re-enters a lock, and its permits may be in other threads.
-      if (owner_of(*hold) == owner_of(wait)) continue;
+      // But a permit is no re-entry of a lock.
+      if (owner_of(*hold) == owner_of(wait) && is_counted(hold->kind) == is_counted(wait.kind)) continue;
       if (conflicts(hold->kind, wait.kind)) return hold;
       if (!is_counted(wait.kind)) break;
       other = hold;
-      ++others;
+      others += hold->kind.units;
     }
     return fits_beside(wait.kind, others) ? nullptr : other;
   }
@@ -120,7 +121,7 @@ class QueueForecast {
     }
   }
 
-  // The hold that the head of this queue is stuck behind. Each step leads to an older wait, so it ends.
+  // The hold that the head of this queue is stuck behind. Each step leads to an earlier place, so it ends.
   const Claim* root_hold(const Entry* entry) {
     for (;;) {
       const Claim* part = blocked_part(*head_of(entry));

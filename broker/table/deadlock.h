@@ -15,7 +15,8 @@ struct Blockage {
 using Cycle = std::vector<Blockage>;
 
 // Plays the queues forward as if every owner that is not waiting released all that it holds. What is still
-// waiting then is stuck for good. Returns enough cycles to free it all, each starting at its youngest wait.
+// waiting then is stuck for good. Returns enough cycles to free it all, each starting at its last wait
+// in the queues' order.
 std::vector<Cycle> find_deadlocks(const LockTable& table);
 
 }  // namespace baton::broker

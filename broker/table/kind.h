@@ -2,6 +2,7 @@
 // these functions, and never look inside a Kind.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "common/base/invariant.h"
@@ -9,32 +10,36 @@
 
 namespace baton::broker {
 
-// The public API has no third mode, and marks a permit by giving it a limit.
-enum class Mode : std::uint8_t { exclusive, shared, permit };
+// A throttle only waits for its turn in the queue, and never holds.
+enum class Mode : std::uint8_t { exclusive, shared, permit, throttle };
 
 struct Kind {
   Mode mode = Mode::exclusive;
+  std::uint16_t units = 1;  // How much of the capacity it takes.
   std::uint32_t limit = 0;  // The number of permits, or 0 in the other modes.
-
   bool operator==(const Kind&) const = default;
 };
 
-inline Kind kind_of(const wire::Terms& terms) {
-  if (terms.limit != 0) return {Mode::permit, terms.limit};
+// `pool_size` is the limit that the name is defined with, or 0.
+inline Kind kind_of(const wire::Terms& terms, std::uint32_t pool_size) {
+  const std::uint32_t permits = terms.job ? terms.job->permits : 0;
+  if (terms.limit != 0 || permits != 0) {
+    // A hold can outlive the definition that was its only limit.
+    const std::uint32_t own_limit = terms.limit != 0 ? terms.limit : permits;
+    return {Mode::permit, static_cast<std::uint16_t>(std::max(permits, 1U)),
+            pool_size != 0 ? pool_size : own_limit};
+  }
+  if (terms.job && terms.job->is_throttle) return {Mode::throttle};
   return {terms.shared ? Mode::shared : Mode::exclusive};
 }
 
-inline void put_kind(Kind kind, wire::Terms& into) {
-  into.shared = kind.mode == Mode::shared;
-  into.limit = kind.limit;
-}
-
-// The most holds of this kind that one name can have.
+// How many units of this kind one name can have.
 inline std::uint32_t capacity(Kind kind) {
   switch (kind.mode) {
     case Mode::exclusive:
       return 1;
     case Mode::shared:
+    case Mode::throttle:
       return UINT32_MAX;
     case Mode::permit:
       return kind.limit;
@@ -46,12 +51,16 @@ inline std::uint32_t capacity(Kind kind) {
 inline bool is_counted(Kind kind) { return kind.mode == Mode::permit; }
 
 // Whether the two draw on the same capacity.
-inline bool are_alike(Kind one, Kind other) { return one == other; }
+inline bool are_alike(Kind one, Kind other) { return one.mode == other.mode && one.limit == other.limit; }
 
-// Whether a hold of one kind rules out a hold of the other on the same name.
-inline bool conflicts(Kind one, Kind other) { return !are_alike(one, other) || capacity(one) == 1; }
+inline bool takes_room(Kind kind) { return kind.mode != Mode::throttle; }
 
-// Whether there is room for a claim beside this many holds that are like it.
-inline bool fits_beside(Kind kind, std::size_t holds) { return holds < capacity(kind); }
+// Whether a hold of the first kind rules out a claim of the second on the same name.
+inline bool conflicts(Kind held, Kind wanted) {
+  return takes_room(wanted) && (!are_alike(held, wanted) || capacity(held) == 1);
+}
+
+// Whether there is room for a claim beside this many units of holds that are like it.
+inline bool fits_beside(Kind kind, std::size_t units) { return units + kind.units <= capacity(kind); }
 
 }  // namespace baton::broker

@@ -29,7 +29,7 @@ Queue& queue_of(const Claim& wait) {
 
 void take_place(Claim& wait) {
   Queue& queue = queue_of(wait);
-  wait.place = queue.emplace_hint(queue.end(), Place{wait.since, wait.key}, &wait);
+  wait.place = queue.emplace_hint(queue.end(), wait.place_in_order(), &wait);
 }
 
 void leave_place(Claim& wait) {
@@ -39,24 +39,21 @@ void leave_place(Claim& wait) {
     wait.entry->waiters->sleepers.erase(wait.details->condition);
 }
 
-// All queues share one order, so the oldest wait is first in each of its own, and no two wait for each other.
+// All queues share one order, so the first wait of all is first in each of its own, and no two wait for
+// each other.
 bool has_turn(const Claim& wait) {
-  const Claim* part = &wait;
-  do {
-    if (first_wait(*part->entry) != part || part->standing != Standing::waiting ||
-        !has_room(*part->entry, part->kind)) {
-      return false;
-    }
-    part = part->sibling;
-  } while (part != &wait);
-  return true;
+  return all_parts(wait, [](const Claim& part) {
+    return first_wait(*part.entry) == &part && part.standing == Standing::waiting &&
+           has_room(*part.entry, part.kind);
+  });
 }
 
 }  // namespace
 
 bool LockTable::try_hold(Claim& claim, const std::string& name) {
   Entry& entry = entry_for(name);
-  if (!has_room(entry, claim.kind) || first_wait(entry) != nullptr) return false;
+  const Claim* first = first_wait(entry);
+  if (!has_room(entry, claim.kind) || (first != nullptr && first->priority >= claim.priority)) return false;
   add_holder(claim, entry);
   return true;
 }
@@ -87,10 +84,11 @@ void LockTable::set_standing(Claim& wait, Standing standing, GroupTime since) {
   note_change(*wait.entry);
 }
 
-void LockTable::set_kind(Claim& hold, Kind kind) {
-  if (std::exchange(hold.kind, kind) == kind) return;
-  hold.entry->mixed = hold.entry->holders > 1;
-  note_change(*hold.entry);
+void LockTable::set_kind(Claim& claim, Kind kind) {
+  BATON_INVARIANT(kind.units == claim.kind.units);
+  if (std::exchange(claim.kind, kind) == kind) return;
+  claim.entry->mixed = claim.entry->holders > 1;
+  note_change(*claim.entry);
 }
 
 void LockTable::remove(Claim& claim) {
@@ -101,6 +99,7 @@ void LockTable::remove(Claim& claim) {
         claim.next_holder;
     if (claim.next_holder != nullptr) claim.next_holder->previous_holder = claim.previous_holder;
     --entry.holders;
+    entry.units -= claim.kind.units;
     --holds_;
   } else {
     leave_place(claim);
@@ -115,23 +114,34 @@ void LockTable::remove(Claim& claim) {
   erase(entry);
 }
 
-Claim* LockTable::grant_next() {
+Claim* LockTable::next_in_turn() {
   for (; !changed_.empty(); changed_.pop_front()) {
     Entry& entry = *changed_.front();
     if (entry.mixed) entry.mixed = has_mixed_holders(entry);
-    if (Claim* head = first_wait(entry); head != nullptr && has_turn(*head)) {
-      for (Claim* part = head; !part->holding(); part = part->sibling) {
-        leave_place(*part);
-        --waits_;
-        add_holder(*part, *part->entry);
-        note_change(*part->entry);
-      }
-      return head;
-    }
+    if (Claim* head = first_wait(entry); head != nullptr && has_turn(*head)) return head;
     entry.changed = false;
     if (is_unused(entry)) erase(entry);
   }
   return nullptr;
+}
+
+void LockTable::hold(Claim& wait) {
+  for (Claim* part = &wait; !part->holding(); part = part->sibling) {
+    leave_place(*part);
+    --waits_;
+    add_holder(*part, *part->entry);
+    note_change(*part->entry);
+  }
+}
+
+void LockTable::put_off(Claim& wait) {
+  BATON_INVARIANT(wait.entry == changed_.front());
+  wait.entry->changed = false;
+  changed_.pop_front();
+}
+
+void LockTable::look_again(const std::string& name) {
+  if (Entry* entry = find(name, hash_of_name(name))) note_change(*entry);
 }
 
 const Entry* LockTable::find(const std::string& name) const { return find(name, hash_of_name(name)); }
@@ -174,6 +184,7 @@ void LockTable::add_holder(Claim& claim, Entry& entry) {
     entry.mixed = entry.mixed || !are_alike(claim.next_holder->kind, claim.kind);
   }
   ++entry.holders;
+  entry.units += claim.kind.units;
   ++holds_;
 }
 

@@ -24,16 +24,21 @@ class LockTable {
   // Makes `claim` a holder whoever else is one, for a hold that an earlier epoch granted.
   void restore_hold(Claim& claim, const std::string& name);
 
-  // Queues `claim` by its `since`.
+  // Queues `claim` by its `priority` and `since`.
   void enqueue(Claim& claim, const std::string& name);
 
   void set_standing(Claim& wait, Standing standing, GroupTime since);
-  void set_kind(Claim& hold, Kind kind);
+  void set_kind(Claim& claim, Kind kind);
   void remove(Claim& claim);
 
-  // Turns one wait whose turn has come into a holder, with its siblings, or returns null. Call it after any
-  // change.
-  Claim* grant_next();
+  // Returns a wait that is first in its queues and has room, or null. Call it after any change. The caller
+  // must then remove that wait, or pass it to one of the next two.
+  Claim* next_in_turn();
+  // Makes it a holder, with its siblings.
+  void hold(Claim& wait);
+  // Leaves it first in line, until one of its names changes or is passed to look_again().
+  void put_off(Claim& wait);
+  void look_again(const std::string& name);
 
   [[nodiscard]] const Entry* find(const std::string& name) const;
   [[nodiscard]] std::size_t holds() const { return holds_; }

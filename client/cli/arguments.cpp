@@ -12,6 +12,7 @@
 #include "client/cli/client_flags.h"
 #include "client/cli/commands.h"
 #include "client/cli/help.h"
+#include "client/cli/job_options.h"
 #include "client/cli/option_kinds.h"
 #include "client/cli/output.h"
 #include "common/base/text.h"
@@ -37,10 +38,12 @@ class Parser {
   void add_client_option(const char* flag, const char* type, const char* variable, const char* description,
                          Field ClientOptions::*field, Read read);
   void add_global_options();
+  void add_wait_options(CLI::App& app);
   void add_lock_options(CLI::App& app);
   void add_run();
   void add_flock();
   void add_detached_commands();
+  void add_job_commands();
   void add_oversight_commands();
 
   void take_own_words(Words& words);
@@ -68,6 +71,7 @@ Parser::Parser() {
   add_run();
   add_flock();
   add_detached_commands();
+  add_job_commands();
   add_oversight_commands();
   app_.footer(help::baton)->allow_extras();  // See take_more_names().
 }
@@ -116,11 +120,20 @@ void Parser::add_global_options() {
   add_flag(app_, "--json", arguments_.json, "Print results as JSON");
 }
 
-void Parser::add_lock_options(CLI::App& app) {
-  AcquireOptions& options = arguments_.acquire;
+void Parser::add_wait_options(CLI::App& app) {
   add_value(app, "NAME", "", "The lock", [this](auto& text) { arguments_.names = {text}; });
   add_flag(app, "-n,--nonblock", nonblock_, "Try once");
-  add_duration(app, "-w,--timeout", options.timeout, "Wait at most this long (for ever)");
+  add_duration(app, "-w,--timeout", arguments_.acquire.timeout, "Wait at most this long (for ever)");
+  // The letter's case matters here, because users of flock(1) write -e for an exclusive lock.
+  add_value(
+      app, "-E,--conflict-exit-code", "N", "Exit with N, not 75, if the lock is busy",
+      [this](auto& text) { arguments_.conflict_exit_code = static_cast<int>(parse_number(text, 0, 255)); })
+      ->ignore_case(false);
+}
+
+void Parser::add_lock_options(CLI::App& app) {
+  AcquireOptions& options = arguments_.acquire;
+  add_wait_options(app);
   add_duration(app, "--poll", options.poll, "Retry at this interval, without queueing");
   // As with flock, the last of -s and -x counts.
   const auto set_mode = [&options](Mode mode) { return [&options, mode] { options.mode = mode; }; };
@@ -128,17 +141,9 @@ void Parser::add_lock_options(CLI::App& app) {
       ->trigger_on_parse();
   app.add_flag_callback("-x,--exclusive", set_mode(Mode::exclusive), "Admit no other holder (the default)")
       ->trigger_on_parse();
-  add_value(app, "--limit", "N", "Take one of N permits", [&options](auto& text) {
-    options.limit =
-        static_cast<std::uint32_t>(parse_number(text, 1, std::numeric_limits<std::uint32_t>::max()));
-  });
   add_text(app, "--value", "TEXT", options.value, "Show this to watchers: a leader's address, say");
   add_duration(app, "--min-hold", options.min_hold, "Keep the lock taken at least this long");
-  // The letter's case matters here, because users of flock(1) write -e for an exclusive lock.
-  add_value(
-      app, "-E,--conflict-exit-code", "N", "Exit with N, not 75, if the lock is busy",
-      [this](auto& text) { arguments_.conflict_exit_code = static_cast<int>(parse_number(text, 0, 255)); })
-      ->ignore_case(false);
+  add_job_options(app, options);
 }
 
 void Parser::add_run() {
@@ -147,6 +152,7 @@ void Parser::add_run() {
     if (app_.remaining_size() > 0) throw CLI::ExtrasError(app_.remaining());  // Names follow "run".
   });
   add_lock_options(*run_);
+  add_run_options(*run_, arguments_);
   add_duration(*run_, "--ttl", arguments_.acquire.ttl, "Stop the command and lose the lock after this long");
   run_->add_flag_callback(
       "--release-on-disconnect",
@@ -180,6 +186,21 @@ void Parser::add_detached_commands() {
     add_value(*app, "HANDLE", "", "What 'baton acquire' printed",
               [this](auto& text) { arguments_.handle = trim(text); });
   }
+}
+
+void Parser::add_job_commands() {
+  CLI::App& defining =
+      add_subcommand("define", define, "Give a name a pool, a rate or a bound; or list them", help::define);
+  add_text(defining, "NAME", "", arguments_.name, "The lock, or with no option, a prefix to list");
+  add_definition_options(defining, arguments_.definition);
+
+  add_text(add_subcommand("undefine", undefine, "Remove a name's definition", help::undefine), "NAME", "",
+           arguments_.name, "The lock");
+
+  CLI::App& throttling = add_subcommand("throttle", throttle, "Wait for a turn under a rate", help::throttle);
+  add_wait_options(throttling);
+  add_rate_option(throttling, "RATE", arguments_.acquire.rate, "N/D, as in 10/1s (the name's definition)");
+  add_priority_option(throttling, arguments_.acquire);
 }
 
 void Parser::add_oversight_commands() {
@@ -257,7 +278,7 @@ void Parser::take_operands(CLI::App& subcommand, Words& tail) const {
     if (tail_has_operands && !tail.empty()) {
       operand->add_result(tail.front())->run_callback();
       tail.erase(tail.begin(), tail.begin() + (has_command_mark ? 2 : 1));
-    } else if (!is_optional(*operand)) {
+    } else if (!is_optional(subcommand, *operand)) {
       throw CLI::RequiredError(operand->get_name());
     }
   }
@@ -315,7 +336,8 @@ std::optional<Arguments> Parser::parse(Words words) {
     take_more_names();
     check_choice_of_brokers();
     if (arguments_.action == nullptr) throw CLI::ValidationError("give a subcommand, such as run or list");
-    take_operands(*app_.get_subcommands().front(), tail);
+    arguments_.adopts ? check_adoption(*run_, arguments_)
+                      : take_operands(*app_.get_subcommands().front(), tail);
     if (run_->parsed()) {
       take_command(std::move(tail));
     } else if (!tail.empty()) {

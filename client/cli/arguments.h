@@ -19,12 +19,14 @@ struct Arguments {
   bool brokers_were_given = false;  // False if `client` has only the default broker.
   bool json = false;
 
-  std::vector<std::string> names;  // The locks that `run`, `flock` or `acquire` takes.
+  std::vector<std::string> names;  // The locks that `run`, `flock`, `acquire` or `throttle` waits for.
   std::string name;                // Any other subcommand's lock, prefix or file stem.
   std::string handle;
   std::uint64_t token = 0;
 
   AcquireOptions acquire;
+  bool adopts = false;  // `run` takes over the hold of `handle`.
+  Definition definition;
   int conflict_exit_code = exit_code::busy;
 
   std::vector<std::string> command;

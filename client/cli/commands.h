@@ -6,7 +6,7 @@
 namespace baton::cli {
 
 // run/run.cpp
-int run(const Arguments& arguments);
+int run(const Arguments& given);
 
 // flock/flock.cpp
 int run_flock(const Arguments& arguments);
@@ -15,6 +15,11 @@ int run_flock(const Arguments& arguments);
 int acquire(const Arguments& arguments);
 int renew(const Arguments& arguments);
 int release(const Arguments& arguments);
+
+// jobs.cpp
+int define(const Arguments& arguments);
+int undefine(const Arguments& arguments);
+int throttle(const Arguments& arguments);
 
 // oversight.cpp
 int check(const Arguments& arguments);

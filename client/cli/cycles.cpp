@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "client/cli/commands.h"
 #include "client/cli/observer.h"
 #include "client/cli/output.h"
 #include "common/base/text.h"
@@ -18,7 +19,7 @@ using namespace std::chrono_literals;
 // can see for itself whether its parent holds the very name that it waits for.
 bool parent_blocks(Client& client, const Arguments& arguments, const std::string& name) {
   // Another permit may yet come free, and a reader of several names may be waiting for one of the others.
-  if (arguments.acquire.limit.value_or(1) > 1) return false;
+  if (arguments.acquire.limit.value_or(1) > 1 || arguments.acquire.permits) return false;
   if (arguments.acquire.mode == Mode::shared && arguments.names.size() > 1) return false;
   return client.check(name, arguments.client.parent->token);  // All the parent's names share one token.
 }
@@ -63,7 +64,7 @@ std::string describe_cycle(const std::string& waiter, const std::vector<std::str
 }
 
 std::jthread warn_of_cycle(const Arguments& arguments, std::uint64_t session) {
-  if (!arguments.client.parent) return {};
+  if (!arguments.client.parent || arguments.action == throttle) return {};
   return std::jthread(look_for_cycle, std::cref(arguments), session);
 }
 

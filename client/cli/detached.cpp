@@ -11,13 +11,14 @@ namespace baton::cli {
 int acquire(const Arguments& arguments) {
   const std::string& name = arguments.names.front();
   Waiter waiter(arguments);
-  DetachedHold hold;
+  DetachedPermits taken;
+  const DetachedHold& hold = taken.hold;
   try {
     waiter.wait([&](AcquireOptions options) {
       if (!options.ttl) options.ttl = std::chrono::seconds(30);
-      hold = waiter.client().acquire_detached(name, options);
+      taken = waiter.client().acquire_detached_permits(name, options);
     });
-    print(arguments.json ? acquire_json(name, hold) : hold.handle + '\n');
+    print(arguments.json ? acquire_json(name, taken) : hold.handle + '\n');
   } catch (...) {
     // Nobody has the handle, so nobody else could release it.
     if (!hold.handle.empty()) waiter.client().release_detached(hold.handle);

@@ -34,27 +34,31 @@ Examples:
     $ baton --majority h1 --majority h2 --majority h3 run job -- ./job)";
 
 inline constexpr const char* run =
-    R"(The command gets BATON_LOCK and BATON_TOKEN, with a line for each name. Signals
-sent to baton are passed on to it. If a lock cannot be kept, or baton is killed,
-the command and its descendants get TERM and then KILL before anyone else can
-get the lock.
+    R"(The command gets BATON_LOCK, BATON_TOKEN and, with permits, BATON_SLOT. Each has
+a line for each name. Signals sent to baton are passed on to it. If a lock cannot
+be kept, or baton is killed, the command and its descendants get TERM and then
+KILL before anyone else can get the lock.
 
 A baton inside the command does not share the lock. If its wait leads back to
 this lock, it warns of the cycle and keeps waiting.
 
 The exit code is the command's own, or 128 + its signal. Otherwise it is 69 (no
-broker can answer, whatever -E says), 75 (busy), 76 (lock lost), or 126 or 127
-(the command did not start).
+broker can answer, whatever -E says), 75 (busy or superseded), 76 (lock lost or
+preempted), or 126 or 127 (the command did not start).
 
 Examples:
   Wait up to 30 seconds, and pass the token on:
     $ baton run -w 30s db -c 'migrate --fence "$BATON_TOKEN"'
-  Run a cron job on only one of several hosts:
-    $ baton run -n -E 0 --min-hold 30s nightly -- ./report
+  Let a cron job succeed on only one of several hosts each day:
+    $ baton run --once-per 1d nightly -- ./report
   Share the lock with other readers:
     $ baton run -s index -- ./search
   Run at most four at a time:
     $ baton run --limit 4 gpus -- ./train
+  Take two of a pool's items, ahead of the others:
+    $ baton run --permits 2 --priority 10 gpus -c 'train --devices "$BATON_SLOT"'
+  Stop older deploys, and run this one:
+    $ baton run --preempt deploy -- ./deploy
   Take both locks or neither:
     $ baton run account/1 account/2 -- ./transfer
   Become the leader, and show watchers an address:
@@ -118,6 +122,28 @@ inline constexpr const char* release = R"(It exits 76 if the hold had already en
 
 Examples:
   $ baton release "$handle")";
+
+inline constexpr const char* define =
+    R"(It replaces the name's whole definition, which is stored, and may change while
+the name is in use. Holders keep what they have. It beats a caller's --limit and
+--rate. With no option, it lists the definitions.
+
+Examples:
+  $ baton define gpus --items 0,1,2,3
+  $ baton define api --rate 100/1m --max-waiters 1000
+  $ baton define)";
+
+inline constexpr const char* undefine = R"(Waits that relied on the definition end, and exit 64.
+
+Examples:
+  $ baton undefine gpus)";
+
+inline constexpr const char* throttle =
+    R"(It exits 0 when its turn has come, and holds nothing. The name gives at most N
+turns in any span of D, in the order of its queue.
+
+Examples:
+  $ baton throttle api 100/1m && curl https://example.com/)";
 
 inline constexpr const char* check = R"(Examples:
   $ baton check "$BATON_LOCK" "$BATON_TOKEN" && mv draft final)";

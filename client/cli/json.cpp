@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "client/cli/job_words.h"
+
 namespace baton::cli {
 namespace {
 
@@ -12,15 +14,47 @@ std::string line(const Json& value) {
   return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + '\n';
 }
 
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json describe(const std::optional<Rate>& rate) { return rate ? Json(rate_text(*rate)) : Json(); }
+
+Json describe(const Definition& definition) {
+  const std::size_t size = definition.limit.value_or(definition.items.size());
+  return {{"limit", size != 0 ? Json(size) : Json()},
+          {"items", definition.items},
+          {"rate", describe(definition.rate)},
+          {"max_waiters", or_null(definition.max_waiters)}};
+}
+
+// Most claims have none of these, so those that are not set are left out.
+Json with_job(Json claim, const JobInfo& job) {
+  if (job.permits) claim["permits"] = *job.permits;
+  if (job.priority != 0) claim["priority"] = job.priority;
+  if (job.rate) claim["rate"] = describe(job.rate);
+  if (job.once) claim["once"] = *job.once;
+  for (const auto& [name, is_set] :
+       {std::pair("supersede", job.supersede), std::pair("preempt", job.preempt),
+        std::pair("throttle", job.throttle), std::pair("adopted", job.adopted)}) {
+    if (is_set) claim[name] = true;
+  }
+  return claim;
+}
+
 Json describe(const HolderInfo& holder) {
-  return {{"label", holder.label},
-          {"mode", mode_name(holder.mode)},
-          {"token", holder.token},
-          {"held_ms", holder.held.count()},
-          {"ttl_left_ms", holder.ttl_left ? Json(holder.ttl_left->count()) : Json()},
-          {"detached", holder.session == 0},
-          {"limit", holder.limit ? Json(*holder.limit) : Json()},
-          {"value", holder.value}};
+  Json json = {{"label", holder.label},
+               {"mode", mode_name(holder.mode)},
+               {"token", holder.token},
+               {"held_ms", holder.held.count()},
+               {"ttl_left_ms", holder.ttl_left ? Json(holder.ttl_left->count()) : Json()},
+               {"detached", holder.session == 0},
+               {"limit", or_null(holder.limit)},
+               {"value", holder.value}};
+  if (!holder.slots.empty()) json["slots"] = holder.slots;
+  if (holder.preempted) json["preempted"] = true;
+  return with_job(std::move(json), holder.job);
 }
 
 Json describe(const WaiterInfo& waiter) {
@@ -28,9 +62,9 @@ Json describe(const WaiterInfo& waiter) {
                {"mode", mode_name(waiter.mode)},
                {"waited_ms", waiter.waited.count()},
                {"connected", waiter.connected},
-               {"limit", waiter.limit ? Json(*waiter.limit) : Json()}};
+               {"limit", or_null(waiter.limit)}};
   if (!waiter.cycle.empty()) json["cycle"] = waiter.cycle;
-  return json;
+  return with_job(std::move(json), waiter.job);
 }
 
 Json describe(const BrokerStatus& broker) {
@@ -48,8 +82,19 @@ Json describe_all(const std::vector<Item>& items) {
 
 }  // namespace
 
-std::string acquire_json(const std::string& name, const DetachedHold& hold) {
-  return line({{"name", name}, {"handle", hold.handle}, {"token", hold.token}});
+std::string acquire_json(const std::string& name, const DetachedPermits& taken) {
+  Json json = {{"name", name}, {"handle", taken.hold.handle}, {"token", taken.hold.token}};
+  if (!taken.slots.empty()) json["slots"] = taken.slots;
+  return line(json);
+}
+
+std::string definitions_json(const std::vector<DefinitionInfo>& definitions) {
+  Json array = Json::array();
+  for (const auto& [name, definition] : definitions) {
+    array.push_back({{"name", name}});
+    array.back().update(describe(definition));
+  }
+  return line(array);
 }
 
 std::string check_json(const std::string& name, std::uint64_t token, bool held) {
@@ -66,6 +111,8 @@ std::string list_json(const std::vector<LockInfo>& locks) {
     array.push_back({{"name", lock.name},
                      {"holders", describe_all(lock.holders)},
                      {"waiters", describe_all(lock.waiters)}});
+    if (lock.definition) array.back()["definition"] = describe(*lock.definition);
+    if (lock.next_turn) array.back()["next_turn_ms"] = lock.next_turn->count();
   }
   return line(array);
 }

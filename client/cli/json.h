@@ -9,8 +9,9 @@
 
 namespace baton::cli {
 
-std::string acquire_json(const std::string& name, const DetachedHold& hold);
+std::string acquire_json(const std::string& name, const DetachedPermits& taken);
 std::string check_json(const std::string& name, std::uint64_t token, bool held);
+std::string definitions_json(const std::vector<DefinitionInfo>& definitions);
 std::string evict_json(const std::string& name, std::size_t evicted);
 std::string keygen_json(const std::string& stem, const std::string& public_key);
 std::string list_json(const std::vector<LockInfo>& locks);

@@ -29,7 +29,10 @@ int exit_code_for(ErrorCode code) {
     case ErrorCode::timeout:
     case ErrorCode::cancelled:
     case ErrorCode::deadlock:
+    case ErrorCode::superseded:
       return exit_code::busy;
+    case ErrorCode::already_done:
+      return exit_code::ok;
     case ErrorCode::lost:
       return exit_code::lost;
     case ErrorCode::not_permitted:
@@ -53,8 +56,9 @@ int perform(const Arguments& arguments) {
   } catch (const Error& error) {
     const int code = exit_code_for(error.code());
     const int chosen = code == exit_code::busy ? arguments.conflict_exit_code : code;
-    // With -E 0 a busy lock is no failure, and cron would mail the message.
-    if (chosen != exit_code::ok) tell(with_flag_names(error.what()));
+    // A job that is done is no failure, nor is a busy lock with -E 0, and cron would mail the message.
+    const bool is_watched = error.code() == ErrorCode::already_done && isatty(STDERR_FILENO) != 0;
+    if (chosen != exit_code::ok || is_watched) tell(with_flag_names(error.what()));
     return chosen;
   }
 }

@@ -55,8 +55,9 @@ inline void add_flag(CLI::App& app, const std::string& names, bool& target, cons
       names, [&target] { target = true; }, description);
 }
 
-inline bool is_optional(const CLI::Option& operand) {
-  return operand.get_name() == "PREFIX" || operand.get_name() == "STEM";
+inline bool is_optional(const CLI::App& subcommand, const CLI::Option& operand) {
+  const std::string name = operand.get_name();
+  return name == "PREFIX" || name == "STEM" || name == "RATE" || subcommand.get_name() == "define";
 }
 
 // CLI11's own usage line cannot show the command, nor that operands are required.
@@ -66,12 +67,13 @@ class HelpFormatter : public CLI::Formatter {
     if (app->get_parent() == nullptr) return "Usage: baton [OPTIONS] SUBCOMMAND\n";
     std::string usage = "Usage: " + name + " [OPTIONS]";
     for (const CLI::Option* option : app->get_options(&CLI::Option::get_positional)) {
-      usage += is_optional(*option) ? " [" + option->get_name() + "]" : " " + option->get_name();
+      usage += is_optional(*app, *option) ? " [" + option->get_name() + "]" : " " + option->get_name();
     }
-    return app->get_name() == "run"
-               ? fmt::format("{0} [NAME...] -- COMMAND [ARG...]\n  or:  {1} [NAME...] -c TEXT\n", usage,
-                             usage.substr(usage.find(' ') + 1))
-               : usage + "\n";
+    return app->get_name() == "run" ? fmt::format(
+                                          "{0} [NAME...] -- COMMAND [ARG...]\n  or:  {1} [NAME...] -c TEXT\n"
+                                          "  or:  baton run [OPTIONS] --adopt HANDLE -- COMMAND [ARG...]\n",
+                                          usage, usage.substr(usage.find(' ') + 1))
+                                    : usage + "\n";
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/cycles.h"
+#include "client/cli/job_words.h"
 #include "client/cli/json.h"
 #include "client/cli/output.h"
 #include "common/base/text.h"
@@ -17,19 +18,21 @@ namespace {
 
 std::string limit_text(std::optional<std::uint32_t> limit) { return limit ? std::to_string(*limit) : "-"; }
 
+std::string or_dash(const std::string& text) { return text.empty() ? "-" : text; }
+
 Table tabulate(const std::vector<LockInfo>& locks) {
-  Table rows{{"NAME", "STATE", "MODE", "LIMIT", "FOR", "TOKEN", "TTL", "LABEL", "VALUE"}};
+  Table rows{{"NAME", "STATE", "MODE", "LIMIT", "FOR", "TOKEN", "TTL", "LABEL", "VALUE", "JOB"}};
   for (const LockInfo& lock : locks) {
     for (const HolderInfo& holder : lock.holders) {
       rows.push_back({escaped(lock.name), holder.session == 0 ? "detached" : "holding",
                       mode_name(holder.mode), limit_text(holder.limit), format_duration(holder.held),
                       std::to_string(holder.token), holder.ttl_left ? format_duration(*holder.ttl_left) : "-",
-                      escaped(holder.label), holder.value.empty() ? "-" : escaped(holder.value)});
+                      escaped(holder.label), or_dash(escaped(holder.value)), or_dash(job_text(holder))});
     }
     for (const WaiterInfo& waiter : lock.waiters) {
       rows.push_back({escaped(lock.name), waiter.connected ? "waiting" : "disconnected",
                       mode_name(waiter.mode), limit_text(waiter.limit), format_duration(waiter.waited), "-",
-                      "-", escaped(waiter.label), "-"});
+                      "-", escaped(waiter.label), "-", or_dash(job_text(lock, waiter))});
     }
   }
   return rows;
@@ -50,13 +53,28 @@ Table simplified_for_terminal(Table rows) {
     }
     if (state == "waiting" || state == "disconnected") state = fmt::format("{}. {}", ++place, state);
   }
-  for (const char* heading : {"LIMIT", "TTL", "VALUE"}) {
+  for (const char* heading : {"LIMIT", "TTL", "VALUE", "JOB"}) {
     const auto column = std::find(rows[0].begin(), rows[0].end(), heading) - rows[0].begin();
     if (std::any_of(rows.begin() + 1, rows.end(), [column](const auto& row) { return row[column] != "-"; }))
       continue;
     for (auto& row : rows) row.erase(row.begin() + column);
   }
   return rows;
+}
+
+// A script from before there were jobs may read a value to the end of its line.
+Table without_jobs(Table rows) {
+  for (auto& row : rows) row.pop_back();
+  return rows;
+}
+
+bool uses_job_options(const LockInfo& lock) {
+  const auto has_job = [&lock](const WaiterInfo& waiter) { return !job_text(lock, waiter).empty(); };
+  const auto holds_for_job = [](const HolderInfo& holder) {
+    return holder.job.permits || !job_text({.preempted = holder.preempted, .job = holder.job}).empty();
+  };
+  return lock.definition || std::ranges::any_of(lock.waiters, has_job) ||
+         std::ranges::any_of(lock.holders, holds_for_job);
 }
 
 // These lines go to stderr, because scripts depend on the lines and columns of the table.
@@ -81,7 +99,13 @@ int list(const Arguments& arguments) {
   if (arguments.json) {
     print(list_json(locks));
   } else if (!locks.empty()) {
-    print_table(isatty(STDOUT_FILENO) != 0 ? simplified_for_terminal(tabulate(locks)) : tabulate(locks));
+    Table rows = tabulate(locks);
+    if (isatty(STDOUT_FILENO) != 0) {
+      rows = simplified_for_terminal(std::move(rows));
+    } else if (std::ranges::none_of(locks, uses_job_options)) {
+      rows = without_jobs(std::move(rows));
+    }
+    print_table(rows);
     report_cycles(locks);
   } else {
     tell(arguments.name.empty() ? "no lock is held"

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 
+#include "client/cli/job_words.h"
 #include "client/cli/observer.h"
 #include "client/cli/output.h"
 #include "common/base/flag_names.h"
@@ -22,15 +23,6 @@ bool in_background() {
   return foreground > 0 && foreground != getpgrp();
 }
 
-std::string describe(const LockInfo& lock, std::uint64_t session) {
-  std::string text = lock.holders.empty() ? "no holder yet" : "held by " + quoted(lock.holders.front().label);
-  if (lock.holders.size() > 1) text += fmt::format(" and {} more", lock.holders.size() - 1);
-  const auto own = std::ranges::find(lock.waiters, session, &WaiterInfo::session);
-  if (own != lock.waiters.end())
-    text += fmt::format(", place {} in the queue", own - lock.waiters.begin() + 1);
-  return text;
-}
-
 void report_changes(const std::stop_token& stop, const ClientOptions& options,
                     const std::vector<std::string>& names, std::uint64_t session) {
   std::optional<Client> client;
@@ -42,7 +34,7 @@ void report_changes(const std::stop_token& stop, const ClientOptions& options,
       std::string state;
       try {
         if (!client) client.emplace(options);
-        state = describe(client->inspect(name), session);
+        state = obstacle_text(client->inspect(name), session);
       } catch (const std::exception& error) {
         state = with_flag_names(error.what());
       }

@@ -55,7 +55,10 @@ void Waiter::wait(const std::function<void(const AcquireOptions&)>& acquire) {
   const std::jthread cycle_warning = warn_of_cycle(arguments_, session);
   AcquireOptions options = arguments_.acquire;
   options.cancel = signals.token();
-  if (options.timeout) options.timeout = options.timeout->get() - (BootClock::now() - start);
+  // A wait must not turn into a try, which would supersede nobody.
+  if (options.timeout && options.timeout->get() > 0s)
+    options.timeout = std::max<Duration>(options.timeout->get() - (BootClock::now() - start),
+                                         options.supersede || options.preempt ? 100ms : 0ms);
   try {
     acquire(options);
   } catch (const Error& error) {

@@ -9,6 +9,13 @@ bool is(const Message& message) {
   return request != nullptr && std::holds_alternative<Kind>(*request);
 }
 
+bool is_since_0_2(const auto& message) {
+  const auto* query = std::get_if<wire::ClientFrame>(&message);
+  return query != nullptr
+             ? std::holds_alternative<wire::ListDefinitions>(*query)
+             : is<wire::Define>(message) || is<wire::MarkDone>(message) || is<wire::Detach>(message);
+}
+
 }  // namespace
 
 Calls::Call& Calls::add(Id id, Call call) {
@@ -19,9 +26,19 @@ Calls::Call& Calls::add(Id id, Call call) {
 }
 
 void Calls::request(Id call, wire::Request request, Handler handler) {
-  add(call, {request, std::move(handler), session_.is_open()});
+  const Call& added = add(call, {request, std::move(handler), session_.is_open()});
+  if (added.sent && refuse_if_too_new(call, added)) return;
   session_.want();
   session_.send(std::move(request));
+}
+
+// An older broker would refuse the whole frame.
+bool Calls::refuse_if_too_new(Id id, const Call& call) {
+  if (locator_.revision() >= wire::Revision::release_0_2 || !is_since_0_2(call.message)) return false;
+  finish({.call = id,
+          .error = Error(ErrorCode::protocol, "the broker is too old for that: upgrade batond"),
+          .was_refused = true});
+  return true;
 }
 
 void Calls::query(Id call, wire::ClientFrame query, std::optional<Link> to) {
@@ -59,6 +76,7 @@ void Calls::receive(const wire::Done& done) {
   const bool was_released = done.code == wire::Code::not_held && call->second.is_repeat &&
                             is<wire::ReleaseDetached>(call->second.message);
   if (done.code != wire::Code::ok && !was_released) outcome.error = error_for(done.code, done.text);
+  outcome.was_refused = outcome.error.has_value();
   finish(std::move(outcome));
 }
 
@@ -103,6 +121,7 @@ void Calls::epoch_began() {
                         "the broker changed during the eviction: list the lock to see "
                         "whether it happened")});
     } else if (const auto* request = std::get_if<wire::Request>(&call.message)) {
+      if (refuse_if_too_new(id, call)) continue;
       call.is_repeat = std::exchange(call.sent, true);
       session_.send(wire::Request(*request));
     }
@@ -112,7 +131,8 @@ void Calls::epoch_began() {
 void Calls::session_lost() {
   for (const Id id : ids()) {
     const auto& message = calls_.at(id).message;
-    if (is<wire::Renew>(message) || is<wire::Convert>(message) || is<wire::Raise>(message)) {
+    if (is<wire::Renew>(message) || is<wire::Convert>(message) || is<wire::Raise>(message) ||
+        is<wire::MarkDone>(message)) {
       finish({id, Error(ErrorCode::lost, "the session ended before the broker answered")});
     } else if (is<wire::Release>(message)) {
       finish({id, Error(ErrorCode::unavailable, "the session ended before the release was confirmed")});
@@ -153,7 +173,8 @@ void Calls::flush() {
     repeat_queries_at_ = queries_.empty() ? never : context_.now + resend_interval;
   }
   for (const Id id : new_queries_) {
-    if (queries_.contains(id)) send_query(calls_.at(id));
+    if (!queries_.contains(id) || (locator_.primary() && refuse_if_too_new(id, calls_.at(id)))) continue;
+    send_query(calls_.at(id));
   }
   new_queries_.clear();
 }

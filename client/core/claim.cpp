@@ -7,6 +7,7 @@
 namespace baton::client {
 
 std::string ClaimSpec::names() const {
+  if (is_adoption(terms)) return "the hold to adopt";
   std::string text = quoted(terms.name);
   for (const std::string& name : also) text += ", " + quoted(name);
   return text;
@@ -20,8 +21,9 @@ std::minstd_rand seeded_by(const Secret& secret) {
   return std::minstd_rand(std::bit_cast<std::array<std::uint32_t, 4>>(secret.bytes).front());
 }
 
-Error busy_error(const ClaimSpec& spec) {
-  return {ErrorCode::busy, spec.names() + (spec.also.empty() ? " is busy" : " are not all free")};
+Error busy_error(const ClaimSpec& spec, std::string_view why) {
+  return {ErrorCode::busy, spec.names() + (spec.also.empty() ? " is busy" : " are not all free") +
+                               (why.empty() ? "" : ": " + printable(why))};
 }
 
 Error timeout_error(const ClaimSpec& spec) {
@@ -35,7 +37,8 @@ Error cancelled_error(const ClaimSpec& spec) {
 
 Error lost_error(const ClaimSpec& spec) {
   return {ErrorCode::lost, "the hold on " + spec.names() +
-                               " was lost: its TTL or its session's lease ran out, or it was evicted"};
+                               " was lost: its TTL or its session's lease ran out, or it was evicted" +
+                               (spec.newest_wins() ? " or preempted" : "")};
 }
 
 Error released_error() { return {ErrorCode::lost, "the lock has been released"}; }

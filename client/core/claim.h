@@ -19,8 +19,11 @@ struct ClaimSpec {
   [[nodiscard]] bool tries_once() const { return timeout && *timeout <= Duration{}; }
   [[nodiscard]] bool queues() const { return !tries_once() && poll == Duration{}; }
 
+  [[nodiscard]] bool is_permit() const { return terms.limit != 0 || (terms.job && terms.job->permits != 0); }
+  [[nodiscard]] bool runs_once() const { return terms.job && !terms.job->once_key.empty(); }
+  [[nodiscard]] bool newest_wins() const { return terms.job && terms.job->newest != wire::Newest::no; }
   // Each acquire of a semaphore takes another permit, or a thread that hands them out would never be capped.
-  [[nodiscard]] bool can_reenter() const { return !owner.empty() && terms.limit == 0 && also.empty(); }
+  [[nodiscard]] bool can_reenter() const { return !owner.empty() && !is_permit() && also.empty(); }
 
   [[nodiscard]] Duration next_poll(std::minstd_rand& random) const;
   [[nodiscard]] std::string names() const;  // For errors.
@@ -28,7 +31,7 @@ struct ClaimSpec {
 
 std::minstd_rand seeded_by(const Secret& secret);
 
-Error busy_error(const ClaimSpec& spec);
+Error busy_error(const ClaimSpec& spec, std::string_view why = {});
 Error timeout_error(const ClaimSpec& spec);
 Error cancelled_error(const ClaimSpec& spec);
 Error lost_error(const ClaimSpec& spec);
@@ -67,6 +70,8 @@ struct Claim {
   wire::Token token = 0;
   Ttl ttl;
   Id converted_by = 0;
+  wire::Slots slots;
+  bool is_preempted = false;  // It is lost, but keeps the next holder out until it is released.
 
   [[nodiscard]] bool waiting() const { return state == State::asked || state == State::resting; }
 };

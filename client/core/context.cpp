@@ -16,7 +16,7 @@ Error error_for(wire::Code code, std::string_view text) {
     case wire::Code::busy:
       return {ErrorCode::busy, "the lock is busy"};
     case wire::Code::not_held:
-      return {ErrorCode::lost, "the hold has ended: it was released or evicted, or its TTL ran out"};
+      return {ErrorCode::lost, "the hold has ended: it was released, adopted or evicted, or its TTL ran out"};
     case wire::Code::invalid:
       return {ErrorCode::invalid_argument, printable(text)};
     case wire::Code::limit:
@@ -29,6 +29,10 @@ Error error_for(wire::Code code, std::string_view text) {
       return {ErrorCode::deadlock, printable(text)};
     case wire::Code::not_permitted:
       return {ErrorCode::not_permitted, printable(text)};
+    case wire::Code::superseded:
+      return {ErrorCode::superseded, printable(text)};
+    case wire::Code::already_done:
+      return {ErrorCode::already_done, printable(text)};
     case wire::Code::outdated:
       return {ErrorCode::protocol, printable(text)};
     default:

@@ -38,9 +38,11 @@ struct Outcome {
   // Of an acquire, a sleep or a change of mode.
   wire::Token token = 0;
   Secret handle;         // If the hold is detached.
+  wire::Slots slots;     // Likewise.
   bool young = false;    // The broker that granted may have forgotten a hold.
   bool gave_up = false;  // The sleep timed out or was cancelled.
 
+  bool was_refused = false;                // The error is the word that this attempt changed nothing.
   bool yes = false;                        // Of a check.
   std::uint64_t count = 0;                 // Of an eviction: the number of holders.
   wire::SessionId session = 0;             // Of a connect.

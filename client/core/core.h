@@ -15,6 +15,7 @@ enum class Feature : std::uint8_t {
   conversions,
   conditions,
   watches,
+  jobs,
   oversight
 };
 
@@ -40,6 +41,9 @@ class Core : public LinkUser {
   // Both need a wait or a hold that has not ended. The spec has the present mode and TTL.
   [[nodiscard]] virtual const ClaimSpec& spec_of(Id claim) = 0;
   [[nodiscard]] virtual wire::Token token_of(Id hold) = 0;
+
+  // Null unless one group granted the hold, and it has not been released.
+  [[nodiscard]] virtual const Claim* find_hold(Id hold) = 0;
 
   // A majority throws for these three. A sleep ends the hold, and its outcome is that of a new acquire.
   virtual Id convert(Id hold, bool shared) = 0;

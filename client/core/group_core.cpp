@@ -113,6 +113,7 @@ void GroupCore::handle(Link /*link*/, const wire::Events& frame) {
                             watches_.receive(denied);
                           },
                           [this](const wire::Lost& lost) { holds_.receive(lost); },
+                          [this](const wire::Preempted& preempted) { holds_.receive(preempted); },
                           [this](const auto& event) { waits_.receive(event); }},
                frame.items[index]);
   }
@@ -178,8 +179,8 @@ void GroupCore::begin_epoch() {
     return lose_session("the broker is now an older release, which does not know the options of a hold");
   session_.begin_epoch(locator_.epoch());
   for (Claim* claim : table_.oldest_first()) {
-    if (claim->state == Claim::State::held) {
-      holds_.list(*claim);
+    if (holds_.must_list(*claim, locator_.revision())) {
+      holds_.list(*claim, locator_.revision());
     } else if (claim->waiting()) {
       waits_.list(*claim);
     }
@@ -204,7 +205,7 @@ void GroupCore::lose_session(std::string_view why) {
     if (claim->session == id) ++holds;
     if (claim->state != Claim::State::asked) continue;
     for (std::size_t part = 0; part <= claim->spec.also.size(); ++part) waits.push_back(claim->id + part);
-    waits_.ask(*claim);
+    waits_.ask_in_new_session(*claim);
   }
   ended_sessions_.add(id, secret, holds, waits);
   calls_.session_lost();

@@ -32,6 +32,11 @@ class GroupCore final : public Core {
   [[nodiscard]] const ClaimSpec& spec_of(Id claim) override { return table_.find(claim)->spec; }
   [[nodiscard]] wire::Token token_of(Id hold) override { return table_.find(hold)->token; }
 
+  [[nodiscard]] const Claim* find_hold(Id hold) override {
+    const Claim* claim = table_.find(hold);
+    return claim != nullptr && !claim->waiting() ? claim : nullptr;
+  }
+
   Id connect() override {
     return start([&](Id call) { calls_.connect(call); });
   }
@@ -52,6 +57,13 @@ class GroupCore final : public Core {
   // Raises the hold's token, and so the group's counter.
   Id raise(Id hold, wire::Token token) {
     return start([&](Id call) { holds_.raise(hold, call, token); });
+  }
+  Id mark_done(Id hold) {
+    return start([&](Id call) { holds_.mark_done(hold, call); });
+  }
+  // Whatever its outcome, the hold must still be released.
+  Id detach(Id hold, Duration ttl) {
+    return start([&](Id call) { holds_.detach(hold, call, ttl); });
   }
   void give_back(const Secret& handle) { calls_.give_back(handle); }
 

@@ -1,12 +1,18 @@
 #include "client/core/holds.h"
 
 #include <algorithm>
+#include <span>
 
 namespace baton::client {
 
 using State = Claim::State;
 
-void Holds::start(Claim& claim, const wire::Granted& granted) {
+void Holds::start(Claim& claim, const wire::Granted& granted, std::size_t part, std::size_t parts) {
+  if (granted.details) {
+    const std::span all(granted.details->slots);
+    const std::span own = all.subspan(part * (all.size() / parts), all.size() / parts);
+    claim.slots.assign(own.begin(), own.end());
+  }
   claim.state = State::held;
   claim.session = session_.id();
   claim.token = granted.token;
@@ -16,10 +22,17 @@ void Holds::start(Claim& claim, const wire::Granted& granted) {
   table_.set_timer(claim);
 }
 
-void Holds::list(const Claim& hold) {
+bool Holds::must_list(const Claim& claim, wire::Revision revision) const {
+  return claim.state == State::held ||
+         (claim.is_preempted && claim.session == session_.id() && claim.ttl.ends() > context_.now &&
+          claim.spec.terms.revision <= revision);
+}
+
+void Holds::list(const Claim& hold, wire::Revision revision) {
   const Time ends = hold.ttl.ends();
   const Duration left = ends == never ? Duration{} : plus_drift(ends - context_.now);
-  session_.send(wire::ListHold{hold.id, hold.spec.terms, hold.token, context_.stamp_of(hold.since), left});
+  session_.send(wire::ListHold{hold.id, hold.spec.terms, hold.token, context_.stamp_of(hold.since), left,
+                               revision >= wire::Revision::release_0_2 ? hold.slots : wire::Slots{}});
 }
 
 Duration Holds::remaining(Id id) {
@@ -47,7 +60,7 @@ void Holds::renew(Id id, Id call, std::optional<Duration> ttl) {
              [this, renewal, epoch = session_.epoch()](Claim& held, const Outcome& outcome) {
                if (!outcome.error) {
                  held.ttl.confirm(renewal);
-               } else if (is_refusal(*outcome.error) && epoch == session_.epoch()) {
+               } else if (outcome.was_refused && epoch == session_.epoch()) {
                  held.ttl.forget(renewal);
                } else {
                  held.ttl.assume_the_worst(renewal);
@@ -62,8 +75,10 @@ void Holds::convert(Id id, Id call, bool shared) {
   Claim* hold = find_for(id, call);
   if (hold == nullptr) return;
   wire::Terms& terms = hold->spec.terms;
-  if (terms.limit != 0)
+  if (hold->spec.is_permit())
     return context_.fail(call, {ErrorCode::invalid_argument, "a permit has no mode to change"});
+  if (shared && hold->spec.runs_once())
+    return context_.fail(call, {ErrorCode::invalid_argument, "a hold that runs once must stay exclusive"});
   if (!shared && !terms.shared) return context_.grant(call, hold->token);
   terms.shared = true;
   hold->converted_by = call;
@@ -92,6 +107,40 @@ void Holds::notify(Id id, Id call, const std::string& condition, bool all) {
   if (hold == nullptr) return;
   session_.send(wire::Notify{hold->id, condition, all});
   context_.succeed(call);
+}
+
+void Holds::mark_done(Id id, Id call) {
+  const Claim* hold = find_for(id, call);
+  if (hold == nullptr) return;
+  if (!hold->spec.runs_once())
+    return context_.fail(call,
+                         {ErrorCode::invalid_argument, "only a hold that runs once can be marked done"});
+  request_on(*hold, call, wire::MarkDone{id, call}, [](Claim&, Outcome&) {});
+}
+
+// The TTL counts at once, as a shorter renewal's does, since the broker may already have started it.
+void Holds::detach(Id id, Id call, Duration ttl) {
+  Claim* hold = find_for(id, call);
+  if (hold == nullptr) return;
+  const Ttl::Renewal renewal = hold->ttl.ask(ttl, context_.now);
+  table_.set_timer(*hold);
+  const wire::Detach request{id, call, context_.config.make_secret(), ttl};
+  calls_.request(call, request, [=, this, token = hold->token, epoch = session_.epoch()](Outcome& outcome) {
+    Claim* held = table_.find(id, State::held);
+    if (!outcome.error) {
+      outcome.token = token;
+      outcome.handle = request.handle;
+      if (held != nullptr) held->state = State::lost;  // But nobody is told, since it was asked for.
+    } else if (!outcome.was_refused || epoch != session_.epoch() ||
+               outcome.error->code() == ErrorCode::lost) {
+      if (outcome.error->code() != ErrorCode::closed) calls_.give_back(request.handle);
+      if (held != nullptr) lose(*held, "nobody knows whether it was detached");
+    } else if (held != nullptr) {
+      held->ttl.forget(renewal);
+    }
+    if (held != nullptr) table_.set_timer(*held);
+    context_.output.outcomes.push_back(std::move(outcome));
+  });
 }
 
 // Runs `answered` if the hold still stands when the call ends.
@@ -133,6 +182,13 @@ void Holds::release(Id id, Id call) {
 
 void Holds::receive(const wire::Lost& lost) {
   if (Claim* hold = table_.find(lost.id, State::held)) lose(*hold, "the broker ended it");
+}
+
+void Holds::receive(const wire::Preempted& preempted) {
+  Claim* hold = table_.find(preempted.id, State::held);
+  if (hold == nullptr) return;
+  hold->is_preempted = true;
+  lose(*hold, "a newer claim preempted it");
 }
 
 void Holds::lose(Claim& hold, std::string_view why) {

@@ -11,8 +11,11 @@ class Holds {
   Holds(Context& context, Session& session, Calls& calls, EndedSessions& ended_sessions, ClaimTable& table)
       : context_(context), session_(session), calls_(calls), ended_sessions_(ended_sessions), table_(table) {}
 
-  void start(Claim& claim, const wire::Granted& granted);
-  void list(const Claim& hold);
+  // `part` is its place among the names of one acquire.
+  void start(Claim& claim, const wire::Granted& granted, std::size_t part = 0, std::size_t parts = 1);
+  // Both take the revision that the broker understands.
+  [[nodiscard]] bool must_list(const Claim& claim, wire::Revision revision) const;
+  void list(const Claim& hold, wire::Revision revision);
 
   [[nodiscard]] Duration remaining(Id id);
   [[nodiscard]] bool is_lost(Id id) { return table_.find(id, Claim::State::lost) != nullptr; }
@@ -25,10 +28,13 @@ class Holds {
   void raise(Id id, Id call, wire::Token token);
   void notify(Id id, Id call, const std::string& condition, bool all);
 
+  void mark_done(Id id, Id call);
+  void detach(Id id, Id call, Duration ttl);
   // With a `call` of 0 there is no outcome.
   void release(Id id, Id call);
 
   void receive(const wire::Lost& lost);
+  void receive(const wire::Preempted& preempted);
   void lose(Claim& hold, std::string_view why);
 
  private:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "client/core/group_core.h"
+
 namespace baton::client {
 namespace {
 
@@ -19,6 +21,11 @@ std::optional<Error> reentry_error(const ClaimSpec& held, const ClaimSpec& asked
     return Error(ErrorCode::invalid_argument,
                  "this owner already holds " + held.names() +
                      ", and re-entry cannot lengthen its minimum hold. Ask for that in the first acquire");
+  }
+  if (asked.runs_once() || (asked.newest_wins() && !held.newest_wins())) {
+    return Error(ErrorCode::invalid_argument,
+                 "this owner already holds " + held.names() +
+                     ", and re-entry can neither run once nor supersede. Release it first");
   }
   if (!held.terms.shared || asked.terms.shared) return std::nullopt;
   if (asked.tries_once()) return busy_error(asked);
@@ -51,7 +58,7 @@ std::optional<Id> Reentry::reenter(const ClaimSpec& spec) {
 
 Id Reentry::acquire(ClaimSpec&& spec) {
   if (const std::optional<Id> entry = reenter(spec)) return *entry;
-  if (spec.owner.empty() || spec.terms.limit != 0 || spec.detached) return source_->acquire(std::move(spec));
+  if (spec.owner.empty() || spec.is_permit() || spec.detached) return source_->acquire(std::move(spec));
   const std::size_t key = key_of(spec);
   const std::size_t names = 1 + spec.also.size();
   const Id call = source_->acquire(std::move(spec));
@@ -112,11 +119,30 @@ Id Reentry::convert(Id entry, bool shared) {
   return source_->convert(hold, shared);
 }
 
+Id Reentry::mark_done(Id entry) { return source_->group_for(Feature::jobs).mark_done(hold_of(entry)); }
+
+Id Reentry::detach(Id entry, Duration ttl) {
+  GroupCore& group = source_->group_for(Feature::detached_holds);
+  const Id hold = hold_of(entry);
+  if (source_->remaining(hold) > Duration{}) {
+    if (is_reentered(hold)) return refuse_as_reentered(hold);
+    if (source_->spec_of(hold).runs_once())
+      return refuse(hold, "runs once, so it cannot be detached: nobody would report its success");
+  }
+  return group.detach(hold, ttl);
+}
+
 Id Reentry::sleep(Id entry, const std::string& condition, std::optional<Duration> timeout) {
   absorb();
   const Id hold = hold_of(entry);
   const bool is_held = source_->remaining(hold) > Duration{};
   if (is_held && is_reentered(hold)) return refuse_as_reentered(hold);
+  if (is_held) {
+    const ClaimSpec& spec = source_->spec_of(hold);
+    if (spec.runs_once() || spec.newest_wins() || spec.terms.job->adopts)
+      return refuse(hold,
+                    "runs once, supersedes or was adopted, so it cannot be given up to wait on a condition");
+  }
   const Id sleeper = source_->sleep(hold, condition, timeout);
   if (const auto found = owned_.find(hold); is_held && found != owned_.end()) {
     const std::size_t key = found->second.key;
@@ -126,11 +152,13 @@ Id Reentry::sleep(Id entry, const std::string& condition, std::optional<Duration
   return sleeper;
 }
 
-Id Reentry::refuse_as_reentered(Id hold) {
-  const Error error(ErrorCode::invalid_argument,
-                    source_->spec_of(hold).names() +
-                        " has been re-entered, and its other Locks count on it: release them first");
+Id Reentry::refuse(Id hold, std::string_view why) {
+  const Error error(ErrorCode::invalid_argument, source_->spec_of(hold).names() + " " + std::string(why));
   return output_.outcomes.emplace_back(Outcome{next_id(), error}).call;
+}
+
+Id Reentry::refuse_as_reentered(Id hold) {
+  return refuse(hold, "has been re-entered, and its other Locks count on it: release them first");
 }
 
 void Reentry::flush() {

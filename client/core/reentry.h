@@ -29,6 +29,9 @@ class Reentry final : public Core {
   [[nodiscard]] const ClaimSpec& spec_of(Id entry) override { return source_->spec_of(hold_of(entry)); }
   [[nodiscard]] wire::Token token_of(Id entry) override { return source_->token_of(hold_of(entry)); }
 
+  [[nodiscard]] const Claim* find_hold(Id entry) override { return source_->find_hold(hold_of(entry)); }
+  Id mark_done(Id entry);
+  Id detach(Id entry, Duration ttl);
   Id convert(Id entry, bool shared) override;
   Id sleep(Id entry, const std::string& condition, std::optional<Duration> timeout) override;
   Id notify(Id entry, const std::string& condition, bool all) override {
@@ -86,6 +89,7 @@ class Reentry final : public Core {
 
   void add_entry(Id hold, Id entry, const ClaimSpec& spec);
   bool leave(Id entry, Id hold);
+  Id refuse(Id hold, std::string_view why);
   Id refuse_as_reentered(Id hold);
 
   bool absorb();

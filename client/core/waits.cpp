@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/base/text.h"
+
 namespace baton::client {
 
 using State = Claim::State;
@@ -38,13 +40,30 @@ void Waits::ask(Claim& wait) {
   session_.send(wire::Acquire{wait.id, wait.spec.terms, !wait.spec.queues(), wait.spec.also});
 }
 
+// To ask again would make an old wait the newest.
+void Waits::ask_in_new_session(Claim& wait) {
+  if (!wait.spec.newest_wins() || !wait.spec.queues()) return ask(wait);
+  abandon(wait, {ErrorCode::unavailable,
+                 "gave up on " + wait.spec.names() +
+                     ": the session was lost, and a newer wait may have superseded this one meanwhile"});
+}
+
 void Waits::receive(const wire::Granted& granted) {
   // Unknown means that a Cancel is on its way, which gives it back.
   Claim* claim = table_.find(granted.id, State::asked);
   if (claim == nullptr) return;
-  context_.output.outcomes.push_back({claim->id, std::nullopt, granted.token, claim->spec.terms.handle,
-                                      granted.young, claim->gave_up_sleep});
-  if (claim->spec.detached) return table_.erase(*claim);
+  wire::Terms& terms = claim->spec.terms;
+  if (is_adoption(terms)) terms = granted.details->adopted;
+  Outcome& outcome = context_.output.outcomes.emplace_back();
+  outcome.call = claim->id;
+  outcome.token = granted.token;
+  outcome.young = granted.young;
+  outcome.gave_up = claim->gave_up_sleep;
+  if (claim->spec.detached || (terms.job && terms.job->is_throttle)) {
+    outcome.handle = terms.handle;
+    outcome.slots = granted.details->slots;
+    return table_.erase(*claim);
+  }
   if (claim->spec.also.empty()) return holds_.start(*claim, granted);
 
   // From here on, each name is a hold of its own.
@@ -53,7 +72,7 @@ void Waits::receive(const wire::Granted& granted) {
   for (std::size_t index = 0; index < names.size(); ++index) {
     Claim& part = index == 0 ? *claim : table_.add(granted.id + index, claim->spec);
     part.spec.terms.name = std::move(names[index]);
-    holds_.start(part, granted);
+    holds_.start(part, granted, index, names.size());
   }
 }
 
@@ -71,8 +90,9 @@ void Waits::receive(const wire::Denied& denied) {
   // A detached grant from an earlier epoch may still be there, and only this client can give it back.
   if (!wait->spec.detached || denied.code == wire::Code::busy) wait->state = State::resting;
   wait->answer = Claim::Answer::busy;
+  if (denied.queue_is_full) return abandon(*wait, {ErrorCode::busy, printable(denied.text)});
   if (denied.code != wire::Code::busy) return abandon(*wait, error_for(denied.code, denied.text));
-  if (wait->spec.tries_once()) return abandon(*wait, busy_error(wait->spec));
+  if (wait->spec.tries_once()) return abandon(*wait, busy_error(wait->spec, denied.text));
   wait->poll_at = context_.now + wait->spec.next_poll(jitter_);
   wait->give_up_at = never;
   table_.set_timer(*wait);
@@ -126,8 +146,8 @@ void Waits::fail_all(const Error& error, bool accepted_too) {
 
 void Waits::fail_stored(const Error& error) {
   for (Claim* claim : table_.oldest_first()) {
-    const bool is_stored = claim->spec.detached || claim->spec.terms.min_hold != Duration{};
-    if (claim->waiting() && is_stored && claim->give_up_at != never) abandon(*claim, error);
+    if (claim->waiting() && is_stored(claim->spec.terms) && claim->give_up_at != never)
+      abandon(*claim, error);
   }
 }
 

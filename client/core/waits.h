@@ -25,9 +25,8 @@ class Waits {
   // Trades the hold for a wait, whose id is the call's.
   void sleep(Id hold_id, Id call, const std::string& condition, std::optional<Duration> timeout);
 
-  // The first is for a new session, and the second for a new epoch.
-  void ask(Claim& wait);
-  void list(Claim& wait);
+  void ask_in_new_session(Claim& wait);
+  void list(Claim& wait);  // In a new epoch.
 
   // Its timeout or its next poll has come.
   void wake(Claim& wait);
@@ -48,6 +47,7 @@ class Waits {
   [[nodiscard]] Time deadline() const { return give_up_at_; }
 
  private:
+  void ask(Claim& wait);
   void stop_sleeping(Claim& sleeper);
   void withdraw(Claim& wait);
   void abandon(Claim& wait, Error error);

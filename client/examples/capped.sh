@@ -1,3 +1,3 @@
 #!/bin/sh
-# Runs the command once fewer than two others are running, on any host. Usage: capped.sh COMMAND [ARG...]
-exec baton run --limit 2 encoders -- "$@"
+# Runs the command once one of the encoders is free, on any host. Usage: capped.sh COMMAND [ARG...]
+exec baton run --permits 1 encoders -- "$@"

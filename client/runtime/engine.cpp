@@ -168,6 +168,11 @@ Duration Engine::remaining(client::Id entry) {
   return core().remaining(entry);
 }
 
+void Engine::look_at(client::Id entry, const std::function<void(const client::Claim&)>& read) {
+  const Guard lock = reactor_.lock();
+  if (const client::Claim* hold = core().find_hold(entry)) read(*hold);
+}
+
 std::stop_token Engine::lost(client::Id entry) {
   const Guard lock = reactor_.enter();
   if (core().remaining(entry) > Duration{}) return loss_signals_.token_for(entry);

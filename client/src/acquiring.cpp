@@ -116,16 +116,18 @@ Operation<std::vector<Lock>> Operations::acquire_all(Client& client, std::vector
   co_return locks;
 }
 
-Operation<DetachedHold> Operations::acquire_detached(Client& client, std::string_view name,
-                                                     const AcquireOptions& options) {
+Operation<DetachedPermits> Operations::acquire_detached(Client& client, std::string_view name,
+                                                        const AcquireOptions& options) {
   if (!options.ttl) refuse_if("a detached hold needs a TTL");
   ClaimSpec spec = spec_for(name, options);
   spec.detached = true;
   spec.owner.clear();
+  if (spec.runs_once()) refuse_if("a detached hold cannot run once, since nobody would report its success");
   Enter enter(engine_of(client), options.cancel);
   client::Core& core = (co_await enter).core();
   const client::Outcome& granted = co_await OutcomeOf(core.acquire(std::move(spec)));
-  co_return DetachedHold{handle_text(granted.token, granted.handle), granted.token};
+  DetachedPermits permits{{handle_text(granted.token, granted.handle), granted.token}, granted.slots};
+  co_return permits;
 }
 
 Operation<Nothing> Operations::renew_detached(Client& client, std::string_view handle,

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "client/src/job_arguments.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/wire/validate.h"
@@ -36,6 +37,7 @@ client::ClaimSpec spec_for(std::string_view name, const AcquireOptions& options)
   spec.terms.shared = options.mode == Mode::shared;
   spec.terms.limit = options.limit.value_or(0);
   spec.terms.value = options.value;
+  add_job_terms(options, spec.terms);
   refuse_if(problem_with_terms(spec.terms));
   if (options.reentrant && !options.owner.empty()) spec.owner = "=" + options.owner;
   if (options.timeout) spec.timeout = options.timeout->get();
@@ -67,20 +69,37 @@ std::optional<Duration> timeout_of(const WaitOptions& options) {
   return options.timeout ? std::optional(options.timeout->get()) : std::nullopt;
 }
 
+wire::Listing& listing_in(client::Outcome& outcome) {
+  auto* page = outcome.replies.empty() ? nullptr : std::get_if<wire::Listing>(outcome.replies.data());
+  if (page == nullptr) throw client::error_for(wire::Code::malformed, "expected a listing");
+  return *page;
+}
+
 LockInfo info_of(wire::LockRow row) {
   using std::chrono::milliseconds;
   LockInfo info{std::move(row.name)};
+  if (row.definition) info.definition = info_of(*row.definition);
+  if (row.next_turn > Duration{}) info.next_turn = std::chrono::ceil<milliseconds>(row.next_turn);
   for (wire::ClaimRow& claim : row.claims) {
     const auto age = std::chrono::floor<milliseconds>(claim.age);
     const Mode mode = claim.shared ? Mode::shared : Mode::exclusive;
     const auto limit = claim.limit != 0 ? std::optional(claim.limit) : std::nullopt;
     if (claim.token == 0) {
-      info.waiters.push_back(
-          {std::move(claim.label), claim.session, age, !claim.away, mode, limit, std::move(claim.cycle)});
+      info.waiters.push_back({std::move(claim.label), claim.session, age, !claim.away, mode, limit,
+                              std::move(claim.cycle), info_of(claim.job->terms)});
       continue;
     }
-    info.holders.push_back(
-        {std::move(claim.label), claim.session, claim.token, age, {}, mode, limit, std::move(claim.value)});
+    info.holders.push_back({std::move(claim.label),
+                            claim.session,
+                            claim.token,
+                            age,
+                            {},
+                            mode,
+                            limit,
+                            std::move(claim.value),
+                            claim.job->slots,
+                            claim.job->preempted,
+                            info_of(claim.job->terms)});
     if (claim.ttl_left != Duration{})
       info.holders.back().ttl_left = std::chrono::ceil<milliseconds>(claim.ttl_left);
   }

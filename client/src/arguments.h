@@ -26,6 +26,7 @@ std::optional<Duration> timeout_of(const WaitOptions& options);
 // Given the value of BATON_BROKER, or null. It has a warning at most once in a process.
 std::optional<std::string> warning_of_unread_variable(const ClientOptions& options, const char* variable);
 
+wire::Listing& listing_in(client::Outcome& outcome);
 LockInfo info_of(wire::LockRow row);
 
 std::string handle_text(wire::Token token, const Secret& secret);

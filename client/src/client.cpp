@@ -40,7 +40,44 @@ void Client::acquire_async(std::string_view name, const AcquireOptions& options,
 }
 
 DetachedHold Client::acquire_detached(std::string_view name, const AcquireOptions& options) {
+  return acquire_detached_permits(name, options).hold;
+}
+
+DetachedPermits Client::acquire_detached_permits(std::string_view name, const AcquireOptions& options) {
   return Operations::acquire_detached(*this, name, options).wait();
+}
+
+Lock Client::adopt(std::string_view handle) { return Operations::adopt(*this, handle).wait(); }
+
+bool Client::once(std::string_view name, const AcquireOptions& options,
+                  const std::function<void(Lock&)>& job) {
+  if (!options.once && !options.once_per)
+    throw Error(ErrorCode::invalid_argument,
+                "running once needs a key or a period: set `once` or `once_per`");
+  Lock lock;
+  try {
+    lock = acquire(name, options);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::already_done) return false;
+    throw;
+  }
+  job(lock);
+  lock.mark_done();
+  return true;
+}
+
+void Client::throttle(std::string_view name, const AcquireOptions& options) {
+  Operations::throttle(*this, name, options).wait();
+}
+
+void Client::define(std::string_view name, const Definition& definition) {
+  Operations::define(*this, name, definition).wait();
+}
+
+bool Client::undefine(std::string_view name) { return Operations::define(*this, name, std::nullopt).wait(); }
+
+std::vector<DefinitionInfo> Client::definitions(std::string_view prefix) {
+  return Operations::definitions(*this, prefix).wait();
 }
 
 void Client::renew_detached(std::string_view handle, std::optional<TimeSpan> ttl) {

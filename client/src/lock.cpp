@@ -42,6 +42,22 @@ std::stop_token Lock::lost() const {
   return settled.get_token();
 }
 
+std::vector<std::string> Lock::slots() const {
+  std::vector<std::string> slots;
+  if (is_usable(engine_)) engine_->look_at(id_, [&slots](const client::Claim& hold) { slots = hold.slots; });
+  return slots;
+}
+
+bool Lock::preempted() const {
+  bool preempted = false;
+  if (is_usable(engine_))
+    engine_->look_at(id_, [&preempted](const client::Claim& hold) { preempted = hold.is_preempted; });
+  return preempted;
+}
+
+void Lock::mark_done() { detail::Operations::mark_done(*this).wait(); }
+DetachedHold Lock::detach(TimeSpan ttl) { return detail::Operations::detach(*this, ttl).wait(); }
+
 void Lock::renew(std::optional<TimeSpan> ttl) { detail::Operations::renew(*this, ttl).wait(); }
 void Lock::release() { detail::Operations::release(*this).wait(); }
 void Lock::downgrade() { detail::Operations::downgrade(*this).wait(); }

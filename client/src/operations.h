@@ -16,11 +16,20 @@ struct Operations {
                                                     const AcquireOptions& options);
   static Operation<std::vector<Lock>> acquire_all(Client& client, std::vector<std::string> names,
                                                   const AcquireOptions& options);
-  static Operation<DetachedHold> acquire_detached(Client& client, std::string_view name,
-                                                  const AcquireOptions& options);
+  static Operation<DetachedPermits> acquire_detached(Client& client, std::string_view name,
+                                                     const AcquireOptions& options);
   static Operation<Nothing> renew_detached(Client& client, std::string_view handle,
                                            std::optional<TimeSpan> ttl);
   static Operation<Nothing> release_detached(Client& client, std::string_view handle);
+
+  // In jobs.cpp. Without a definition, define() undefines. It gives whether the name had one.
+  static Operation<Nothing> throttle(Client& client, std::string_view name, const AcquireOptions& options);
+  static Operation<Lock> adopt(Client& client, std::string_view handle);
+  static Operation<DetachedHold> detach(Lock& lock, TimeSpan ttl);
+  static Operation<Nothing> mark_done(Lock& lock);
+  static Operation<bool> define(Client& client, std::string_view name,
+                                const std::optional<Definition>& definition);
+  static Operation<std::vector<DefinitionInfo>> definitions(Client& client, std::string_view prefix);
 
   // In lock.cpp.
   static Operation<Nothing> renew(Lock& lock, std::optional<TimeSpan> ttl);

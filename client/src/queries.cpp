@@ -19,17 +19,16 @@ class Pages {
   }
 
   void add(client::Outcome& outcome) {
-    auto* page = outcome.replies.empty() ? nullptr : std::get_if<wire::Listing>(outcome.replies.data());
-    if (page == nullptr) throw client::error_for(wire::Code::malformed, "expected a listing");
+    wire::Listing& page = listing_in(outcome);
     if (unfinished_ == rows_.size()) {
-      std::ranges::move(page->locks, std::back_inserter(rows_));
-      query_.cursor = page->cursor;
-      is_last_page_ = page->cursor == 0;
-    } else if (page->locks.empty()) {
+      std::ranges::move(page.locks, std::back_inserter(rows_));
+      query_.cursor = page.cursor;
+      is_last_page_ = page.cursor == 0;
+    } else if (page.locks.empty()) {
       rows_[unfinished_].more = 0;
     } else {
-      std::ranges::move(page->locks.front().claims, std::back_inserter(rows_[unfinished_].claims));
-      rows_[unfinished_].more = page->locks.front().more;
+      std::ranges::move(page.locks.front().claims, std::back_inserter(rows_[unfinished_].claims));
+      rows_[unfinished_].more = page.locks.front().more;
     }
     while (unfinished_ < rows_.size() && rows_[unfinished_].more == 0)
       locks_.push_back(info_of(std::move(rows_[unfinished_++])));

@@ -13,6 +13,12 @@ inline constexpr std::size_t value_bytes = 1024;
 inline constexpr std::size_t names_at_once = 128;
 inline constexpr std::size_t holders_watched = 64;  // The newest.
 inline constexpr std::size_t label_bytes = 256;
+inline constexpr std::size_t once_key_bytes = 256;
+inline constexpr std::size_t item_bytes = 128;
+inline constexpr std::uint32_t items = 1024;
+inline constexpr std::uint32_t permits_at_once = 1024;
+inline constexpr std::uint32_t rate_count = 1'000'000;
+inline constexpr std::int32_t priority = 100;                     // Either way.
 inline constexpr std::size_t frame_bytes = std::size_t{1} << 20;  // Every broker takes this much.
 inline constexpr std::size_t relayed_frame_bytes = 1'000'000;     // It leaves room for the bundle.
 inline constexpr std::size_t frame_depth = 10;
@@ -24,6 +30,7 @@ inline constexpr std::size_t claims_per_session = 2'000'000;
 inline constexpr Duration shortest_session_timeout = std::chrono::milliseconds(100);
 inline constexpr Duration shortest_ttl = std::chrono::milliseconds(1);
 inline constexpr Duration longest_ttl = std::chrono::hours(24 * 365);
+inline constexpr Duration longest_remember = 2 * longest_ttl;
 
 // JSON and SQL keep integers below this exactly.
 inline constexpr std::uint64_t token_bound = std::uint64_t{1} << 53;

@@ -15,10 +15,11 @@ namespace baton {
 
 using namespace std::chrono_literals;
 
+// Largest first, which is the order in which they may be written.
+static constexpr std::array<std::pair<std::string_view, Duration>, 5> units{
+    {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}}};
+
 Duration parse_duration(std::string_view text) {
-  // Largest first, which is the order in which they may be written.
-  static constexpr std::array<std::pair<std::string_view, Duration>, 5> units{
-      {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}}};
   constexpr Duration longest = 24h * 365 * 100;
 
   const std::string clean = lower_case(text);
@@ -47,6 +48,19 @@ Duration parse_duration(std::string_view text) {
     throw std::invalid_argument(fmt::format("{} is too long: give less than 100 years", quoted(text)));
   }
   return Duration(std::llround(total.count()));
+}
+
+std::string format_span(Duration span) {
+  std::string text;
+  for (const auto& [suffix, unit] : units) {
+    if (unit == 1ms) {
+      if (span != 0ms || text.empty()) text += fmt::format("{:g}ms", span / 1.0ms);
+    } else if (span >= unit) {
+      text += fmt::format("{}{}", span / unit, suffix);
+      span %= unit;
+    }
+  }
+  return text;
 }
 
 std::string format_duration(Duration duration) {

@@ -29,4 +29,7 @@ Duration parse_duration(std::string_view text);
 // For people: "250ms", "1.5s", "2m5s".
 std::string format_duration(Duration duration);
 
+// Exactly, and as parse_duration() reads it: "250ms", "1m30s", "7d".
+std::string format_span(Duration span);
+
 }  // namespace baton

@@ -8,7 +8,9 @@
 
 #include "common/base/secret.h"
 #include "common/base/time.h"
+#include "common/wire/boxed.h"
 #include "common/wire/fields.h"
+#include "common/wire/jobs.h"
 
 namespace baton::wire {
 
@@ -51,6 +53,8 @@ enum class Code : std::uint8_t {
   deadlock = 13,
   not_permitted = 14,
   outdated = 15,
+  superseded = 16,
+  already_done = 17,
 };
 
 // What a client asks of a lock. A zero means none.
@@ -66,8 +70,16 @@ struct Terms {
   // Every member must understand this revision before the claim is accepted. A client that uses an option
   // from a later release than 0.1 must set it.
   Revision revision{};
-  BATON_FIELDS(name, ttl, min_hold, handle, owner, shared, limit, value, revision)
+  Boxed<JobTerms> job;
+  BATON_FIELDS(name, ttl, min_hold, handle, owner, shared, limit, value, revision, job)
 };
+
+// Whether it asks for the detached hold that its handle names.
+inline bool is_adoption(const Terms& terms) { return terms.job && terms.job->adopts && terms.handle; }
+// Whether the hold is kept on disk, so that no client's list can bring it back.
+inline bool is_stored(const Terms& terms) {
+  return terms.handle || terms.min_hold != Duration{} || (terms.job && terms.job->adopts);
+}
 
 // Requests: numbered within a session and an epoch, and applied once each, in order.
 
@@ -130,7 +142,8 @@ struct ListHold {
   Token token = 0;
   Stamp since{};
   Duration ttl_left{};
-  BATON_MESSAGE(8, id, terms, token, since, ttl_left)
+  Slots slots;  // Since release 0.2.
+  BATON_MESSAGE(8, id, terms, token, since, ttl_left, slots)
 };
 
 struct ListWait {
@@ -203,17 +216,53 @@ struct Nest {
   BATON_MESSAGE(18, name, token)
 };
 
-using Request = std::variant<Acquire, Release, Cancel, Renew, RenewDetached, ReleaseDetached, Evict, ListHold,
-                             ListWait, Attach, Convert, Sleep, Wake, Notify, Watch, Unwatch, Raise, Nest>;
+// The rest are also since release 0.2. This one replaces the name's definition.
+struct Define {
+  std::string name;
+  Id call = 0;
+  Definition definition;
+  BATON_MESSAGE(19, name, call, definition)
+};
+
+// Records that the job under the hold's once_key has succeeded.
+struct MarkDone {
+  Id id = 0;
+  Id call = 0;
+  BATON_MESSAGE(20, id, call)
+};
+
+// Takes a hold out of its session, and gives it this handle and TTL.
+struct Detach {
+  Id id = 0;
+  Id call = 0;
+  Secret handle;
+  Duration ttl{};
+  BATON_MESSAGE(21, id, call, handle, ttl)
+};
+
+using Request =
+    std::variant<Acquire, Release, Cancel, Renew, RenewDetached, ReleaseDetached, Evict, ListHold, ListWait,
+                 Attach, Convert, Sleep, Wake, Notify, Watch, Unwatch, Raise, Nest, Define, MarkDone, Detach>;
+
+// Eight slots take about as much room as a name.
+inline std::size_t weight_of(const Slots& slots) { return slots.size() / 8; }
 
 // How many of a frame's items it counts as, so that a full frame stays within its size.
 inline std::size_t weight_of(const Request& request) {
   if (const auto* acquire = std::get_if<Acquire>(&request)) return 1 + acquire->also.size();
-  const auto* listed = std::get_if<ListWait>(&request);
-  return listed != nullptr ? 1 + listed->also.size() : 1;
+  if (const auto* listed = std::get_if<ListWait>(&request)) return 1 + listed->also.size();
+  if (const auto* listed = std::get_if<ListHold>(&request)) return 1 + weight_of(listed->slots);
+  const auto* define = std::get_if<Define>(&request);
+  return define != nullptr ? 1 + weight_of(define->definition.items) : 1;
 }
 
 // Events: the same in the other direction.
+
+struct GrantDetails {
+  Slots slots;    // Of each name in turn.
+  Terms adopted;  // Those of a hold that was adopted, which its new holder must list.
+  BATON_FIELDS(slots, adopted)
+};
 
 // The TTL started `after` the broker received the frame stamped `heard`.
 struct Granted {
@@ -222,7 +271,8 @@ struct Granted {
   Stamp heard{};
   Duration after{};
   bool young = false;  // The group may replace one whose holds are still running.
-  BATON_MESSAGE(1, id, token, heard, after, young)
+  Boxed<GrantDetails> details;
+  BATON_MESSAGE(1, id, token, heard, after, young, details)
 };
 
 // The wait has a place in line, and `rank` restores exactly that place in a later epoch.
@@ -237,7 +287,8 @@ struct Denied {
   Id id = 0;
   Code code = Code::ok;
   std::string text;
-  BATON_MESSAGE(3, id, code, text)
+  bool queue_is_full = false;  // The code is then `limit`, since release 0.1 would take `busy` for a poll's.
+  BATON_MESSAGE(3, id, code, text, queue_is_full)
 };
 
 struct Lost {
@@ -253,6 +304,13 @@ struct Done {
   BATON_MESSAGE(5, call, code, text, count)
 };
 
+struct JobRow {
+  JobTerms terms;
+  Slots slots;
+  bool preempted = false;
+  BATON_FIELDS(terms, slots, preempted)
+};
+
 struct ClaimRow {
   std::string label;
   SessionId session = 0;
@@ -265,7 +323,8 @@ struct ClaimRow {
   std::string value;
   // Of a nested session's wait: the names whose holders lead back to it, starting with its own.
   std::vector<std::string> cycle;
-  BATON_FIELDS(label, session, age, token, ttl_left, away, shared, limit, value, cycle)
+  Boxed<JobRow> job;
+  BATON_FIELDS(label, session, age, token, ttl_left, away, shared, limit, value, cycle, job)
 };
 
 struct Holders {
@@ -274,12 +333,24 @@ struct Holders {
   BATON_MESSAGE(6, id, holders)
 };
 
+// Since release 0.2. The hold is over for its holder. It keeps others out until it is released, and must be
+// listed until then, since its work may still be stopping.
+struct Preempted {
+  Id id = 0;
+  BATON_MESSAGE(7, id)
+};
+
 // std::monostate stands for a kind that a later release added.
-using Event = std::variant<std::monostate, Granted, Queued, Denied, Lost, Done, Holders>;
+using Event = std::variant<std::monostate, Granted, Queued, Denied, Lost, Done, Holders, Preempted>;
 
 inline std::size_t weight_of(const Event& event) {
-  const auto* watched = std::get_if<Holders>(&event);
-  return watched != nullptr ? 1 + watched->holders.size() : 1;
+  if (const auto* granted = std::get_if<Granted>(&event))
+    return granted->details ? 1 + weight_of(granted->details->slots) : 1;
+  std::size_t weight = 1;
+  if (const auto* watched = std::get_if<Holders>(&event)) {
+    for (const ClaimRow& row : watched->holders) weight += 1 + weight_of(row.job->slots);
+  }
+  return weight;
 }
 
 // Frames from a client. All but Requests are safe to repeat, and are repeated until answered.
@@ -363,7 +434,16 @@ struct Bundle {
   BATON_MESSAGE(9, parcels, allows_admin)
 };
 
-using ClientFrame = std::variant<Requests, Open, Leave, Status, Check, List, Switchover, Promote, Bundle>;
+// Since release 0.2. It is answered with a Listing, in order of name.
+struct ListDefinitions {
+  Id call = 0;
+  std::string prefix;
+  std::string after;  // The last name of the page before.
+  BATON_MESSAGE(10, call, prefix, after)
+};
+
+using ClientFrame =
+    std::variant<Requests, Open, Leave, Status, Check, List, Switchover, Promote, Bundle, ListDefinitions>;
 
 // Frames from a broker.
 
@@ -424,7 +504,9 @@ struct LockRow {
   std::string name;
   std::vector<ClaimRow> claims;  // Holds, then waits in queue order.
   std::uint64_t more = 0;        // Unless 0, the cursor of an exact List for its later waits.
-  BATON_FIELDS(name, claims, more)
+  Boxed<Definition> definition;
+  Duration next_turn{};  // For how long a rate holds back the first wait.
+  BATON_FIELDS(name, claims, more, definition, next_turn)
 };
 
 struct Listing {

@@ -28,6 +28,9 @@ concept Number = std::is_unsigned_v<T> || std::is_enum_v<T>;
 template <class T>
 bool is_zero(const T& value) {
   if constexpr (Struct<T>) {
+    if constexpr (requires(T boxed) { boxed.edit(); }) {
+      if (!value) return true;
+    }
     return std::apply([](const auto&... field) { return (is_zero(field) && ...); }, value.fields());
   } else if constexpr (requires { value.empty(); }) {
     return value.empty();
@@ -54,7 +57,8 @@ class Writer {
 
   void put(bool value) { put_tag(value ? 0xc3 : 0xc2); }
   void put(Number auto value) { put_unsigned(static_cast<std::uint64_t>(value)); }
-  void put(Duration value) { value.count() >= 0 ? put_unsigned(value.count()) : put_negative(value.count()); }
+  void put(std::int32_t value) { put_signed(value); }
+  void put(Duration value) { put_signed(value.count()); }
   template <class Clock>
   void put(std::chrono::time_point<Clock, Duration> value) {
     put(value.time_since_epoch());
@@ -115,7 +119,8 @@ class Writer {
     value <= UINT32_MAX ? put_tagged<4>(0xce, value) : put_tagged<8>(0xcf, value);
   }
 
-  void put_negative(std::int64_t value) {
+  void put_signed(std::int64_t value) {
+    if (value >= 0) return put_unsigned(value);
     if (value >= -32) return put_tag(value);
     if (value >= INT8_MIN) return put_tagged<1>(0xd0, value);
     if (value >= INT16_MIN) return put_tagged<2>(0xd1, value);
@@ -152,6 +157,12 @@ class Reader : public Scanner {
     if (negative) malformed(expected);
     to = static_cast<T>(bits);
     if (static_cast<std::uint64_t>(to) != bits) malformed("an integer is out of range");
+  }
+
+  void get(std::int32_t& to) {
+    const auto [bits, negative] = integer("expected an integer");
+    if ((negative ? -bits : bits) > INT32_MAX) malformed("an integer is out of range");
+    to = static_cast<std::int32_t>(bits);
   }
 
   // Bounded, so that no sum of a few durations can overflow.
@@ -241,6 +252,7 @@ class Reader : public Scanner {
   }
 
   void get_fields(auto& to, std::size_t count) {
+    if (count == 0) return;
     if (unknown == Unknown::refuse && count > std::tuple_size_v<decltype(to.fields())>) {
       malformed("it has more fields than this release knows; upgrade the broker");
     }

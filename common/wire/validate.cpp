@@ -22,7 +22,11 @@ Problem problem_with_ttl(Duration ttl, std::string_view what) {
 }
 
 Problem problem_with_terms(const wire::Terms& terms, const std::vector<std::string>& also) {
-  if (terms.shared && terms.limit != 0)
+  if (terms.job) {
+    Problem problem = problem_with_job(terms, 1 + also.size());
+    if (problem || is_adoption(terms)) return problem;
+  }
+  if (terms.shared && (terms.limit != 0 || (terms.job && terms.job->permits != 0)))
     return "a lock is either shared or a semaphore: drop the mode or the limit";
   if (terms.value.size() > limits::value_bytes) {
     return fmt::format("a value may have at most {} bytes, and this one has {}", limits::value_bytes,

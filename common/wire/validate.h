@@ -15,6 +15,9 @@ using Problem = std::optional<std::string>;
 Problem problem_with_name(std::string_view name);
 Problem problem_with_ttl(Duration ttl, std::string_view what = "TTL");
 Problem problem_with_terms(const wire::Terms& terms, const std::vector<std::string>& also = {});
+Problem problem_with_job(const wire::Terms& terms, std::size_t names);
+Problem problem_with_rate(wire::Rate rate);
+Problem problem_with_definition(const wire::Definition& definition);
 std::string limit_mismatch(std::string_view name, std::uint32_t in_use, std::uint32_t asked);
 Problem problem_with_session(Duration timeout, std::string_view label);
 

@@ -50,11 +50,33 @@ class CommandLines(unittest.TestCase):
         facts.require(facts.load("command-lines.txt"), commands.command_lines(TODAY, OLD))
 
 
+class Jobs(unittest.TestCase):
+    def test_an_old_command_follows_a_definition(self):
+        with Stage() as stage:
+            pair = Pair(stage, TODAY, stage.make_keys(TODAY))
+            old, new = (Command(stage, release, pair.members, keyed=True) for release in (OLD, TODAY))
+            new("define", "pool", "--items", "a", "--max-waiters", "0")
+            old("acquire", "pool", "--limit", "5")
+            self.assertEqual(old.run("acquire", "pool", "--limit", "5", "-n").returncode, 75)
+            refused = old.run("acquire", "pool", "--limit", "5")
+            self.assertEqual(refused.returncode, 69)
+            self.assertIn("is full", refused.stderr)
+
+    def test_old_brokers_refuse_each_new_option_with_the_cure(self):
+        with Stage() as stage:
+            new = Command(stage, TODAY, Pair(stage, OLD, stage.make_keys(OLD)).members, keyed=True)
+            for words in (["define"], ["define", "a", "--limit", "1"], ["throttle", "a", "1/1s"],
+                          ["run", "a", "--once", "key", "--", "true"], ["acquire", "a", "--priority", "1"]):
+                refused = new.run(*words)
+                self.assertEqual(refused.returncode, 70, words)
+                self.assertIn("upgrade batond", refused.stderr)
+
+
 class Relays(unittest.TestCase):
     def start_relay(self, stage, pair):
         address = stage.address()
-        stage.start("relay", TODAY.program("baton"), "relay", "--listen", address, "--broker", ",".join(pair.members),
-                    "--key", "admin.key", "--broker-key", "broker.pub")
+        stage.start("relay", TODAY.program("baton"), "relay", "--listen", address,
+                    "--broker", ",".join(pair.members), "--key", "admin.key", "--broker-key", "broker.pub")
         return address
 
     def test_an_old_command_keeps_its_lock_through_a_relay_and_a_failover(self):

@@ -30,6 +30,15 @@ TEST_CASE("majority: each refusal gives its reason, and harms nothing") {
   check_refused("no conditions", [&] { lock.wait("filled"); });
   check_refused("no conditions", [&] { lock.notify_one("filled"); });
   check_refused("no conditions", [&] { lock.notify_all("filled"); });
+  check_refused("no semaphores", [&] { (void)client.acquire("pool", {.permits = 1}); });
+  check_refused("no detached", [&] { (void)client.adopt(handle); });
+  check_refused("no detached", [&] { (void)lock.detach(long_lease); });
+  for (const AcquireOptions& job : {AcquireOptions{.priority = 1}, AcquireOptions{.rate = Rate{1, 1s}},
+                                    AcquireOptions{.preempt = true}, AcquireOptions{.once = "key"}}) {
+    check_refused("share no queue", [&] { (void)client.acquire("other", job); });
+  }
+  check_refused("share no queue", [&] { client.throttle("api"); });
+  check_refused("share no queue", [&] { client.define("pool", {.limit = 2}); });
   check_refused("no watches", [&] { (void)client.watch("job"); });
   check_refused("each broker's own", [&] { (void)client.list(); });
   check_refused("each broker's own", [&] { (void)client.inspect("job"); });

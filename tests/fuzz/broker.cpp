@@ -25,6 +25,7 @@ const Goal converted("a conversion");
 const Goal renewed("a renewal");
 const Goal renewed_detached("a renewal by handle");
 const Goal released_detached("a release by handle");
+const Goal defined("a definition");
 const Goal raised("a token was raised");
 
 // A hold or a wait, as its client remembers it.
@@ -119,7 +120,12 @@ class Script {
     const Terms terms = values_.one_in(16) ? values_.terms() : claim.request.terms;
     const Stamp since = values_.duration(claim.since);
     if (claim.token != 0 && !values_.one_in(8))
-      return ListHold{id, terms, values_.number(claim.token), since, values_.duration(terms.ttl)};
+      return ListHold{id,
+                      terms,
+                      values_.number(claim.token),
+                      since,
+                      values_.duration(terms.ttl),
+                      values_.one_in(2) ? Slots{values_.text("1")} : Slots{}};
     return ListWait{id, terms, claim.request.once, since, values_.number(claim.rank), claim.request.also};
   }
 
@@ -146,9 +152,9 @@ class Script {
   }
 
   Request other_request(Client& client) {
-    static_assert(std::variant_size_v<Request> == 18, "send the new kind of request too");
+    static_assert(std::variant_size_v<Request> == 21, "send the new kind of request too");
     const Id id = known_id(client);
-    switch (values_.below(21)) {
+    switch (values_.below(26)) {
       case 0:
         return client.claims.erase(id), Cancel{id};
       case 1:
@@ -178,13 +184,23 @@ class Script {
         return Raise{id, call(client, &raised), values_.number(last_token_ + (1U << values_.below(22)))};
       case 15:
         return Nest{values_.name(), values_.number(last_token_ - values_.below(4))};
+      case 16:
+      case 17:
+        return Define{values_.name(), call(client, &defined), values_.definition()};
+      case 18:
+      case 19:
+        return MarkDone{id, values_.below(2)};
+      case 20:
+        return Detach{id, values_.below(2), values_.handle(), values_.duration(values_.span())};
       default:
         return release(client, id);
     }
   }
 
   ClientFrame query(Client& client) {
-    switch (values_.below(8)) {
+    switch (values_.below(9)) {
+      case 7:
+        return ListDefinitions{1, values_.text(""), values_.text("")};
       case 0:
         return Status{1, values_.one_in(2)};
       case 1:
@@ -258,7 +274,7 @@ class Script {
   void receive(Client& client, const Event& event) {
     std::visit(Overloaded{[&](const Granted& grant) { take(client, grant); },
                           [&](const Queued& queued) { client.claims[queued.id].rank = queued.rank; },
-                          [&](const Lost& lost) { client.claims.erase(lost.id); },
+                          [&](const Lost& lost) { client.claims.erase(lost.id); }, [](const Preempted&) {},
                           [&](const Denied& denied) {
                             if (denied.code == Code::deadlock) deadlock.reach();
                             client.claims.erase(denied.id);

@@ -15,9 +15,21 @@ const Goal recovery("a recovery ended");
 const Goal sharing("a name had several holders");
 
 bool conflict(const std::vector<wire::ClaimRow>& holders) {
-  return std::ranges::any_of(holders, [&holders](const wire::ClaimRow& holder) {
-    return holder.shared != holders[0].shared || holder.limit != holders[0].limit ||
-           (!holder.shared && holders.size() > std::max(holder.limit, 1U));
+  std::size_t permits = 0;
+  for (const wire::ClaimRow& holder : holders) permits += std::max(holder.job->terms.permits, 1U);
+  return holders.size() > 1 && std::ranges::any_of(holders, [&](const wire::ClaimRow& holder) {
+           return holder.shared != holders[0].shared || holder.limit != holders[0].limit ||
+                  (!holder.shared && permits > std::max(holder.limit, 1U));
+         });
+}
+
+// A pool that is redefined keeps its holders, so all that is sure is that they share no slot.
+bool have_own_slots(const std::vector<wire::ClaimRow>& holders) {
+  std::set<std::string> taken;
+  return std::ranges::all_of(holders, [&](const wire::ClaimRow& holder) {
+    return holder.limit != 0 && std::ranges::all_of(holder.job->slots, [&](const std::string& slot) {
+             return taken.insert(slot).second;
+           });
   });
 }
 
@@ -36,6 +48,10 @@ void Rig::send(const broker::Route& route, wire::ClientFrame frame) {
   const auto* requests = std::get_if<wire::Requests>(&frame);
   const bool may_restore = requests != nullptr && !requests->items.empty() &&
                            std::holds_alternative<wire::ListHold>(requests->items.back()) && is_recovering();
+  if (requests != nullptr) {
+    for (const wire::Request& request : requests->items)
+      if (const auto* define = std::get_if<wire::Define>(&request)) redefined_.insert(define->name);
+  }
   replica_->receive(route, frame);
   check_holders(may_restore);
 }
@@ -138,7 +154,7 @@ void Rig::check_holders(bool may_restore) {
   if (excused_.empty() && replica_->report().holds < 2) return;
   for (const char* name : lock_names) {
     const std::vector<wire::ClaimRow> holders = holders_of(name);
-    if (!conflict(holders)) {
+    if (!conflict(holders) || (redefined_.contains(name) && have_own_slots(holders))) {
       if (holders.size() > 1) sharing.reach();
       excused_.erase(name);
       continue;

@@ -46,6 +46,7 @@ class Rig {
   std::optional<broker::Replica> replica_;
   std::map<std::string, std::size_t> excused_;  // How many conflicting holders clients' lists gave a name.
   std::set<std::string> ever_excused_;
+  std::set<std::string> redefined_;
 };
 
 }  // namespace baton::fuzz

@@ -55,6 +55,34 @@ std::vector<std::string> Values::more_names() {
 
 Secret Values::handle() { return {{static_cast<std::uint8_t>((below(16) + 1) % 4)}}; }
 
+wire::Rate Values::rate() { return {static_cast<std::uint32_t>(number(1 + below(2))), duration(span())}; }
+
+wire::JobTerms Values::job() {
+  switch (below(6)) {
+    case 0:
+      return {.permits = static_cast<std::uint32_t>(number(1 + below(3)))};
+    case 1:
+      return {.priority = static_cast<std::int32_t>(number(below(3)) % INT32_MAX) - 1};
+    case 2:
+      return {.rate = rate(), .is_throttle = one_in(2)};
+    case 3:
+      return {.newest = static_cast<wire::Newest>(number(1 + below(2)))};
+    case 4:
+      return {.once_key = text("key"), .remember = duration(span())};
+    default:
+      return {.adopts = true};
+  }
+}
+
+wire::Definition Values::definition() {
+  wire::Definition definition{.limit = static_cast<std::uint32_t>(number(below(4)))};
+  if (definition.limit == 2) definition.items = {text("1"), text("item")};
+  if (one_in(4)) definition.rate = rate();
+  definition.bounds_queue = one_in(4);
+  definition.max_waiters = static_cast<std::uint32_t>(number(below(3)));
+  return definition;
+}
+
 wire::Terms Values::terms() {
   wire::Terms terms{name()};
   if (one_in(8)) terms.handle = handle();
@@ -64,6 +92,14 @@ wire::Terms Values::terms() {
   terms.shared = one_in(3);
   if (one_in(terms.shared ? 64 : 6)) terms.limit = static_cast<std::uint32_t>(number(below(3) + 1));
   if (one_in(8)) terms.value = text("value");
+  if (one_in(4)) {
+    terms.job = job();
+    terms.revision = wire::Revision::release_0_2;
+    if (terms.job->is_throttle && !one_in(8))
+      terms = {.name = terms.name, .revision = terms.revision, .job = terms.job};
+    if (terms.job->adopts && !one_in(8))
+      terms = {.handle = handle(), .revision = terms.revision, .job = terms.job};
+  }
   if (one_in(64)) terms.revision = static_cast<wire::Revision>(below(3));
   return terms;
 }

@@ -28,8 +28,12 @@ class Values {
   std::string condition() { return text(one_in(4) ? "full" : "empty"); }
   Secret handle();
   wire::Terms terms();
+  wire::Definition definition();
 
  private:
+  wire::Rate rate();
+  wire::JobTerms job();
+
   std::string_view bytes_;
 };
 

@@ -27,6 +27,8 @@ void fill(T& value) {
     std::apply([](auto&... field) { (fill(field), ...); }, value.fields());
   } else if constexpr (requires { add_samples(value); }) {
     add_samples(value);
+  } else if constexpr (requires { value.index(); }) {
+    std::visit([](auto& first) { fill(first); }, value);
   } else if constexpr (requires { value.emplace_back(); }) {
     fill(value.emplace_back());
   } else if constexpr (std::is_same_v<T, std::string>) {

@@ -11,10 +11,10 @@ namespace {
 
 using namespace broker;
 
-std::string encode_fact(const Fact& fact) { return packing::pack(record_version, fact); }
+std::string encode_record(const StoredRecord& record) { return packing::pack(record_version, record); }
 
-Fact decode_fact(std::string_view bytes) {
-  return packing::unpack<Fact, packing::Unknown::refuse>(record_version, bytes);
+StoredRecord decode_record(std::string_view bytes) {
+  return packing::unpack<StoredRecord, packing::Unknown::refuse>(record_version, bytes);
 }
 
 std::vector<peer::Frame> peer_frames() {
@@ -47,12 +47,13 @@ bool accepts_etcd_value(std::string_view value) {
 
 std::vector<Subject> subjects() {
   const std::string roster = value_of({{1, 2}, 3, 4, {5, 6}});
-  return {codec_subject<peer::Frame, peer::encode, peer::decode>("peer frame", peer_frames()),
-          codec_subject<witness::Message, witness::encode, witness::decode>("witness message",
-                                                                            samples_of<witness::Message>()),
-          codec_subject<Fact, encode_fact, decode_fact>("stored record", samples_of<Fact>()),
-          {"etcd reply", accepts_etcd_reply, {etcd_reply_with(roster), R"({"header":{}})"}},
-          {"etcd value", accepts_etcd_value, {from_base64(roster)}}};
+  return {
+      codec_subject<peer::Frame, peer::encode, peer::decode>("peer frame", peer_frames()),
+      codec_subject<witness::Message, witness::encode, witness::decode>("witness message",
+                                                                        samples_of<witness::Message>()),
+      codec_subject<StoredRecord, encode_record, decode_record>("stored record", samples_of<StoredRecord>()),
+      {"etcd reply", accepts_etcd_reply, {etcd_reply_with(roster), R"({"header":{}})"}},
+      {"etcd value", accepts_etcd_value, {from_base64(roster)}}};
 }
 
 }  // namespace baton::fuzz

@@ -34,6 +34,17 @@ def check_filter(browser: Browser) -> None:
     assert browser.texts("#locks .name") == [NAME]
 
 
+def check_jobs(browser: Browser, stack: contextlib.ExitStack, baton: list[str]) -> None:
+    for words in (["define", "gpus", "--items", "<i>,b,c", "--max-waiters", "9"], ["throttle", "api", "1/1h"],
+                  ["acquire", "gpus", "--permits", "2", "--supersede"]):
+        subprocess.run([*baton, *words], check=True, capture_output=True)
+    stack.enter_context(running(*baton, "acquire", "gpus", "--permits", "3", "--priority", "5", "--preempt"))
+    stack.enter_context(running(*baton, "throttle", "api", "1/1h"))
+    phrases = ["2 of 3 permits", "at most 9 waiters", "slots <i>, b", "told to stop", "rate 1/1h",
+               "needs 3 permits · priority 5 · preempt", "throttle", "next turn in 59m"]
+    wait_for("the jobs", lambda: all(phrase in " ".join(browser.texts("#locks tr")) for phrase in phrases))
+
+
 def main(stack: contextlib.ExitStack) -> None:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     address, port = f"ipc://{folder}/broker", free_port()
@@ -58,6 +69,7 @@ def main(stack: contextlib.ExitStack) -> None:
     check_text_stays_text(browser)
     if len(sys.argv) > 1:
         browser.save_screenshot(sys.argv[1])
+    check_jobs(browser, stack, ["baton", "--broker", address])
     check_filter(browser)
     # A script's error, a missing file and anything that the page's policy blocked would all be here.
     assert (messages := browser.call("/se/log", {"type": "browser"})) == [], messages

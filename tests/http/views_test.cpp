@@ -41,7 +41,8 @@ TEST_CASE_METHOD(Served, "among many locks and waiters, the list is short and th
   CHECK(occurrences(all, R"("label":)") == 105);
   CHECK(all.find(R"("name":)") == all.find(R"("name":"hot")"));
   CHECK_THAT(web.get("/api/locks?filter=my-job").body,
-             Contains(R"("matched":1})") && Contains(R"("matches":true,"place":50)"));
+             Contains(R"("matched":1})") &&
+                 Contains(R"("matches":true,"newest":"","once":"","permits":0,"place":50)"));
   CHECK_THAT(web.get("/api/locks?filter=quiet/299").body, Contains(R"("matched":11})"));
 }
 

@@ -21,13 +21,16 @@ struct Recipe : Cli {
   }
 };
 
-TEST_CASE_METHOD(Recipe, "the cron recipe runs a job once, even if it fails or the broker restarts") {
-  CHECK(launch("cron_once.sh sh -c 'echo ran >> log; exit 3'").wait() == 3);
+TEST_CASE_METHOD(Recipe, "the cron recipe tries again after a failure, and not after a success") {
+  const auto today = [] { return std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()); };
+  const auto first_day = today();
+  CHECK(launch("cron_once.sh sh -c 'echo failed >> log; exit 3'").wait() == 3);
+  CHECK(launch("cron_once.sh sh -c 'echo ran >> log'").wait() == 0);
   broker.restart();
-  Process late_host = launch("cron_once.sh sh -c 'echo ran >> log'");
+  Process late_host = launch("cron_once.sh sh -c 'echo again >> log'");
   CHECK(late_host.wait() == 0);
   CHECK(late_host.err().empty());
-  CHECK(read_file(folder / "log") == "ran\n");
+  if (today() == first_day) CHECK(read_file(folder / "log") == "failed\nran\n");
 }
 
 TEST_CASE_METHOD(Recipe, "the leader recipe replaces a leader that is deposed or dies") {
@@ -46,6 +49,7 @@ TEST_CASE_METHOD(Recipe, "the leader recipe replaces a leader that is deposed or
 }
 
 TEST_CASE_METHOD(Recipe, "the capped recipe runs two at a time, and a crash frees a permit") {
+  REQUIRE(baton({"define", "encoders", "--limit", "2"}).code == 0);
   const std::string job = "capped.sh sh -c 'echo running; read line'";
   Process first = launch(job);
   Process second = launch(job);

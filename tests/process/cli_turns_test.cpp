@@ -39,8 +39,8 @@ TEST_CASE_METHOD(Cli, "baton --limit hands out that many permits, and list shows
   Process third = start({"run", "gpus", "--limit", "2", "--", "true"});
   broker.await_waiters("gpus", 1);
   CHECK_THAT(baton({"list"}).out, Contains("exclusive  2 ") && Contains("  card\\x0a0\n"));
-  CHECK_THAT(baton({"list", "--json"}).out,
-             Contains(R"("limit":2,"value":"card\n0"})") && Contains(R"("connected":true,"limit":2})"));
+  CHECK_THAT(baton({"list", "--json"}).out, Contains(R"("limit":2,"value":"card\n0","slots":["0"]})") &&
+                                                Contains(R"("connected":true,"limit":2})"));
   CHECK(baton({"release", first.out}).code == 0);
   CHECK(third.wait() == 0);
 }

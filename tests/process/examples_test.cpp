@@ -46,6 +46,7 @@ std::vector<std::string> snippets_in(const fs::path& page, const std::string& la
 TEST_CASE("the examples run and leave nothing held", "[client]") {
   const auto [name, last_words] = GENERATE(table<std::string, std::string>({
       {"take_turns", "rebuilding the index\n"},
+      {"jobs", "sent, and rebuilding\n"},
       {"long_job", "backup done\n"},
       {"many_locks", "100 of 100 granted\n"},
       {"share_and_combine", "from account/1 to account/2\n"},

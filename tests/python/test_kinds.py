@@ -95,7 +95,8 @@ def test_listings_and_status(baton_broker, client, rival):
         [lock] = client.list("x/")
         [holder], [waiting] = lock.holders, lock.waiters
         session = rival.connect()
-        assert holder == baton.HolderInfo("rival", session, hold.token, holder.held_for, None, False, 1, "v")
+        assert holder == baton.HolderInfo(
+            "rival", session, hold.token, holder.held_for, None, False, 1, "v", slots=("0",))
         session = client.connect()
         assert waiting == baton.WaiterInfo(waiting.label, session, waiting.waited_for, True, False, 1)
         assert client.inspect("y").holders[0].shared

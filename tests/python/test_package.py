@@ -114,7 +114,8 @@ with client.lock_all(["a", "b"]) as holds:
 
 
 def test_the_examples_in_the_docs_run(baton_broker, tmp_path):
-    pages = (CHECKOUT / "README.md").read_text() + (CHECKOUT / "docs/python.md").read_text()
+    pages = "".join(
+        (CHECKOUT / page).read_text() for page in ("README.md", "docs/python.md", "docs/celery-and-tooz.md"))
     blocks = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
     (tmp_path / "test_page.py").write_text("\n".join(blocks).replace("127.0.0.1:7411", baton_broker.address))
     command = [sys.executable, "-m", "pytest", "-s"]

@@ -46,7 +46,9 @@ std::string text_of(const Value& value) {
     return text_of(value.time_since_epoch());
   } else if constexpr (std::is_same_v<Value, Duration>) {
     return value == Duration{} ? "" : fmt::format("{}s", std::chrono::duration<double>(value).count());
-  } else if constexpr (std::is_integral_v<Value> || std::is_enum_v<Value>) {
+  } else if constexpr (std::is_integral_v<Value>) {
+    return value == Value{} ? "" : std::to_string(+value);
+  } else if constexpr (std::is_enum_v<Value>) {
     return value == Value{} ? "" : std::to_string(static_cast<std::uint64_t>(value));
   } else {
     return "";

@@ -61,9 +61,12 @@ Duration Faults::strike_gently() {
   FakeBroker& node = victim();
   const Duration length = dice_.up_to(stage_.plan.is_group() ? 6s : 800ms);
   switch (stage_.plan.is_group() ? dice_.below(5) : 0) {
-    case 0:
-      crash(node, length, dice_.one_in(2));
-      return length;
+    case 0: {
+      // With no arbiter, a primary that is back before the failover waits longer than these leases last.
+      const Duration downtime = stage_.plan.lacks_arbiter() ? length + 1500ms : length;
+      crash(node, downtime, dice_.one_in(2));
+      return downtime;
+    }
     case 1:
       set(node.frozen, length, name_of(node.machine()) + " is paused");
       return length;

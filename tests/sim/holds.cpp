@@ -9,6 +9,11 @@ std::string Hold::describe() const {
   return fmt::format("{} ({} {}, token {})", name_of(client), how, name, token);
 }
 
+Kind kind_of(const wire::Terms& terms) {
+  const bool is_defined = terms.name == defined_pool && terms.limit != 0;
+  return {is_defined ? largest_pool : terms.limit, terms.shared || terms.job->is_throttle};
+}
+
 bool conflict(Kind one, Kind other) { return one != other || one.capacity() == 1; }
 
 wire::Token Holds::floor(const std::string& name, Kind kind) const {
@@ -40,24 +45,42 @@ void Holds::upgrade(Handle hold, wire::Token token, wire::Token floor) {
 
 void Holds::end(Handle hold, Time kept_until) {
   std::erase_if(kept_, [this](const Hold& kept) { return kept.until <= world_.now(); });
-  extend(hold, kept_until);
+  stop_work(hold, kept_until);
   kept_.splice(kept_.end(), holds_, hold);
+}
+
+// Only a holder that is at work uses its slots, but what it leaves behind takes as much room.
+void Holds::stop_work(Handle hold, Time kept_until) {
+  for (std::string& slot : hold->slots) slot = fmt::format("left by {}", hold->token);
+  extend(hold, kept_until);
 }
 
 void Holds::check_exclusion(const Hold& hold) const {
   if (!hold.promised || hold.until <= world_.now()) return;
   std::set<std::pair<test::Machine, wire::Token>> others;  // A re-entry has its hold's token.
+  std::size_t units = std::max<std::size_t>(hold.slots.size(), 1);
   for (const std::list<Hold>* list : {&holds_, &kept_}) {
     for (const Hold& other : *list) {
       if (other.name != hold.name || !other.promised || other.until <= world_.now()) continue;
       if (other.client == hold.client && other.token == hold.token) continue;
-      others.emplace(other.client, other.token);
-      if (other.kind == hold.kind && others.size() < hold.kind.capacity()) continue;
+      if (others.emplace(other.client, other.token).second)
+        units += std::max<std::size_t>(other.slots.size(), 1);
+      if (other.kind == hold.kind && units <= hold.kind.capacity()) {
+        check_slots(hold, other);
+        continue;
+      }
       throw Violation("exclusion",
                       fmt::format("{} holds, and so does {} for another {}", hold.describe(),
                                   other.describe(), format_duration(other.until - world_.now())));
     }
   }
+}
+
+void Holds::check_slots(const Hold& hold, const Hold& other) const {
+  log_.count(Path::slots_compared, !hold.slots.empty() && !other.slots.empty());
+  if (const auto slot = std::ranges::find_first_of(hold.slots, other.slots); slot != hold.slots.end())
+    throw Violation("slots",
+                    fmt::format("{} has slot {}, and so does {}", hold.describe(), *slot, other.describe()));
 }
 
 // A grant that comes too late to be held may have been overtaken by a later one.

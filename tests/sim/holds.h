@@ -23,13 +23,19 @@ struct Hold {
   wire::Token token = 0;
   Time until;            // In true time.
   bool promised = true;  // False with release_on_disconnect.
+  wire::Slots slots = {};
 
   [[nodiscard]] std::string describe() const;
 };
 
+// The pool that workers keep redefining. It is never larger than this.
+inline constexpr const char* defined_pool = "gpus";
+inline constexpr std::uint32_t largest_pool = 4;
+
+Kind kind_of(const wire::Terms& terms);
 bool conflict(Kind one, Kind other);
 
-// Checks exclusion and rising tokens, from nothing but what the clients were told.
+// Checks exclusion, slots and rising tokens, from nothing but what the clients were told.
 //
 // Between its client's turns a hold can only run out, and when is known. So to check each hold as it
 // begins or grows is to check every instant.
@@ -37,7 +43,7 @@ class Holds {
  public:
   using Handle = std::list<Hold>::iterator;
 
-  explicit Holds(const test::World& world) : world_(world) {}
+  Holds(const test::World& world, Log& log) : world_(world), log_(log) {}
 
   // The greatest token that any client has had on the name. One that is asked for now must be greater.
   [[nodiscard]] wire::Token floor(const std::string& name, Kind kind) const;
@@ -48,14 +54,17 @@ class Holds {
   void extend(Handle hold, Time until);
   void upgrade(Handle hold, wire::Token token, wire::Token floor);
 
-  // Others must stay out until `kept_until`.
+  // With either, others must stay out until `kept_until`.
+  void stop_work(Handle hold, Time kept_until);
   void end(Handle hold, Time kept_until = {});
 
  private:
   void check_exclusion(const Hold& hold) const;
+  void check_slots(const Hold& hold, const Hold& other) const;
   void check_token(const Hold& hold, wire::Token floor);
 
   const test::World& world_;
+  Log& log_;
   std::list<Hold> holds_;
   std::list<Hold> kept_;
   std::map<std::string, std::vector<std::pair<Kind, wire::Token>>> greatest_;

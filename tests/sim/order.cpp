@@ -7,15 +7,19 @@ namespace baton::sim {
 using namespace std::chrono_literals;
 
 void Order::asked(test::Machine client, wire::Id id, const client::ClaimSpec& spec) {
-  Wait& wait = waits_[{client, id}] = {spec.also, {spec.terms.limit, spec.terms.shared}, world_.now()};
+  Wait& wait = waits_[{client, id}] = {spec.also, kind_of(spec.terms), world_.now(), spec.terms.job->priority,
+                                       spec.newest_wins()};
   wait.names.push_back(spec.terms.name);
 }
 
 void Order::sent(test::Machine client, const wire::Requests& frame) {
+  stamps_.emplace(std::pair(client, frame.stamp), world_.now());
   for (std::size_t index = 0; index < frame.items.size(); ++index) {
     if (const auto* listed = std::get_if<wire::ListWait>(&frame.items[index])) {
-      if (const auto found = waits_.find({client, listed->id}); found != waits_.end())
+      if (const auto found = waits_.find({client, listed->id}); found != waits_.end()) {
         found->second.listed = true;
+        log_.count(Path::superseded_listed, found->second.superseded);
+      }
     }
     const auto* acquire = std::get_if<wire::Acquire>(&frame.items[index]);
     const auto found =
@@ -36,9 +40,11 @@ void Order::sent(test::Machine client, const wire::Requests& frame) {
 void Order::sent(test::Machine client, const wire::Events& frame) {
   if (frame.epoch.number > newest_.number) newest_ = frame.epoch;
   for (const wire::Event& event : frame.items) {
-    if (const auto* granted = std::get_if<wire::Granted>(&event)) {
-      if (const auto found = waits_.find({client, granted->id}); found != waits_.end())
-        found->second.granted_in = std::min(found->second.granted_in, frame.epoch.number);
+    if (const auto* granted = std::get_if<wire::Granted>(&event)) note_grant(client, *granted, frame.epoch);
+    if (const auto* denied = std::get_if<wire::Denied>(&event);
+        denied && denied->code == wire::Code::superseded) {
+      if (const auto found = waits_.find({client, denied->id}); found != waits_.end())
+        log_.count(Path::superseded, !std::exchange(found->second.superseded, true));
     }
     const auto* queued = std::get_if<wire::Queued>(&event);
     const auto found = queued != nullptr ? waits_.find({client, queued->id}) : waits_.end();
@@ -49,16 +55,28 @@ void Order::sent(test::Machine client, const wire::Events& frame) {
   }
 }
 
+void Order::note_grant(test::Machine client, const wire::Granted& granted, wire::Epoch epoch) {
+  const auto found = waits_.find({client, granted.id});
+  if (found == waits_.end()) return;
+  Wait& wait = found->second;
+  wait.granted_in = std::min(wait.granted_in, epoch.number);
+  const auto heard = stamps_.find({client, granted.heard});
+  const Time after = heard != stamps_.end() ? heard->second + granted.after * 99 / 100 : wait.asked_at;
+  wait.granted_after = std::min(wait.granted_after, after);
+}
+
 void Order::interrupted(test::Machine client) {
   for (auto it = waits_.lower_bound({client, 0}); it != waits_.end() && it->first.first == client; ++it)
     it->second.interrupted = true;
 }
 
-void Order::granted(test::Machine client, wire::Id id, wire::Token token) {
+Time Order::granted(test::Machine client, wire::Id id, wire::Token token) {
   auto node = waits_.extract({client, id});
-  if (node.empty()) return;
+  if (node.empty()) return {};
   Wait& wait = node.mapped();
   wait.token = token;
+  if (wait.superseded)
+    throw Violation("newest", fmt::format("wait {} of {} was superseded, and granted", id, name_of(client)));
   for (const auto& [key, other] : granted_) {
     check(node.key(), wait, other);
     check(key, other, wait);
@@ -68,7 +86,7 @@ void Order::granted(test::Machine client, wire::Id id, wire::Token token) {
   for (const auto& [key, open] : waits_) oldest = std::min(oldest, open.asked_at);
   std::erase_if(granted_, [oldest](const auto& one) { return one.second.granted_at < oldest; });
   wait.granted_at = world_.now();
-  granted_.emplace_back(node.key(), std::move(wait));
+  return granted_.emplace_back(node.key(), std::move(wait)).second.granted_after;
 }
 
 void Order::check(const Key& key, const Wait& earlier, const Wait& later) {
@@ -78,10 +96,20 @@ void Order::check(const Key& key, const Wait& earlier, const Wait& later) {
   if (later.granted_in < earlier.epoch.number) return;
   // A listed wait may be placed by its age, which is only as good as the network and the clocks.
   const Duration doubt = same_epoch && !later.listed ? 0us : 5ms + (world_.now() - earlier.asked_at) / 50;
-  if (later.asked_at <= earlier.queued_at + doubt || !conflict(earlier.kind, later.kind)) return;
+  // A stored hold can be told of in a later epoch than the one that granted it.
+  const bool is_lower = later.priority < earlier.priority && !later.listed;
+  if ((is_lower ? later.granted_after : later.asked_at) <= earlier.queued_at + doubt) return;
+  const bool contend = earlier.newest_wins && later.newest_wins && !is_lower;
+  if (contend && same_epoch && !earlier.listed && later.queued_at < earlier.granted_after &&
+      !later.interrupted && later.epoch == newest_) {
+    throw Violation("newest", fmt::format("wait {} of {} was granted while a newer one waited", key.second,
+                                          name_of(key.first)));
+  }
+  if (later.priority > earlier.priority || !conflict(earlier.kind, later.kind)) return;
   const auto name =
       std::find_first_of(earlier.names.begin(), earlier.names.end(), later.names.begin(), later.names.end());
   if (name == earlier.names.end()) return;
+  log_.count(Path::priority_checked, is_lower);
   log_.count(same_epoch ? Path::order_checked : Path::order_checked_across_epochs);
   if (earlier.token < later.token) return;
   throw Violation("order", fmt::format("wait {} of {} on {} got token {}, after a later acquire got {}",

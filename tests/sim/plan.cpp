@@ -36,10 +36,13 @@ Plan plan_for(Dice& dice) {
   plan.evictions = !plan.deployment.majority && !plan.gentle && dice.one_in(6);
   plan.token_leaps = !plan.deployment.majority && dice.one_in(4);
   plan.hoard = plan.is_group() && dice.one_in(60) ? 4500 : 0;
+  plan.jobs = !plan.deployment.majority && dice.one_in(3);
+  plan.rate = dice.among<wire::Rate>({{1, 500ms}, {2, 2s}, {3, 6s}});
   if (plan.lacks_arbiter()) {
     // A late takeover goes by the wall clock, and lacks what the primary stored while it was cut off.
     plan.token_leaps = false;
     plan.stored_holds = plan.stored_holds && plan.sound_links;
+    plan.jobs = plan.jobs && plan.sound_links;
   }
   return plan;
 }
@@ -49,9 +52,9 @@ std::string Plan::describe() const {
                               : is_group()        ? fmt::format("a group of {} in {}", deployment.brokers,
                                                          deployment.sync ? "sync" : "async")
                                                   : "one broker";
-  return fmt::format("{}{}, {} clients{}, {} of {} faults", brokers,
+  return fmt::format("{}{}, {} clients{}{}, {} of {} faults", brokers,
                      lacks_arbiter() ? " with no arbiter" : "", clients, relayed ? " and a relay" : "",
-                     format_duration(length), gentle ? "gentle" : "harsh");
+                     jobs ? ", jobs" : "", format_duration(length), gentle ? "gentle" : "harsh");
 }
 
 double clock_rate(Dice& dice) { return dice.among({0.9951, 1.005, 0.9951, 1.005, 1.0, 0.998}); }

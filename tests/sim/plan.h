@@ -33,6 +33,8 @@ struct Plan {
   bool ttls = false;
   bool stored_holds = false;
   bool evictions = false;
+  bool jobs = false;  // Pools, priorities, rates, newest-wins, running once and adoption.
+  wire::Rate rate;
   bool token_leaps = false;
   bool relayed = false;   // Most clients go through a relay.
   std::size_t hoard = 0;  // Holds of one more client, enough to break lists and snapshots into pieces.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tests/sim/job_checks.h"
 #include "tests/sim/network.h"
 
 namespace baton::sim {
@@ -11,7 +12,8 @@ struct Stage {
   Dice dice;
   Plan plan = plan_for(dice);
   Log log;
-  Holds holds{world};
+  Holds holds{world, log};
+  JobChecks jobs{log};
   Order order{world, log, plan.gentle};
   Network network{plan, dice, log, order};
   test::World world{plan.deployment, network};

@@ -24,8 +24,11 @@ std::string Worker::describe() const { return name_ + (call_ != 0 ? " waits for 
 void Worker::say(std::string_view what) { stage_.log.say("{} {}", name_, what); }
 
 void Worker::think() {
-  stage_.world.later(dice_.skewed(stage_.winding_down ? 20ms : 2 * stage_.plan.think_time),
-                     [this] { act(); });
+  if (std::exchange(is_thinking_, true)) return;
+  stage_.world.later(dice_.skewed(stage_.winding_down ? 20ms : 2 * stage_.plan.think_time), [this] {
+    is_thinking_ = false;
+    act();
+  });
 }
 
 void Worker::act() {
@@ -39,6 +42,7 @@ void Worker::act() {
   }
   if (!entries_.empty()) return use(entries_.back());
   if (stage_.plan.token_leaps && dice_.one_in(8)) return leap();
+  if (stage_.plan.jobs && !dice_.one_in(3)) return start_job();
   acquire(random_spec());
 }
 
@@ -59,7 +63,11 @@ void Worker::take_outcome() {
   const client::Outcome& outcome = ended.mapped();
   if (outcome.error) {
     stage_.log.say("{} #{} fails: {}", name_, call_, outcome.error->what());
-    if (outcome.error->code() == ErrorCode::protocol) throw Violation("protocol", outcome.error->what());
+    // A group takes up new options only when it has heard from every member.
+    const bool is_early =
+        std::string_view(outcome.error->what()).find("every member must") != std::string::npos;
+    if (outcome.error->code() == ErrorCode::protocol && !is_early)
+      throw Violation("protocol", outcome.error->what());
   } else {
     stage_.log.say("{} #{} gives {}", name_, call_, outcome.token);
   }
@@ -69,7 +77,7 @@ void Worker::take_outcome() {
 }
 
 void Worker::refresh(Entry& entry) {
-  if (entry.handle) return;
+  if (entry.handle || entry.is_being_detached) return;
   const Time now = stage_.world.now();
   const Hold& hold = *entry.hold;
   if (const std::optional<Time> until = client_.held_until(entry.id)) {
@@ -78,6 +86,12 @@ void Worker::refresh(Entry& entry) {
     return stage_.holds.extend(entry.hold, *until);
   }
   if (std::exchange(entry.over, true)) return;
+  // Others must stay out while it stops, for as long as it was sure of its hold.
+  if (const client::Claim* claim = client_.core().find_hold(entry.id);
+      claim != nullptr && claim->is_preempted) {
+    say("is preempted on " + hold.name);
+    return stage_.log.count(Path::preempted);
+  }
   say("has lost " + hold.name);
   stage_.log.count(Path::hold_lost);
   const bool early = hold.until > now + rounding && !stage_.may_lose_early(hold.client);
@@ -85,7 +99,7 @@ void Worker::refresh(Entry& entry) {
     throw Violation("survival", hold.describe() + (early ? " was lost within its lease"
                                                          : " was lost in an outage that its lease covers"));
   }
-  stage_.holds.extend(entry.hold, std::max(now, entry.kept_until));
+  stage_.holds.stop_work(entry.hold, std::max(now, entry.kept_until));
 }
 
 void Worker::take_one_more_turn() {
@@ -109,6 +123,7 @@ client::ClaimSpec Worker::random_spec() {
   if (dice_.one_in(4)) spec.timeout = dice_.one_in(3) ? 0us : dice_.skewed(2s);
   if (dice_.one_in(10)) spec = {terms, name_, false, dice_.up_to(2s), dice_.between(50ms, 300ms), 0.2};
   if (plan.deployment.majority) return spec;
+  const int priority = plan.jobs ? dice_.among({0, 0, -1, 7}) : 0;
   if (dice_.one_in(6)) {
     terms = {.name = "pool", .ttl = terms.ttl, .limit = dice_.one_in(15) ? 3U : 2U};
   } else if (dice_.one_in(6)) {
@@ -120,6 +135,10 @@ client::ClaimSpec Worker::random_spec() {
     terms.ttl = dice_.between(100ms, 3s);
     spec.detached = true;
     spec.owner.clear();
+  }
+  if (priority != 0) {
+    terms.revision = wire::Revision::release_0_2;
+    terms.job.edit().priority = priority;
   }
   return spec;
 }
@@ -141,13 +160,15 @@ void Worker::check_reason(const client::ClaimSpec& spec, const Error& error) con
   using enum ErrorCode;
   const ErrorCode code = error.code();
   const bool is_own = code == cancelled || (code == invalid_argument && spec.terms.limit != 0) ||
-                      (code == deadlock && !entries_.empty()) ||
+                      ((code == busy || code == invalid_argument) && spec.terms.name == defined_pool) ||
+                      (code == superseded && spec.newest_wins()) ||
+                      (code == already_done && spec.runs_once()) || (code == deadlock && !entries_.empty()) ||
                       (code == lost && spec.terms.ttl != Duration{});
   if (!is_own && !spec.timeout) throw Violation("liveness", name_ + " was turned away: " + error.what());
 }
 
 void Worker::await_grant(wire::Id call, const client::ClaimSpec& spec) {
-  const Kind kind{spec.terms.limit, spec.terms.shared};
+  const Kind kind = kind_of(spec.terms);
   std::vector<std::pair<std::string, wire::Token>> floors{{spec.terms.name, 0}};
   for (const std::string& name : spec.also) floors.emplace_back(name, 0);
   for (auto& [name, floor] : floors) floor = stage_.holds.floor(name, kind);
@@ -162,18 +183,22 @@ void Worker::await_grant(wire::Id call, const client::ClaimSpec& spec) {
                                              spec.detached ? ", detached" : "");
   await(call, what, [=, this, is_last = stage_.winding_down](const client::Outcome& outcome) {
     if (outcome.error && stage_.plan.gentle) check_reason(spec, *outcome.error);
+    if (outcome.error) note_failure(spec, *outcome.error);
     if (outcome.error) return stage_.order.failed(client_.machine(), call);
-    stage_.order.granted(client_.machine(), call, outcome.token);
+    note_grant(spec, outcome.token, stage_.order.granted(client_.machine(), call, outcome.token));
     stage_.log.count(Path::grant);
     had_last_turn_ = is_last;
     const wire::Terms& terms = spec.terms;
+    if (terms.job->is_throttle) return;
     for (wire::Id id = call; const auto& [name, floor] : floors) {
       const std::optional<Time> until = spec.detached ? surely(terms.ttl) : client_.held_until(id);
       stage_.log.count(Path::late_grant, !until);
-      const Hold hold{client_.machine(), name, kind, outcome.token, until.value_or(Time{}), promised_};
+      const Hold hold{client_.machine(),      name, kind, outcome.token, until.value_or(Time{}), promised_,
+                      slots_of(spec, outcome)};
       entries_.push_back({id++, stage_.holds.begin(hold, floor), terms.ttl != Duration{},
-                          terms.min_hold == Duration{}, !until, until ? surely(terms.min_hold) : Time{},
-                          outcome.handle, terms.ttl});
+                          terms.min_hold == Duration{} && (name.size() == 1 || name == "pool"), !until,
+                          until ? surely(terms.min_hold) : Time{}, outcome.handle, terms.ttl,
+                          terms.job->once_key});
     }
   });
 }

@@ -5,7 +5,8 @@
 namespace baton::sim {
 
 // One thread of a client's program. It takes locks of every kind, does what a holder can, and lets go.
-// worker.cpp has its course and its checks, and worker_holding.cpp what it does with a hold.
+// worker.cpp has its course and its checks, worker_holding.cpp what it does with a hold, and
+// worker_jobs.cpp what only jobs do.
 class Worker {
  public:
   Worker(Stage& stage, test::FakeClient& client, std::size_t number, bool promised);
@@ -35,6 +36,8 @@ class Worker {
     Time kept_until;  // By a minimum hold.
     Secret handle;
     Duration detached_ttl{};
+    std::string once_key = {};
+    bool is_being_detached = false;
   };
   using Then = std::function<void(const client::Outcome&)>;
 
@@ -57,6 +60,16 @@ class Worker {
   void check(const Entry& entry);
   void leap();
 
+  void start_job();
+  void redefine();
+  void note_failure(const client::ClaimSpec& spec, const Error& error);
+  void note_grant(const client::ClaimSpec& spec, wire::Token token, Time earliest);
+  wire::Slots slots_of(const client::ClaimSpec& spec, const client::Outcome& outcome);
+  void finish_once(Entry& entry);
+  void adopt(Entry& entry);
+  void detach(Entry& entry);
+  void check_unbroken(const Hold& hold) const;
+
   Stage& stage_;
   Dice& dice_;
   test::FakeClient& client_;
@@ -66,6 +79,7 @@ class Worker {
   wire::Id call_ = 0;
   std::string doing_;
   Then then_;
+  bool is_thinking_ = false;
   bool had_last_turn_ = false;
   bool done_ = false;
 };

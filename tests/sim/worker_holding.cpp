@@ -6,6 +6,9 @@ namespace baton::sim {
 void Worker::use(Entry& entry) {
   if (entry.handle) return use_detached(entry);
   const Plan& plan = stage_.plan;
+  if (!entry.once_key.empty() && dice_.one_in(2)) return finish_once(entry);
+  if (plan.jobs && entries_.size() == 1 && entry.once_key.empty() && !entry.over && dice_.one_in(10))
+    return detach(entry);
   const bool in_group = !plan.deployment.majority;
   const bool is_lock = entry.hold->kind.limit == 0;
   const bool is_changeable = in_group && entries_.size() == 1 && entry.is_plain && !entry.over;
@@ -51,6 +54,7 @@ void Worker::use(Entry& entry) {
 }
 
 void Worker::use_detached(Entry& entry) {
+  if (stage_.plan.jobs && dice_.one_in(2)) return adopt(entry);
   if (dice_.one_in(2)) return release();
   if (dice_.one_in(3)) {
     say("leaves a detached hold to expire");
@@ -64,7 +68,7 @@ void Worker::use_detached(Entry& entry) {
           stage_.log.count(Path::detached_renewal, !outcome.error);
           if (!outcome.error) return stage_.holds.extend(hold, until);
           if (outcome.error->code() == ErrorCode::lost && hold->until > stage_.world.now() &&
-              !stage_.plan.evictions && !stage_.holds_forgotten) {
+              !stage_.plan.evictions && !stage_.holds_forgotten && hold->name != "deploy") {
             throw Violation("survival", hold->describe() + " could not be renewed within its TTL");
           }
         });

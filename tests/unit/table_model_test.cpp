@@ -15,20 +15,22 @@ struct ModelClaim {
   std::set<std::string> names;
   Kind kind;
   Standing standing = Standing::waiting;
+  std::int8_t priority = 0;
 };
 
-// In order of arrival.
+// By priority, and then in order of arrival.
 using Model = std::vector<ModelClaim>;
 
 bool may_enter(const Model& model, const ModelClaim& wait) {
   for (const std::string& name : wait.names) {
-    std::size_t holders = 0;
+    std::size_t units = wait.kind.units;
     for (const ModelClaim& other : model) {
       if (other.id == wait.id || !other.names.contains(name)) continue;
-      if (other.standing == Standing::holding &&
-          (other.kind != wait.kind || ++holders >= capacity(wait.kind)))
-        return false;
-      if (other.standing <= Standing::away && other.id < wait.id) return false;
+      if (other.standing == Standing::holding) {
+        units += other.kind.units;
+        if (other.kind.mode != wait.kind.mode || units > capacity(wait.kind)) return false;
+      }
+      if (other.standing <= Standing::away && &other < &wait) return false;
     }
   }
   return wait.standing == Standing::waiting;
@@ -65,12 +67,15 @@ class TableAndModel {
       part.id = wanted.id;
       part.owner = wanted.owner;
       part.kind = wanted.kind;
+      part.priority = wanted.priority;
       if (wanted.names.size() == 1 && table.try_hold(part, name)) break;
       if (first == nullptr) first = &part;
       std::swap(part.sibling, first->sibling);
       table.enqueue(part, name);
     }
-    model.push_back(std::move(wanted));
+    const auto is_lower = [&wanted](const ModelClaim& other) { return other.priority < wanted.priority; };
+    const auto place = std::ranges::find_if(model, is_lower);
+    model.insert(place, std::move(wanted));
     settle();
   }
 
@@ -93,7 +98,7 @@ class TableAndModel {
 
  private:
   void settle() {
-    while (table.grant_next() != nullptr) continue;
+    while (Claim* next = table.next_in_turn()) table.hold(*next);
     grant_all(model);
     std::size_t holds = 0;
     for (const Claim& claim : claims_) {
@@ -115,6 +120,7 @@ unsigned below(std::size_t bound) { return *rc::gen::resize(100, rc::gen::inRang
 
 ModelClaim any_claim(const std::vector<Kind>& kinds) {
   ModelClaim claim{.owner = 1 + below(5), .kind = kinds[below(kinds.size())]};
+  if (below(4) == 0) claim.priority = static_cast<std::int8_t>(static_cast<int>(below(3)) - 1);
   for (unsigned count = below(3) == 0 ? 3 : 1; count > 0; --count) claim.names.emplace(1, 'a' + below(4));
   return claim;
 }
@@ -131,7 +137,11 @@ TEST_CASE("the table grants exactly what the model grants, and keeps nothing aft
     TableAndModel both;
     for (unsigned steps = below(60); steps > 0; --steps) {
       if (both.model.empty() || below(2) == 0) {
-        both.add(any_claim({{}, {broker::Mode::shared}, {broker::Mode::shared}, {broker::Mode::permit, 2}}));
+        both.add(any_claim({{},
+                            {broker::Mode::shared},
+                            {broker::Mode::shared},
+                            {broker::Mode::permit, 1, 3},
+                            {broker::Mode::permit, 2, 3}}));
       } else if (ModelClaim& claim = both.model[below(both.model.size())];
                  claim.standing == Standing::holding || below(2) == 0) {
         both.remove(claim.id);

@@ -5,17 +5,30 @@ export const longWaitMs = 60_000;
 
 const remark = (tone, ...words) => element("div", `remark ${tone}`, ...words);
 
+const tag = (text) => text && element("span", "tag", text);
+
+// What a hold or a wait has asked for, beyond the lock.
+const jobFacts = (claim) => [
+  claim.priority && `priority ${claim.priority}`,
+  claim.newest,
+  claim.once && `once for ${claim.once}`,
+];
+
 function holderRemarks(holder) {
   const trouble = holder.evicted ? "evicted" : holder.disconnected ? "disconnected"
     : holder.lease_left_ms ? "silent" : "";
   const facts = [
+    holder.slots.length && `${holder.slots.length === 1 ? "slot" : "slots"} ${holder.slots.join(", ")}`,
     holder.detached && "detached",
+    holder.adopted && "adopted",
+    ...jobFacts(holder),
     holder.ttl_left_ms && `ends in ${duration(holder.ttl_left_ms)}`,
     holder.value && `value ${holder.value}`,
     byId("filter").value && `token ${holder.token}`, // It would be noise in a list of everything.
   ].filter(Boolean);
   return [
     trouble && remark("bad", trouble, holder.lease_left_ms && `: passes on in ${duration(holder.lease_left_ms)}`),
+    holder.preempted && remark("warn", "preempted: it has been told to stop"),
     holder.waits_for && remark("warn", "is itself waiting for ", link(holder.waits_for)),
     holder.waits_for_nested && remark("warn", "a run inside it is waiting for ", link(holder.waits_for_nested)),
     facts.length && remark("quiet", facts.join(" · ")),
@@ -29,12 +42,18 @@ function holderLine(holder) {
 }
 
 function waiterLine(waiter) {
+  const facts = [
+    waiter.throttle && "throttle",
+    waiter.permits > 1 && `needs ${count(waiter.permits, "permit")}`,
+    ...jobFacts(waiter),
+  ].filter(Boolean);
   return element("li", waiter.matches ? "found" : "",
     element("div", "line",
       element("span", "place", number(waiter.place)),
       link(waiter.label),
-      waiter.shared && element("span", "tag", "shared"),
+      tag(waiter.shared && "shared"),
       element("span", waiter.age_ms >= longWaitMs ? "age warn" : "age", duration(waiter.age_ms))),
+    facts.length && remark("quiet", facts.join(" · ")),
     waiter.disconnected && remark("bad", "disconnected"),
     waiter.waits_for && remark("warn", "also needs ", link(waiter.waits_for)),
     waiter.cycle.length && remark("bad", "cycle of nested runs: ",
@@ -49,20 +68,23 @@ function claimsCell(claims, total, line, footnote) {
 }
 
 function kindOf(lock) {
-  const claim = lock.holders[0] ?? lock.waiters[0];
-  if (claim?.limit) return `${number(lock.holder_count)} of ${count(claim.limit, "permit")}`;
+  const limit = lock.pool_size || (lock.holders[0] ?? lock.waiters[0])?.limit;
+  if (limit && (lock.permits_taken || !lock.holder_count))
+    return `${number(lock.permits_taken)} of ${count(limit, "permit")}`;
   return lock.holders[0]?.shared ? `shared by ${number(lock.holder_count)}` : "";
 }
 
 function lockRow(lock) {
-  const kind = kindOf(lock);
+  const turn = lock.next_turn_ms && `next turn in ${duration(lock.next_turn_ms)}`;
   const sleepers = lock.sleeper_count && `${number(lock.sleeper_count)} asleep on a condition`;
   return element("tr", "",
     element("td", "", link(lock.name, "name"),
-      kind && element("span", "tag", kind),
+      tag(kindOf(lock)),
+      tag(lock.rate && `rate ${lock.rate}`),
+      tag(lock.max_waiters !== null && `at most ${count(lock.max_waiters, "waiter")}`),
       lock.waiter_count > 1 && element("span", "tag warn", `${number(lock.waiter_count)} waiting`)),
     claimsCell(lock.holders, lock.holder_count, holderLine, !lock.holder_count && "nobody"),
-    claimsCell(lock.waiters, lock.waiter_count, waiterLine, sleepers));
+    claimsCell(lock.waiters, lock.waiter_count, waiterLine, [turn, sleepers].filter(Boolean).join(" · ")));
 }
 
 export function showNoLocks(why) {

@@ -11,6 +11,7 @@
 #include "client/cli/output.h"
 #include "client/cli/run/supervisor.h"
 #include "client/cli/waiting.h"
+#include "client/src/job_arguments.h"
 #include "common/base/text.h"
 
 namespace baton::cli {
@@ -51,14 +52,20 @@ void warn_of_command_among_names(const Arguments& arguments) {
 
 }  // namespace
 
-int run(const Arguments& arguments) {
+int run(const Arguments& given) {
+  Arguments arguments = given;
+  arguments.acquire = detail::with_period_fixed(given.acquire);  // Connecting could take it into the next.
   check_can_supervise();
   check_names(arguments.names);
   warn_of_command_among_names(arguments);
   Waiter waiter(arguments);
   std::vector<Lock> locks;
-  waiter.wait(
-      [&](const AcquireOptions& options) { locks = waiter.client().acquire_all(arguments.names, options); });
+  waiter.wait([&](const AcquireOptions& options) {
+    if (arguments.adopts) return locks.push_back(waiter.client().adopt(arguments.handle));
+    locks = waiter.client().acquire_all(arguments.names, options);
+  });
+  if (arguments.adopts) arguments.names = {locks.front().name()};
+
   try {
     return supervise(arguments, std::move(locks));
   } catch (const NotStarted& failure) {

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <list>
 
+#include "client/cli/job_words.h"
 #include "client/cli/output.h"
 #include "client/cli/run/descendants.h"
 #include "client/cli/run/guardian.h"
@@ -30,15 +31,19 @@ Notice notice_for(const Arguments& arguments) {
 std::vector<std::string> environment_for(const std::vector<Lock>& locks) {
   std::string names = "BATON_LOCK=";
   std::string tokens = "BATON_TOKEN=";
+  std::string slots = "BATON_SLOT=";
   for (const Lock& lock : locks) {
     const char* separator = &lock == &locks.back() ? "" : "\n";
     names += lock.name() + separator;
     tokens += std::to_string(lock.token()) + separator;
+    slots += joined(lock.slots(), ",") + separator;
   }
   std::vector<std::string> variables{names, tokens};
+  if (!locks.front().slots().empty()) variables.push_back(slots);
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
-    if (!variable.starts_with("BATON_LOCK=") && !variable.starts_with("BATON_TOKEN=")) {
+    if (!variable.starts_with("BATON_LOCK=") && !variable.starts_with("BATON_TOKEN=") &&
+        !variable.starts_with("BATON_SLOT=")) {
       variables.emplace_back(variable);
     }
   }
@@ -135,6 +140,24 @@ bool release_all(std::vector<Lock> locks) {
   return kept;
 }
 
+// Returns false, having said why, if the job may run again.
+bool mark_success(Lock& lock) {
+  try {
+    lock.mark_done();
+    return true;
+  } catch (const Error& error) {
+    tell(fmt::format("the command succeeded, but that may not be stored for {}, so it may run again: {}",
+                     quoted(lock.name()), error.what()));
+    return false;
+  }
+}
+
+bool has_succeeded(const Outcome& outcome) {
+  const bool has_ended =
+      outcome.kind == Outcome::Kind::ended || outcome.kind == Outcome::Kind::ended_with_leftovers;
+  return has_ended && exit_code_of_status(outcome.detail) == 0;
+}
+
 std::string explain_stop(const Arguments& arguments, Duration ran) {
   const auto& ttl = arguments.acquire.ttl;
   if (ttl && ran >= ttl->get() * 0.98 - notice_for(arguments).term * 2) {
@@ -172,7 +195,10 @@ int supervise(const Arguments& arguments, std::vector<Lock> locks, const Inherit
   }
   const RunResult result = run_guarded(job, locks, inheritance);
   const Duration ran = BootClock::now() - start;
-  const bool kept = release_all(std::move(locks));
+  const bool was_preempted = std::ranges::any_of(locks, &Lock::preempted);
+  const bool marks = arguments.acquire.once && has_succeeded(result.outcome) && locks.front().held();
+  if (marks && !mark_success(locks.front())) return exit_code::unavailable;
+  const bool kept = release_all(std::move(locks)) || marks;
 
   const std::string name = quoted_list(arguments.names);
   const char* stopped =
@@ -183,7 +209,8 @@ int supervise(const Arguments& arguments, std::vector<Lock> locks, const Inherit
     case Outcome::Kind::stopped:
       tell(result.leftovers_were_interrupted
                ? fmt::format("gave up {} and stopped {}: baton was signalled", name, stopped)
-               : fmt::format("lost {} and stopped {}: {}", name, stopped, explain_stop(arguments, ran)));
+               : fmt::format("lost {} and stopped {}: {}", name, stopped,
+                             was_preempted ? "a newer run preempted it" : explain_stop(arguments, ran)));
       return exit_code::lost;
     case Outcome::Kind::unguarded:
       tell(fmt::format("gave up {} and stopped {}: its guardian process was killed", name, stopped));

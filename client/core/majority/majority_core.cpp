@@ -32,6 +32,12 @@ Error refusal_of(Feature feature) {
     case Feature::watches:
       why = "it has no watches: the brokers share no order of changes";
       break;
+    case Feature::jobs:
+      why =
+          "it has no definitions, priorities, rates, newest-wins or running once: the brokers share no queue "
+          "and "
+          "no memory. Use one group";
+      break;
     case Feature::oversight:
       break;
   }
@@ -74,8 +80,9 @@ Time MajorityCore::deadline() const {
 }
 
 Id MajorityCore::acquire(ClaimSpec&& spec) {
-  if (spec.terms.limit != 0) throw refusal_of(Feature::semaphores);
-  if (spec.detached || spec.terms.min_hold != Duration{}) throw refusal_of(Feature::detached_holds);
+  if (spec.is_permit()) throw refusal_of(Feature::semaphores);
+  if (spec.detached || is_stored(spec.terms)) throw refusal_of(Feature::detached_holds);
+  if (spec.terms.job) throw refusal_of(Feature::jobs);
   if (!spec.also.empty()) throw refusal_of(Feature::several_names);
   const Id call = context_.next_id();
   const auto ballot =

@@ -29,6 +29,7 @@ class MajorityCore final : public Core {
   [[nodiscard]] const ClaimSpec& spec_of(Id claim) override { return attempts_.at(claim).ballot->spec(); }
   [[nodiscard]] wire::Token token_of(Id hold) override { return attempts_.at(hold).ballot->token(); }
 
+  [[nodiscard]] const Claim* find_hold(Id /*hold*/) override { return nullptr; }
   Id convert(Id hold, bool shared) override;
   Id sleep(Id hold, const std::string& condition, std::optional<Duration> timeout) override;
   Id notify(Id hold, const std::string& condition, bool all) override;

@@ -24,11 +24,11 @@ struct Operations;
 // reconnects by itself, and opens a new session if it loses one. In a forked child it starts afresh, with
 // no holds. Failures throw baton::Error.
 //
-// A name is 1 to 1,024 bytes, compared exactly. Waiters are served in arrival order. An owner that
-// acquires a name it already holds re-enters it: the token stays, the TTL restarts but never shrinks, and
-// the hold lasts until every such Lock is released. Threads that share a Client exclude each other. If owners
-// come to wait for each other in a circle, one of them gets ErrorCode::deadlock within a second, except in
-// majority mode.
+// A name is 1 to 1,024 bytes, compared exactly. Waiters are served by priority, then in arrival order. An
+// owner that acquires a name it already holds re-enters it: the token stays, the TTL restarts but never
+// shrinks, and the hold lasts until every such Lock is released. Threads that share a Client exclude each
+// other. If owners come to wait for each other in a circle, one of them gets ErrorCode::deadlock within a
+// second, except in majority mode.
 class BATON_API Client {
  public:
   // Checks the options and returns at once. The session opens with the first call that needs it.
@@ -68,6 +68,26 @@ class BATON_API Client {
   [[nodiscard]] DetachedHold acquire_detached(std::string_view name, const AcquireOptions& options);
   void renew_detached(std::string_view handle, std::optional<TimeSpan> ttl = std::nullopt);
   void release_detached(std::string_view handle);
+  // As acquire_detached(), and says which slots the hold has.
+  [[nodiscard]] DetachedPermits acquire_detached_permits(std::string_view name,
+                                                         const AcquireOptions& options);
+  // Moves a detached hold into this session, with its token and slots. It loses its TTL and its handle.
+  [[nodiscard]] Lock adopt(std::string_view handle);
+
+  // Runs `job` under the lock and marks it done, unless `options.once` or `options.once_per` has already
+  // succeeded. Returns whether it ran. If `job` throws, nothing is marked, and another may try.
+  bool once(std::string_view name, const AcquireOptions& options, const std::function<void(Lock&)>& job);
+
+  // Sleeps until its turn under the name's rate, or `options.rate`, and holds nothing. The other options that
+  // apply are `priority` and those that end the wait.
+  void throttle(std::string_view name, const AcquireOptions& options = {});
+
+  // Replaces the name's definition, even while it is in use. Holders keep what they have.
+  void define(std::string_view name, const Definition& definition);
+  // Returns whether it was defined.
+  bool undefine(std::string_view name);
+  // Sorted by name.
+  [[nodiscard]] std::vector<DefinitionInfo> definitions(std::string_view prefix = {});
 
   // Follows who holds `name`, as for finding a leader.
   [[nodiscard]] Watch watch(std::string_view name);

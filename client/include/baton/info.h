@@ -12,6 +12,18 @@
 
 namespace baton {
 
+// What a hold or a wait asked for, as in AcquireOptions.
+struct JobInfo {
+  std::optional<std::uint32_t> permits = {};
+  int priority = 0;
+  std::optional<Rate> rate = {};
+  bool supersede = false;
+  bool preempt = false;
+  std::optional<std::string> once = {};
+  bool throttle = false;  // It waits for a turn, and will hold nothing.
+  bool adopted = false;
+};
+
 // Labels and names are their senders' bytes: escape them before you show them.
 struct HolderInfo {
   std::string label;
@@ -22,6 +34,9 @@ struct HolderInfo {
   Mode mode = Mode::exclusive;
   std::optional<std::uint32_t> limit;  // Of a semaphore.
   std::string value;
+  std::vector<std::string> slots = {};
+  bool preempted = false;  // It has been told to stop.
+  JobInfo job = {};
 };
 
 struct WaiterInfo {
@@ -35,12 +50,21 @@ struct WaiterInfo {
   // For a waiter that has a ClientOptions::parent: the names whose holders lead back to it, starting with the
   // one that it waits for. Empty if there is no such cycle.
   std::vector<std::string> cycle = {};
+  JobInfo job = {};
 };
 
 struct LockInfo {
   std::string name;
   std::vector<HolderInfo> holders;
   std::vector<WaiterInfo> waiters;  // In queue order.
+  std::optional<Definition> definition = {};
+  // For how long a rate holds back the first waiter.
+  std::optional<std::chrono::milliseconds> next_turn = {};
+};
+
+struct DefinitionInfo {
+  std::string name;
+  Definition definition;
 };
 
 }  // namespace baton

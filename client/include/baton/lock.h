@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace baton {
 
@@ -20,6 +21,17 @@ namespace detail {
 class Engine;
 struct Operations;
 }  // namespace detail
+
+// A hold that belongs to no session, and lasts until its TTL or a release by its handle.
+struct DetachedHold {
+  std::string handle;  // "<token>-<secret>". Whoever knows it can renew, release or adopt the hold.
+  std::uint64_t token = 0;
+};
+
+struct DetachedPermits {
+  DetachedHold hold;
+  std::vector<std::string> slots;
+};
 
 // One hold on one name, released by the destructor. Any thread may use or release it, and all but
 // moving and destroying may be done from several at once. In a forked child it holds nothing, and
@@ -41,6 +53,10 @@ class [[nodiscard]] BATON_API Lock {
   // the resource, which should refuse a token lower than the greatest that it has seen.
   [[nodiscard]] std::uint64_t token() const noexcept { return token_; }
 
+  // Which of its pool's numbers or items a hold of permits has. No other live hold has any of them. It is
+  // empty for any other hold, and after the release.
+  [[nodiscard]] std::vector<std::string> slots() const;
+
   // Compares the lease with the clock, and asks no broker. Once false, it stays false.
   [[nodiscard]] bool held() const;
 
@@ -52,6 +68,9 @@ class [[nodiscard]] BATON_API Lock {
   // thread that does nothing else.
   [[nodiscard]] std::stop_token lost() const;
 
+  // Whether it was lost to a newer claim, which is waiting for its release.
+  [[nodiscard]] bool preempted() const;
+
   // Makes the hold end `ttl` from now, or without one, its last TTL from now. Throws ErrorCode::lost
   // if it has already ended. While the hold is re-entered, this never shortens its TTL or gives it one.
   void renew(std::optional<TimeSpan> ttl = std::nullopt);
@@ -60,6 +79,13 @@ class [[nodiscard]] BATON_API Lock {
   // the work that it guarded may have overlapped another's. Thrown or not, the hold is given up, and
   // further calls do nothing.
   void release();
+
+  // For a hold with `once` or `once_per`: records that its job has succeeded, and returns when that is
+  // stored. Call it before the release. If it throws, the job may run again.
+  void mark_done();
+
+  // Hands the hold over to a new handle, for `ttl`, without freeing the lock. This Lock then holds nothing.
+  [[nodiscard]] DetachedHold detach(TimeSpan ttl);
 
   // Changing the mode, and waiting on a condition, need the hold's only Lock: not one of several re-entries.
   // These five throw ErrorCode::lost if the hold has ended.
@@ -111,12 +137,6 @@ class AcquireResult {
 
  private:
   std::variant<Lock, Error> value_;
-};
-
-// A hold that belongs to no session, and lasts until its TTL or a release by its handle.
-struct DetachedHold {
-  std::string handle;  // "<token>-<secret>". Whoever knows it can renew or release the hold.
-  std::uint64_t token = 0;
 };
 
 }  // namespace baton

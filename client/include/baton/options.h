@@ -92,13 +92,33 @@ struct ClientOptions {
 
 enum class Mode { exclusive, shared };
 
+// At most `count` grants of a name in any stretch of time that is `per` long.
+struct Rate {
+  // Reads "10/1s", "100/m" or "5/1h30m". Throws ErrorCode::invalid_argument.
+  [[nodiscard]] BATON_API static Rate parse(std::string_view text);
+
+  std::uint32_t count;
+  TimeSpan per;
+};
+
+// What is stored about a name, and beats what its users ask for. It needs at least one of these.
+struct Definition {
+  // Makes the name a pool of this many permits, whose slots are the numbers from 0.
+  std::optional<std::uint32_t> limit = {};
+  // In place of `limit`: makes it a pool with a permit for each of up to 1,024 items, which are its slots.
+  std::vector<std::string> items = {};
+  std::optional<Rate> rate = {};
+  // A wait that would make the queue longer than this fails with ErrorCode::busy.
+  std::optional<std::uint32_t> max_waiters = {};
+};
+
 struct AcquireOptions {
   // Readers and writers share one queue, so neither starves. Readers that are next to each other in it
   // enter together.
   Mode mode = Mode::exclusive;
 
   // Makes the name a semaphore, and takes one of this many permits. All its users must give the same
-  // number. Each acquire takes another permit: there is no re-entry.
+  // number, unless it is defined. Each acquire takes another permit: there is no re-entry.
   std::optional<std::uint32_t> limit = {};
 
   // The longest wait. Unset waits for ever; zero or less tries once.
@@ -129,6 +149,25 @@ struct AcquireOptions {
   // If false, the hold has no owner, like a std::mutex that is handed between threads: it never re-enters, is
   // never re-entered, and takes no part in finding deadlocks. Use it in jobs that share a pool's threads.
   bool reentrant = true;
+
+  // The rest are for jobs: see docs/jobs.md.
+
+  // Takes this many permits, all or none, up to 1,024. The pool's size is the name's definition, or `limit`.
+  std::optional<std::uint32_t> permits = {};
+  // From -100 to 100. A higher one goes ahead in the queue, but takes nothing from a holder.
+  int priority = 0;
+  // Holds the grant back until the name's earlier grants leave room for it. A definition's rate beats it.
+  std::optional<Rate> rate = {};
+  // Ends the earlier waits on the name that have this or `preempt`, with ErrorCode::superseded.
+  bool supersede = false;
+  // The same, and such a holder loses its hold. The lock passes on when that holder releases it.
+  bool preempt = false;
+  // Fails with ErrorCode::already_done if a holder of the name has called Lock::mark_done() for this key.
+  std::optional<std::string> once = {};
+  // The same, with a key for the present period. Periods are this long, and count from 1970 UTC.
+  std::optional<TimeSpan> once_per = {};
+  // For how long a success is remembered: by default 7 days, and at least twice `once_per`.
+  std::optional<TimeSpan> remember = {};
 };
 
 // For waiting on a condition or a watch.

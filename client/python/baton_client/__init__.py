@@ -9,17 +9,19 @@ from . import _native
 from ._client import Client
 from ._errors import (
     Closed, Deadlock, Error, InvalidArgument, LimitExceeded, LockLost, NoMajority, NotHeld, NotPermitted,
-    ProtocolError, StorageError, Timeout, Unavailable,
+    ProtocolError, StorageError, Superseded, Timeout, Unavailable,
 )
 from ._hold import Hold
-from ._info import BrokerStatus, DetachedHold, HolderInfo, LockInfo, WaiterInfo
+from ._info import BrokerStatus, Definition, DetachedHold, HolderInfo, JobInfo, LockInfo, WaiterInfo
 from ._lock import Lock, MultiLock
+from ._once import Once
 from ._watch import Watch
 
 __version__ = _native.version
 
 __all__ = [
-    "BrokerStatus", "Client", "Closed", "Deadlock", "DetachedHold", "Error", "Hold", "HolderInfo",
-    "InvalidArgument", "LimitExceeded", "Lock", "LockInfo", "LockLost", "MultiLock", "NoMajority", "NotHeld",
-    "NotPermitted", "ProtocolError", "StorageError", "Timeout", "Unavailable", "WaiterInfo", "Watch",
+    "BrokerStatus", "Client", "Closed", "Deadlock", "Definition", "DetachedHold", "Error", "Hold",
+    "HolderInfo", "InvalidArgument", "JobInfo", "LimitExceeded", "Lock", "LockInfo", "LockLost", "MultiLock",
+    "NoMajority", "NotHeld", "NotPermitted", "Once", "ProtocolError", "StorageError", "Superseded", "Timeout",
+    "Unavailable", "WaiterInfo", "Watch",
 ]

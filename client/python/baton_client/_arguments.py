@@ -10,8 +10,10 @@ from ._errors import InvalidArgument
 
 Text = str | bytes
 Duration = float | timedelta | str
+JobTerms = tuple[int | None, int, bytes | None, bool, bool, bytes | None, float | None, float | None]
 NativeTerms = tuple[
-    bool, int | None, float | None, float | None, float, float | None, float | None, bytes, bytes, bool
+    bool, int | None, float | None, float | None, float, float | None, float | None, bytes, bytes, bool,
+    JobTerms | None,
 ]
 
 
@@ -85,17 +87,22 @@ class Terms:
     min_hold: float | None
     value: bytes
     reentrant: bool = True
+    job: JobTerms | None = None
+
+    @property
+    def is_permit(self) -> bool:
+        return self.limit is not None or (self.job is not None and self.job[0] is not None)
 
     def native(self, timeout: float | None, owner: bytes) -> NativeTerms:
         return (
             self.shared, self.limit, timeout, self.poll, self.jitter, self.ttl, self.min_hold, self.value,
-            owner, self.reentrant,
+            owner, self.reentrant, self.job,
         )
 
 
 def terms_of(
     shared: bool, limit: int | None, poll: Duration | None, jitter: float, ttl: Duration | None,
-    min_hold: Duration | None, value: Text, reentrant: bool = True,
+    min_hold: Duration | None, value: Text, reentrant: bool = True, job: JobTerms | None = None,
 ) -> Terms:
     return Terms(
         bool(shared),
@@ -106,4 +113,29 @@ def terms_of(
         None if min_hold is None else seconds(min_hold, "min_hold"),
         encoded(value, "value"),
         bool(reentrant),
+        job,
+    )
+
+
+def rate_text(rate: str | None) -> bytes | None:
+    if rate is not None and not isinstance(rate, str):
+        raise TypeError(f"rate must be text such as '100/1m', not {type(rate).__name__}")
+    return None if rate is None else rate.encode(errors="replace")
+
+
+def job_terms_of(
+    permits: int | None, priority: int, rate: str | None, supersede: bool, preempt: bool,
+    once: Text | None = None, once_per: Duration | None = None, remember: Duration | None = None,
+) -> JobTerms | None:
+    runs_once = once is not None or once_per is not None or remember is not None
+    if permits is None and rate is None and priority == 0 and not (supersede or preempt or runs_once):
+        return None
+    if not isinstance(priority, int):
+        raise TypeError(f"priority must be an int, not {type(priority).__name__}")
+    if not -100 <= priority <= 100:
+        raise InvalidArgument(f"a priority must be from -100 to 100, not {priority}")
+    return (
+        None if permits is None else unsigned(permits, 32, "permits"), priority, rate_text(rate),
+        bool(supersede), bool(preempt), None if once is None else encoded(once, "key"),
+        optional_seconds(once_per, "once_per"), optional_seconds(remember, "remember"),
     )

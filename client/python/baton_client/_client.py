@@ -3,16 +3,22 @@
 import builtins
 import os
 from collections.abc import Iterable
+from datetime import date
 from typing import Any, TypeVar
 
 from . import _log, _native
 from ._arguments import (
-    Duration, Terms, Text, decoded, encoded, longest_wait, optional_seconds, seconds, terms_of, unsigned,
+    Duration, Terms, Text, decoded, encoded, job_terms_of, longest_wait, optional_seconds, rate_text, seconds,
+    terms_of, unsigned,
 )
 from ._calls import BlockingCall, Call, LoopCall, Start, block, complete, see_through
 from ._errors import InvalidArgument
-from ._info import BrokerStatus, DetachedHold, LockInfo, lock_of, status_of
+from ._hold import Hold
+from ._info import (
+    BrokerStatus, Definition, DetachedHold, LockInfo, definition_of, detached_of, lock_of, status_of,
+)
 from ._lock import Lock, MultiLock
+from ._once import Once
 from ._watch import Watch
 
 Key = str | os.PathLike[str]
@@ -127,6 +133,11 @@ class Client:
         value: Text = "",
         owner: Text | None = None,
         reentrant: bool = True,
+        permits: int | None = None,
+        priority: int = 0,
+        rate: str | None = None,
+        supersede: bool = False,
+        preempt: bool = False,
     ) -> Lock:
         """Makes a lock object, for `with`, `async with`, acquire() or decorating. It takes nothing yet.
 
@@ -139,8 +150,14 @@ class Client:
         value              Shown to watchers while it is held.
         owner              Who may re-enter and release it. By default, the code that acquired it.
         reentrant          If False, it never re-enters and any thread may release it, as a threading.Lock.
+        permits            Takes this many permits, of the name's definition or of `limit`.
+        priority           From -100 to 100. A higher one goes ahead in the queue.
+        rate               At most so many grants of the name in any such span, as in "100/1m".
+        supersede          Ends the earlier waits that have this or `preempt`. They raise Superseded.
+        preempt            The same, and such a holder loses its hold.
         """
-        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value, reentrant)
+        job = job_terms_of(permits, priority, rate, supersede, preempt)
+        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value, reentrant, job)
         return Lock(self, (name,), terms, longest_wait(blocking, timeout), owner)
 
     def lock_all(
@@ -158,28 +175,38 @@ class Client:
         value: Text = "",
         owner: Text | None = None,
         reentrant: bool = True,
+        permits: int | None = None,
+        priority: int = 0,
+        rate: str | None = None,
+        supersede: bool = False,
+        preempt: bool = False,
     ) -> MultiLock:
         """Like lock(), for up to 128 names at once. Two of these cannot deadlock, whatever their order."""
         if isinstance(names, (str, bytes)):
             raise TypeError("lock_all takes a list of names. For one name, use lock")
-        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value, reentrant)
+        job = job_terms_of(permits, priority, rate, supersede, preempt)
+        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value, reentrant, job)
         return MultiLock(self, tuple(names), terms, longest_wait(blocking, timeout), owner)
 
     def acquire_detached(
         self, name: Text, *, ttl: Duration, blocking: bool = True, timeout: Duration | None = -1,
         shared: bool = False, limit: int | None = None, min_hold: Duration | None = None,
-        poll: Duration | None = None, jitter: float = 0.2, value: Text = "",
+        poll: Duration | None = None, jitter: float = 0.2, value: Text = "", permits: int | None = None,
+        priority: int = 0, rate: str | None = None, supersede: bool = False, preempt: bool = False,
     ) -> DetachedHold:
         """Takes a hold that outlives this process, until its TTL or a release by its handle."""
-        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value)
+        job = job_terms_of(permits, priority, rate, supersede, preempt)
+        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value, job=job)
         return block(self._acquire_detached(BlockingCall, name, terms, longest_wait(blocking, timeout)))
 
     async def acquire_detached_async(
         self, name: Text, *, ttl: Duration, blocking: bool = True, timeout: Duration | None = -1,
         shared: bool = False, limit: int | None = None, min_hold: Duration | None = None,
-        poll: Duration | None = None, jitter: float = 0.2, value: Text = "",
+        poll: Duration | None = None, jitter: float = 0.2, value: Text = "", permits: int | None = None,
+        priority: int = 0, rate: str | None = None, supersede: bool = False, preempt: bool = False,
     ) -> DetachedHold:
-        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value)
+        job = job_terms_of(permits, priority, rate, supersede, preempt)
+        terms = terms_of(shared, limit, poll, jitter, ttl, min_hold, value, job=job)
         return await self._acquire_detached(LoopCall, name, terms, longest_wait(blocking, timeout))
 
     def renew_detached(self, handle: str, ttl: Duration | None = None) -> None:
@@ -190,6 +217,67 @@ class Client:
     def release_detached(self, handle: str) -> None:
         """Raises LockLost if the hold had ended."""
         _ask(lambda job: self._session.release_detached(job, encoded(handle, "handle")))
+
+    def adopt(self, handle: str) -> Hold:
+        """Moves a detached hold into this session, for `with`. Raises LockLost if the hold has ended."""
+        return block(self._adopt(BlockingCall, handle))
+
+    async def adopt_async(self, handle: str) -> Hold:
+        return await self._adopt(LoopCall, handle)
+
+    def once(
+        self, name: Text, key: Text | date | int | None = None, *, once_per: Duration | None = None,
+        remember: Duration | None = None, blocking: bool = True, timeout: Duration | None = -1,
+        ttl: Duration | None = None, min_hold: Duration | None = None, value: Text = "", priority: int = 0,
+        rate: str | None = None, supersede: bool = False, preempt: bool = False,
+    ) -> Once:
+        """For `with ... as due`, where `due` is False if the job has succeeded for this key or period.
+
+        once_per  The period. Periods count from 1970 UTC.
+        remember  For how long a success is kept: by default 7 days, and at least twice `once_per`.
+        """
+        if key is None and once_per is None:
+            raise InvalidArgument("running once needs a key or a period: give `key` or `once_per`")
+        text = str(key) if isinstance(key, (date, int)) else key
+        job = job_terms_of(None, priority, rate, supersede, preempt, text, once_per, remember)
+        terms = terms_of(False, None, None, 0, ttl, min_hold, value, job=job)
+        return Once(Lock(self, (name,), terms, longest_wait(blocking, timeout), None))
+
+    def throttle(
+        self, name: Text, rate: str | None = None, *, blocking: bool = True, timeout: Duration | None = -1,
+        priority: int = 0,
+    ) -> None:
+        """Waits for a turn under the name's rate, or `rate`, and holds nothing. It may raise Timeout."""
+        block(self._throttle(BlockingCall, name, rate, priority, longest_wait(blocking, timeout)))
+
+    async def throttle_async(
+        self, name: Text, rate: str | None = None, *, blocking: bool = True, timeout: Duration | None = -1,
+        priority: int = 0,
+    ) -> None:
+        await self._throttle(LoopCall, name, rate, priority, longest_wait(blocking, timeout))
+
+    def define(
+        self, name: Text, *, limit: int | None = None, items: Iterable[Text] = (), rate: str | None = None,
+        max_waiters: int | None = None,
+    ) -> None:
+        """Replaces the name's definition, even while it is in use. Holders keep what they have."""
+        if isinstance(items, (str, bytes)):
+            raise TypeError("items must be a list, with an entry for each item")
+        definition = (
+            None if limit is None else unsigned(limit, 32, "limit"),
+            [encoded(item, "an item") for item in items],
+            rate_text(rate), None if max_waiters is None else unsigned(max_waiters, 32, "max_waiters"),
+        )
+        _ask(lambda job: self._session.define(job, encoded(name, "name"), definition))
+
+    def undefine(self, name: Text) -> bool:
+        """Returns whether it was defined."""
+        return bool(_ask(lambda job: self._session.define(job, encoded(name, "name"), None)))
+
+    def definitions(self, prefix: Text = "") -> dict[str, Definition]:
+        """By name, in order."""
+        rows = _ask(lambda job: self._session.definitions(job, encoded(prefix, "prefix")))
+        return {decoded(name): definition_of(definition) for name, definition in rows}
 
     def watch(self, name: Text) -> Watch:
         """Follows who holds `name`, as for finding a leader. It starts when it is first read."""
@@ -231,6 +319,18 @@ class Client:
         call = kind()
         try:
             await see_through(call, lambda job: session.acquire_detached(job, key, native_terms))
-            return DetachedHold(*call.job.take())
+            return detached_of(call.job.take())
         finally:
             call.job.abandon()  # This gives back a hold whose handle was not taken.
+
+    async def _adopt(self, kind: type[Call], handle: str) -> Hold:
+        [grant] = await complete(kind(), lambda job: self._session.adopt(job, encoded(handle, "handle")))
+        return Hold(self._session, decoded(grant.name()), grant)
+
+    async def _throttle(
+        self, kind: type[Call], name: Text, rate: str | None, priority: int, timeout: float | None
+    ) -> None:
+        job = job_terms_of(None, priority, rate, False, False)
+        terms = terms_of(False, None, None, 0, None, None, b"", job=job)
+        native_terms = terms.native(timeout, b"")
+        await complete(kind(), lambda job: self._session.throttle(job, encoded(name, "name"), native_terms))

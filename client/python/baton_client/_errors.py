@@ -20,7 +20,15 @@ class NoMajority(Unavailable):
 
 
 class Timeout(Error, TimeoutError):
-    """The lock was not free in time, or not at once if the call was not to wait."""
+    """The lock was not free in time, or not at once if the call was not to wait, or its queue was full."""
+
+
+class Superseded(Error):
+    """A newer wait with `supersede` or `preempt` has ended this one."""
+
+
+class AlreadyDone(Error):
+    """The job that was to run once has succeeded. Client.once gives False for this."""
 
 
 class LockLost(Error):
@@ -58,7 +66,7 @@ class ProtocolError(Error):
 # In the order of baton::ErrorCode.
 _CLASSES: list[type[Error]] = [
     InvalidArgument, Unavailable, Timeout, Timeout, Closed, LockLost, Closed, LimitExceeded, StorageError,
-    ProtocolError, Deadlock, NoMajority, NotPermitted,
+    ProtocolError, Deadlock, NoMajority, NotPermitted, Superseded, AlreadyDone,
 ]
 _native.error_classes.update(enumerate(_CLASSES, start=1))
 

@@ -3,12 +3,14 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Sequence
+from types import TracebackType
 from typing import Any
 
 from . import _native
-from ._arguments import Duration, Text, encoded, optional_seconds
+from ._arguments import Duration, Text, decoded, encoded, optional_seconds, seconds
 from ._calls import BlockingCall, Call, LoopCall, block, complete, see_through
 from ._errors import Error, InvalidArgument, LimitExceeded, LockLost
+from ._info import DetachedHold, detached_of
 
 
 class HoldMethods(ABC):
@@ -28,6 +30,16 @@ class HoldMethods(ABC):
         return hold._grant.token() or hold._last_token
 
     @property
+    def slots(self) -> list[str]:
+        """Which of its pool's numbers or items a hold of permits has. It is empty after the release."""
+        return [decoded(slot) for slot in self._hold()._grant.slots()]
+
+    @property
+    def preempted(self) -> bool:
+        """Whether it was lost to a newer claim, which is waiting for its release."""
+        return self._hold()._grant.preempted()
+
+    @property
     def remaining(self) -> float:
         """Seconds for which nobody else can get the lock, even if no broker answers again."""
         return self._hold()._grant.remaining()
@@ -44,6 +56,13 @@ class HoldMethods(ABC):
 
     def renew_async(self, ttl: Duration | None = None) -> Coroutine[Any, Any, None]:
         return self._hold()._renew(LoopCall, ttl)
+
+    def detach(self, ttl: Duration) -> DetachedHold:
+        """Hands the hold over to a new handle, without freeing the lock. It then counts as released here."""
+        return block(self._hold()._detach(BlockingCall, ttl))
+
+    def detach_async(self, ttl: Duration) -> Coroutine[Any, Any, DetachedHold]:
+        return self._hold()._detach(LoopCall, ttl)
 
     def try_upgrade(self) -> bool:
         """Makes a shared hold exclusive, with a new token, if it is the only one. It never waits."""
@@ -90,7 +109,7 @@ class HoldMethods(ABC):
 
 
 class Hold(HoldMethods):
-    """What `with` gives for one acquire. Any thread or task may use it."""
+    """What `with` gives for one acquire, and what Client.adopt returns. Any thread or task may use it."""
 
     def __init__(self, session: _native.Session, name: Text, grant: _native.Grant) -> None:
         self.name = name
@@ -118,6 +137,22 @@ class Hold(HoldMethods):
     async def release_async(self) -> None:
         await release(LoopCall, [self])
 
+    def __enter__(self) -> "Hold":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        block(release_after(BlockingCall, [self], error))
+
+    async def __aenter__(self) -> "Hold":
+        return self
+
+    async def __aexit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        await release_after(LoopCall, [self], error)
+
     def _hold(self) -> "Hold":
         return self
 
@@ -138,6 +173,17 @@ class Hold(HoldMethods):
     async def _renew(self, kind: type[Call], ttl: Duration | None) -> None:
         limit = optional_seconds(ttl, "ttl")
         await complete(kind(), lambda job: self._grant.renew(job, limit))
+
+    async def _detach(self, kind: type[Call], ttl: Duration) -> DetachedHold:
+        limit = seconds(ttl, "ttl")
+        try:
+            row = await complete(kind(), lambda job: self._session.detach(job, self._grant, limit))
+        except BaseException as error:
+            if not isinstance(error, Exception):
+                self._end()  # It may yet be detached, and nobody would have its handle.
+            raise
+        self._end()
+        return detached_of(row)
 
     async def _try_upgrade(self, kind: type[Call]) -> bool:
         return bool(await complete(kind(), self._grant.try_upgrade))
@@ -208,3 +254,14 @@ async def release(kind: type[Call], holds: Sequence[Hold]) -> None:
     if lost:
         names = ", ".join(repr(hold.name) for hold in lost)
         raise LockLost(f"the hold on {names} was lost before its release: another may have held it meanwhile")
+
+
+async def release_after(kind: type[Call], holds: Sequence[Hold], error: BaseException | None) -> None:
+    """Ends a block. Ctrl-C and cancellation must not wait for a broker, and a loss hides no error."""
+    if error is not None and not isinstance(error, Exception):
+        return drop([hold for hold in holds if not hold._ended])
+    try:
+        await release(kind, holds)
+    except LockLost:
+        if error is None:
+            raise

@@ -9,6 +9,28 @@ Row = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
+class Definition:
+    limit: int | None = None
+    items: tuple[str, ...] = ()
+    rate: str | None = None
+    max_waiters: int | None = None
+
+
+@dataclass(frozen=True)
+class JobInfo:
+    """What a hold or a wait asked for."""
+
+    permits: int | None = None
+    priority: int = 0
+    rate: str | None = None
+    supersede: bool = False
+    preempt: bool = False
+    once: str | None = None
+    throttle: bool = False
+    adopted: bool = False
+
+
+@dataclass(frozen=True)
 class HolderInfo:
     label: str
     session: int  # 0 for a detached hold.
@@ -18,6 +40,9 @@ class HolderInfo:
     shared: bool
     limit: int | None
     value: str
+    slots: tuple[str, ...] = ()
+    preempted: bool = False
+    job: JobInfo = JobInfo()
 
 
 @dataclass(frozen=True)
@@ -29,6 +54,7 @@ class WaiterInfo:
     shared: bool
     limit: int | None
     cycle: tuple[str, ...] = ()  # The names whose holders lead back to its client's `parent`, if any do.
+    job: JobInfo = JobInfo()
 
 
 @dataclass(frozen=True)
@@ -36,6 +62,8 @@ class LockInfo:
     name: str
     holders: list[HolderInfo]
     waiters: list[WaiterInfo]  # In queue order.
+    definition: Definition | None = None
+    next_turn: float | None = None  # For how long a rate holds back the first waiter.
 
 
 @dataclass(frozen=True)
@@ -53,26 +81,54 @@ class BrokerStatus:
 
 @dataclass(frozen=True)
 class DetachedHold:
-    handle: str  # Whoever knows it can renew or release the hold.
+    handle: str  # Whoever knows it can renew, release or adopt the hold.
     token: int
+    slots: tuple[str, ...] = ()
 
 
 def _fields(row: Row) -> list[Any]:
     return [decoded(field) if isinstance(field, bytes) else field for field in row]
 
 
+def _texts(items: list[bytes]) -> tuple[str, ...]:
+    return tuple(map(decoded, items))
+
+
+def _holder_of(row: Row) -> HolderInfo:
+    label, session, token, held_for, ttl_left, shared, limit, value, slots, preempted, job = _fields(row)
+    return HolderInfo(
+        label, session, token, held_for, ttl_left, shared, limit, value, _texts(slots), preempted,
+        JobInfo(*_fields(job)),
+    )
+
+
 def holders_of(rows: list[Row]) -> list[HolderInfo]:
-    return [HolderInfo(*_fields(row)) for row in rows]
+    return [_holder_of(row) for row in rows]
 
 
 def _waiter_of(row: Row) -> WaiterInfo:
-    label, session, waited_for, connected, shared, limit, cycle = _fields(row)
-    return WaiterInfo(label, session, waited_for, connected, shared, limit, tuple(map(decoded, cycle)))
+    label, session, waited_for, connected, shared, limit, cycle, job = _fields(row)
+    return WaiterInfo(
+        label, session, waited_for, connected, shared, limit, _texts(cycle), JobInfo(*_fields(job))
+    )
+
+
+def definition_of(row: Row) -> Definition:
+    limit, items, rate, max_waiters = row
+    return Definition(limit, _texts(items), rate, max_waiters)
 
 
 def lock_of(row: Row) -> LockInfo:
-    name, holders, waiters = _fields(row)
-    return LockInfo(name, holders_of(holders), [_waiter_of(waiter) for waiter in waiters])
+    name, holders, waiters, definition, next_turn = _fields(row)
+    return LockInfo(
+        name, holders_of(holders), [_waiter_of(waiter) for waiter in waiters],
+        definition and definition_of(definition), next_turn,
+    )
+
+
+def detached_of(row: Row) -> DetachedHold:
+    handle, token, slots = row
+    return DetachedHold(handle, token, _texts(slots))
 
 
 def status_of(row: Row) -> BrokerStatus:

@@ -12,8 +12,8 @@ from . import _native
 from ._arguments import Duration, NativeTerms, Terms, Text, decoded, encoded, longest_wait
 from ._calls import BlockingCall, Call, LoopCall, block, see_through
 from ._decorating import decorate
-from ._errors import InvalidArgument, LockLost, NotHeld, Timeout
-from ._hold import Hold, HoldMethods, drop, release
+from ._errors import InvalidArgument, NotHeld, Timeout
+from ._hold import Hold, HoldMethods, drop, release, release_after
 from ._info import LockInfo
 from ._log import logger
 from ._owners import Caller, Entry, caller, recorded_among
@@ -191,7 +191,7 @@ class BaseLock(ABC, Generic[Held]):
             )
 
     async def _take(self, kind: type[Call], entry: Entry, timeout: float | None) -> None:
-        if kind is BlockingCall and timeout != 0 and self._terms.limit is None:
+        if kind is BlockingCall and timeout != 0 and not self._terms.is_permit:
             self._warn_if_it_blocks_the_holder(entry)
         terms = self._terms.native(timeout, entry.owner)
         call = kind()
@@ -210,11 +210,16 @@ class BaseLock(ABC, Generic[Held]):
         try:
             await self._take(kind, entry, timeout)
         except Timeout:
+            if timeout is None:
+                raise  # The queue is full, and a caller who would wait for ever does not look at the result.
             return False
+        self._pin(entry)
+        return True
+
+    def _pin(self, entry: Entry) -> None:
         for hold in entry.holds:
             hold._on_end = functools.partial(self._forget_if_ended, entry)
         _pins.add(entry)
-        return True
 
     async def _enter(self, kind: type[Call], entry: Entry) -> Held:
         await self._take(kind, entry, self._timeout)
@@ -223,14 +228,8 @@ class BaseLock(ABC, Generic[Held]):
         return self._shown(entry.holds)
 
     async def _exit(self, kind: type[Call], entry: Entry, error: BaseException | None) -> None:
-        # Ctrl-C and cancellation must not wait for a broker, and no exception is hidden by a loss.
-        if error is not None and not isinstance(error, Exception):
-            return self._abandon(entry)
-        try:
-            await self._release(kind, entry)
-        except LockLost:
-            if error is None:
-                raise
+        self._forget(entry)
+        await release_after(kind, entry.holds, error)
 
     async def _release(self, kind: type[Call], entry: Entry) -> None:
         self._forget(entry)
@@ -311,6 +310,13 @@ class Lock(BaseLock[Hold], HoldMethods):
 
     def _hold(self) -> Hold:
         return self._own_entry().holds[0]
+
+    async def _take_hold(self, kind: type[Call]) -> Hold:
+        """Raises as `with` does, but the caller releases the Hold."""
+        entry = self._begin(Entry(caller(), self._terms.shared))
+        await self._take(kind, entry, self._timeout)
+        self._pin(entry)
+        return entry.holds[0]
 
     def _start(self, job: _native.Job, terms: NativeTerms) -> None:
         self._client._session.acquire(job, self._encoded_names[0], terms)

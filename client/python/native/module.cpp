@@ -1,27 +1,19 @@
-// baton_client._native: the C++ client, call for call. All text is bytes, and all times are seconds.
+// baton_client._native: the C++ client, call for call.
 #include <baton/baton.h>
 #include <baton/testing.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "client/python/native/log.h"
+#include "client/python/native/conversions.h"
 #include "client/python/native/session.h"
 #include "client/src/operations.h"
 
 namespace baton::python {
 namespace {
 
-namespace py = pybind11;
 using detail::Operations;
-using Seconds = std::optional<double>;
 using Texts = std::vector<std::string>;
 using Parent = std::optional<std::pair<std::string, std::uint64_t>>;
-
-TimeSpan span_of(double seconds) { return std::chrono::duration<double>(seconds); }
-std::optional<TimeSpan> span_of(Seconds seconds) {
-  return seconds ? std::optional(span_of(*seconds)) : std::nullopt;
-}
-double seconds_in(std::chrono::duration<double> time) { return time.count(); }
 
 // A job that uses the Lock shares it. Whoever lets go last releases it.
 struct Grant {
@@ -35,50 +27,6 @@ struct Grant {
   std::shared_ptr<Lock> lock;
   std::stop_token loss;  // Asked for at once, since a Lock that sleeps on a condition has none to give.
 };
-
-template <class Value>
-py::object to_python(const Value& value) {
-  return py::cast(value);
-}
-template <class Item>
-py::object to_python(const std::vector<Item>& items);
-
-py::object to_python(const std::string& text) { return py::bytes(text); }
-
-py::object to_python(const Log::Line& line) {
-  return py::make_tuple(line.first == LogLevel::warning, py::bytes(line.second));
-}
-
-py::object to_python(const DetachedHold& hold) { return py::make_tuple(hold.handle, hold.token); }
-
-py::object to_python(const HolderInfo& holder) {
-  return py::make_tuple(py::bytes(holder.label), holder.session, holder.token, seconds_in(holder.held),
-                        holder.ttl_left ? Seconds(seconds_in(*holder.ttl_left)) : std::nullopt,
-                        holder.mode == Mode::shared, holder.limit, py::bytes(holder.value));
-}
-
-py::object to_python(const WaiterInfo& waiter) {
-  return py::make_tuple(py::bytes(waiter.label), waiter.session, seconds_in(waiter.waited), waiter.connected,
-                        waiter.mode == Mode::shared, waiter.limit, to_python(waiter.cycle));
-}
-
-py::object to_python(const LockInfo& lock) {
-  return py::make_tuple(py::bytes(lock.name), to_python(lock.holders), to_python(lock.waiters));
-}
-
-py::object to_python(const BrokerStatus& broker) {
-  const bool is_primary = broker.role == Role::primary;
-  const char* role = broker.role == Role::unreachable ? "unreachable" : is_primary ? "primary" : "standby";
-  return py::make_tuple(py::bytes(broker.address), role, broker.epoch, broker.in_sync, broker.version,
-                        broker.sessions, broker.holds, broker.waits, broker.notes);
-}
-
-template <class Item>
-py::object to_python(const std::vector<Item>& items) {
-  py::list list;
-  for (const Item& item : items) list.append(to_python(item));
-  return list;
-}
 
 template <class Value>
 Result result_of(Value value) {
@@ -103,7 +51,8 @@ Result result_of(std::optional<std::vector<HolderInfo>> holders) {
 
 // Finishes the job with the operation's value, as `convert` makes it. `owner` is kept until then.
 template <class Value, class Convert>
-void submit(Job& job, detail::Operation<Value> operation, std::shared_ptr<void> owner, Convert convert) {
+void submit(Job& job, detail::Operation<Value> operation, std::shared_ptr<void> owner,
+            const Convert& convert) {
   job.submit<Value>(std::move(operation),
                     [finish = job.finisher(), owner = std::move(owner), convert](auto ending) mutable {
                       owner.reset();  // Python may count on that once it hears that the job is over.
@@ -135,12 +84,31 @@ auto lock_job(Start start) {
   };
 }
 
+using Text = std::optional<std::string>;
+using JobTerms = std::tuple<std::optional<std::uint32_t>, int, Text, bool, bool, Text, Seconds, Seconds>;
+
+std::optional<Rate> rate_of(const Text& text) {
+  return text ? std::optional(Rate::parse(*text)) : std::nullopt;
+}
+
+void add_job_terms(JobTerms terms, AcquireOptions& options) {
+  auto& [permits, priority, rate, supersede, preempt, once, once_per, remember] = terms;
+  options.permits = permits;
+  options.priority = priority;
+  options.rate = rate_of(rate);
+  options.supersede = supersede;
+  options.preempt = preempt;
+  options.once = std::move(once);
+  options.once_per = span_of(once_per);
+  options.remember = span_of(remember);
+}
+
 // A tuple costs far less to make than an object of a bound class.
 using Terms = std::tuple<bool, std::optional<std::uint32_t>, Seconds, Seconds, double, Seconds, Seconds,
-                         std::string, std::string, bool>;
+                         std::string, std::string, bool, std::optional<JobTerms>>;
 
 AcquireOptions options_for(const Job& job, Terms terms) {
-  auto& [shared, limit, timeout, poll, jitter, ttl, min_hold, value, owner, reentrant] = terms;
+  auto& [shared, limit, timeout, poll, jitter, ttl, min_hold, value, owner, reentrant, job_terms] = terms;
   AcquireOptions options{.mode = shared ? Mode::shared : Mode::exclusive,
                          .limit = limit,
                          .timeout = span_of(timeout),
@@ -152,6 +120,7 @@ AcquireOptions options_for(const Job& job, Terms terms) {
                          .owner = std::move(owner),
                          .reentrant = reentrant};
   options.cancel = job.cancellation();
+  if (job_terms) add_job_terms(std::move(*job_terms), options);
   return options;
 }
 
@@ -167,31 +136,59 @@ void acquire_all(Session& session, Job& job, const Texts& names, Terms terms) {
 // A detached hold has no destructor to release it, so this gives it back unless Python takes its handle.
 class UntakenHold {
  public:
-  UntakenHold(std::shared_ptr<detail::Engine> engine, DetachedHold hold)
+  UntakenHold(std::shared_ptr<detail::Engine> engine, DetachedPermits hold)
       : engine_(std::move(engine)), hold_(std::move(hold)) {}
   UntakenHold(const UntakenHold&) = delete;
   UntakenHold& operator=(const UntakenHold&) = delete;
   ~UntakenHold() {
-    if (engine_) detail::give_back(*engine_, hold_);
+    if (engine_) detail::give_back(*engine_, hold_.hold);
   }
 
-  const DetachedHold& take() {
+  const DetachedPermits& take() {
     engine_.reset();
     return hold_;
   }
 
  private:
   std::shared_ptr<detail::Engine> engine_;
-  DetachedHold hold_;
+  DetachedPermits hold_;
 };
+
+Result untaken(const std::shared_ptr<detail::Engine>& engine, DetachedPermits hold) {
+  return [untaken = std::make_shared<UntakenHold>(engine, std::move(hold))] {
+    return to_python(untaken->take());
+  };
+}
 
 void acquire_detached(Session& session, Job& job, const std::string& name, Terms terms) {
   submit(job, Operations::acquire_detached(session.client(), name, options_for(job, std::move(terms))),
-         nullptr, [engine = Operations::engine_of(session.client())](DetachedHold hold) -> Result {
-           return [untaken = std::make_shared<UntakenHold>(engine, std::move(hold))] {
-             return to_python(untaken->take());
-           };
+         nullptr, [engine = Operations::engine_of(session.client())](DetachedPermits hold) {
+           return untaken(engine, std::move(hold));
          });
+}
+
+void detach(Session& session, Job& job, const Grant& grant, double ttl) {
+  submit(
+      job, Operations::detach(*grant.share(), span_of(ttl)), grant.share(),
+      [engine = Operations::engine_of(session.client()), slots = grant.share()->slots()](DetachedHold hold) {
+        return untaken(engine, {std::move(hold), slots});
+      });
+}
+
+void throttle(Session& session, Job& job, const std::string& name, Terms terms) {
+  submit(job, Operations::throttle(session.client(), name, options_for(job, std::move(terms))));
+}
+
+using DefinitionTerms = std::tuple<std::optional<std::uint32_t>, Texts, Text, std::optional<std::uint32_t>>;
+
+void define(Session& session, Job& job, const std::string& name,
+            const std::optional<DefinitionTerms>& terms) {
+  std::optional<Definition> definition;
+  if (terms) {
+    const auto& [limit, items, rate, max_waiters] = *terms;
+    definition = {limit, items, rate_of(rate), max_waiters};
+  }
+  submit(job, Operations::define(session.client(), name, definition));
 }
 
 // Releases several locks, one after another. Its result says which of them had been lost.
@@ -259,6 +256,10 @@ void bind_grant(py::module_& module) {
            [](const Grant& grant) {
              return grant.loss.stop_requested() || (grant.lock && grant.lock->lost().stop_requested());
            })
+      .def("name", [](const Grant& grant) { return to_python(grant.share()->name()); })
+      .def("slots", [](const Grant& grant) { return to_python(grant.lock ? grant.lock->slots() : Texts{}); })
+      .def("preempted", [](const Grant& grant) { return grant.lock && grant.lock->preempted(); })
+      .def("mark_done", lock_job(Operations::mark_done))
       .def("wait_lost", [](const Grant& grant, Job& job) { job.finish_on(grant.loss); })
       .def("drop", [](Grant& grant) { grant.lock.reset(); })
       .def("renew",
@@ -308,6 +309,11 @@ void bind_session(py::module_& module) {
              return Operations::renew_detached(client, handle, span_of(ttl));
            }))
       .def("release_detached", client_job<std::string>(Operations::release_detached))
+      .def("adopt", client_job<std::string>(Operations::adopt))
+      .def("detach", detach)
+      .def("throttle", throttle)
+      .def("define", define)
+      .def("definitions", client_job<std::string>(Operations::definitions))
       .def("watch", client_job<std::string>(Operations::watch))
       .def("check", client_job<std::string, std::uint64_t>(Operations::check))
       .def("list",

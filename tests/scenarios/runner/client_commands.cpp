@@ -1,5 +1,6 @@
 // The commands that make a client's calls. Only this file knows how a client's core is called.
 #include "common/base/text.h"
+#include "common/wire/packing.h"
 #include "tests/scenarios/runner/commands.h"
 
 namespace baton::scenario {
@@ -20,20 +21,45 @@ wire::Id own_call(Scene& scene, const FakeClient& client, Arguments& arguments) 
   return call.id;
 }
 
+wire::Rate rate_option(Arguments& arguments) {
+  return {arguments.number_option("rate").value_or(0), arguments.duration_option("per").value_or(Duration{})};
+}
+
+wire::JobTerms job_options(Arguments& arguments) {
+  const bool preempts = arguments.yes_or_no_option("preempt").value_or(false);
+  const bool supersedes = arguments.yes_or_no_option("supersede").value_or(false);
+  const std::string once = arguments.text_option("once").value_or("");
+  return {
+      .permits = arguments.number_option("permits").value_or(0),
+      .priority = std::stoi(arguments.text_option("priority").value_or("0")),
+      .rate = rate_option(arguments),
+      .newest = preempts     ? wire::Newest::preempt
+                : supersedes ? wire::Newest::supersede
+                             : wire::Newest::no,
+      .once_key = once,
+      .remember = arguments.duration_option("remember").value_or(std::chrono::hours(once.empty() ? 0 : 1)),
+      .is_throttle = arguments.yes_or_no_option("throttle").value_or(false)};
+}
+
 Call start_acquire(FakeClient& client, Arguments& arguments) {
   const Lines names = arguments.remaining_words("the lock's name");
   const bool detached = arguments.yes_or_no_option("detached").value_or(false);
-  const wire::Id id =
-      client.ask({.terms = {.name = names.front(),
-                            .ttl = arguments.duration_option("ttl").value_or(Duration{}),
-                            .min_hold = arguments.duration_option("min-hold").value_or(Duration{}),
-                            .shared = arguments.yes_or_no_option("shared").value_or(false),
-                            .limit = arguments.number_option("limit").value_or(0)},
-                  .owner = arguments.text_option("owner").value_or(""),
-                  .detached = detached,
-                  .timeout = arguments.duration_option("timeout"),
-                  .also = {names.begin() + 1, names.end()}});
-  return {&client, id, detached ? Call::Kind::detached_acquire : Call::Kind::acquire};
+  client::ClaimSpec spec{.terms = {.name = names.front(),
+                                   .ttl = arguments.duration_option("ttl").value_or(Duration{}),
+                                   .min_hold = arguments.duration_option("min-hold").value_or(Duration{}),
+                                   .shared = arguments.yes_or_no_option("shared").value_or(false),
+                                   .limit = arguments.number_option("limit").value_or(0)},
+                         .owner = arguments.text_option("owner").value_or(""),
+                         .detached = detached,
+                         .timeout = arguments.duration_option("timeout"),
+                         .also = {names.begin() + 1, names.end()}};
+  if (const wire::JobTerms job = job_options(arguments); !packing::is_zero(job)) {
+    spec.terms.job = job;
+    spec.terms.revision = wire::Revision::release_0_2;
+  }
+  const bool holds_nothing = detached || spec.terms.job->is_throttle;
+  return {&client, client.ask(std::move(spec)),
+          holds_nothing ? Call::Kind::detached_acquire : Call::Kind::acquire};
 }
 
 void ask_for_lock(Scene& scene, FakeClient& client, Arguments& arguments) {
@@ -88,6 +114,44 @@ void evict_holders(Scene& scene, FakeClient& client, Arguments& arguments) {
   follow(scene, arguments, {&client, id, Call::Kind::evict});
 }
 
+void define_name(Scene& scene, FakeClient& client, Arguments& arguments) {
+  wire::Define request{arguments.word("the lock's name")};
+  wire::Definition& definition = request.definition;
+  definition.items = split_list(arguments.text_option("items").value_or(""));
+  definition.limit = arguments.number_option("limit").value_or(definition.items.size());
+  definition.rate = rate_option(arguments);
+  const auto max_waiters = arguments.number_option("max-waiters");
+  definition.bounds_queue = max_waiters.has_value();
+  definition.max_waiters = max_waiters.value_or(0);
+  follow(scene, arguments, {&client, client.group().request(request)});
+}
+
+void mark_done(Scene& scene, FakeClient& client, Arguments& arguments) {
+  const wire::Id hold = own_call(scene, client, arguments);
+  follow(scene, arguments, {&client, client.core().mark_done(hold)});
+}
+
+Secret handle_of(Scene& scene, Arguments& arguments) {
+  const Call& call = scene.call(arguments.word("the label of a detached hold"));
+  return call.client->await(call.id).handle;
+}
+
+void adopt_hold(Scene& scene, FakeClient& client, Arguments& arguments) {
+  client::ClaimSpec spec{{.handle = handle_of(scene, arguments), .revision = wire::Revision::release_0_2}};
+  spec.terms.job.edit().adopts = true;
+  follow(scene, arguments, {&client, client.ask(std::move(spec)), Call::Kind::acquire});
+}
+
+void detach_hold(Scene& scene, FakeClient& client, Arguments& arguments) {
+  const wire::Id hold = own_call(scene, client, arguments);
+  follow(scene, arguments, {&client, client.core().detach(hold, arguments.duration())});
+}
+
+void release_by_handle(Scene& scene, FakeClient& client, Arguments& arguments) {
+  const wire::ReleaseDetached request{handle_of(scene, arguments)};
+  follow(scene, arguments, {&client, client.group().request(request)});
+}
+
 void force_promotion(Scene& scene, FakeClient& client, Arguments& arguments) {
   const FakeBroker& node = scene.broker(arguments.word("a broker"));
   follow(scene, arguments,
@@ -102,7 +166,9 @@ void open_session(Scene& scene, FakeClient& client, Arguments& arguments) {
 
 const ClientCommands& client_commands() {
   static const std::string terms =
-      "NAME... [ttl=D] [min-hold=D] [timeout=D] [owner=TEXT] [limit=N] [shared=no] [detached=no]";
+      "NAME... [ttl=D] [min-hold=D] [timeout=D] [owner=TEXT] [limit=N] [shared=no] [detached=no]\n"
+      "      [permits=K] [priority=P] [rate=N per=D] [throttle=no] [supersede=no] [preempt=no] [once=KEY] "
+      "[remember=1h]";
   static const ClientCommands commands{
       {"ask", {terms, "Calls for the locks, all or none.", ask_for_lock}},
       {"hold",
@@ -117,6 +183,14 @@ const ClientCommands& client_commands() {
         sleep_on_condition}},
       {"notify", {"HOLD CONDITION [all=no]", "Wakes one sleeper, or all.", notify_condition}},
       {"evict", {"NAME", "Calls to evict the lock's holders.", evict_holders}},
+      {"define",
+       {"NAME [limit=N] [items=A,B] [rate=N per=D] [max-waiters=N]",
+        "Calls to define it, or with no option, undefine it.", define_name}},
+      {"mark", {"HOLD", "Calls to mark its job done.", mark_done}},
+      {"adopt", {"DETACHED", "Calls to take over that hold, by its handle.", adopt_hold}},
+      {"detach",
+       {"HOLD TTL", "Calls to give it a handle, which the call's label then stands for.", detach_hold}},
+      {"free", {"DETACHED", "Calls to release that hold, by its handle.", release_by_handle}},
       {"promote", {"BROKER", "Calls to make the broker primary by force.", force_promotion}},
       {"connect", {"", "Calls to open a session.", open_session}},
       {"close",

@@ -97,6 +97,8 @@ void drop_frames(Scene& scene, Arguments& arguments) {
   };
   static const std::map<std::string, Kind> kinds{
       {"Granted", {.is_received = test::carries<wire::Granted, BrokerFrame>}},
+      {"Denied", {.is_received = test::carries<wire::Denied, BrokerFrame>}},
+      {"Done", {.is_received = test::carries<wire::Done, BrokerFrame>}},
       {"Refused",
        {.is_received =
             [](const BrokerFrame& frame) { return std::holds_alternative<wire::Refused>(frame); }}},

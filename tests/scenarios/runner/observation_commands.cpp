@@ -39,6 +39,10 @@ const char* error_name(ErrorCode code) {
       return "no majority";
     case ErrorCode::not_permitted:
       return "not permitted";
+    case ErrorCode::superseded:
+      return "superseded";
+    case ErrorCode::already_done:
+      return "already done";
   }
   return "unknown";
 }
@@ -63,6 +67,16 @@ std::string state_text(const Call& call) {
 void show_calls(Scene& scene, Arguments& arguments) {
   for (const std::string& label : arguments.remaining_words("the label of a call"))
     scene.print(label + ": " + state_text(scene.call(label)));
+}
+
+void show_slots(Scene& scene, Arguments& arguments) {
+  for (const std::string& label : arguments.remaining_words("the label of a hold")) {
+    const Call& call = scene.call(label);
+    token_of(scene, label);
+    const client::Claim* hold = call.client->core().find_hold(call.id);
+    const wire::Slots& slots = hold != nullptr ? hold->slots : call.client->outcomes.at(call.id).slots;
+    scene.print(fmt::format("{}: {}", label, fmt::join(slots, ",")));
+  }
 }
 
 void explain_error(Scene& scene, Arguments& arguments) {
@@ -192,6 +206,7 @@ WorldCommands observation_commands() {
        {"CALL...", "Prints whether each is pending, held, no longer held, or how it ended.", show_calls}},
       {"explain",
        {"CALL", "Lets time pass until it has ended, and prints its error message.", explain_error}},
+      {"slots", {"HOLD...", "Prints the slots that each was given.", show_slots}},
       {"tokens", {"HOLD HOLD", "Prints which token is greater.", compare_tokens}},
       {"status",
        {"CLIENT|BROKER|arbiter FIELD...",

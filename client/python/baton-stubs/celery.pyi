@@ -1,0 +1,1 @@
+from baton_client.celery import *  # noqa: F401, F403
