@@ -32,7 +32,7 @@ void Upstream::receive(Link link, wire::BrokerFrame frame) {
 }
 
 void Upstream::take(Link link, wire::Report report) {
-  if (report.primary && report.revision < wire::Revision::release_0_2) {
+  if (report.revision < wire::Revision::release_0_2) {
     return garbled(link, {ErrorCode::protocol,
                           fmt::format("{} runs release {}, which cannot serve a relay: upgrade it",
                                       escaped(context_.config.brokers[link]), printable(report.version))});
