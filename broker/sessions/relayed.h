@@ -1,6 +1,7 @@
 // The broker's side of a relay's connection, on which frames travel as parcels.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "broker/base/route.h"
