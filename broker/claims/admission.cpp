@@ -19,7 +19,6 @@ std::optional<Refusal> Admission::refusal_of(const Session& session, const wire:
   const wire::Terms& terms = request.terms;
   if (auto refusal = refusal_for(wire::Code::invalid, problem_with_terms(terms, request.also)))
     return refusal;
-  if (is_adoption(terms)) return Refusal{wire::Code::invalid, "only an acquire can adopt a hold"};
   const std::size_t names = 1 + request.also.size();
   const Kind kind = kind_of(terms, 0);
   for (std::size_t part = 0; part < names; ++part) {
