@@ -16,14 +16,18 @@ add_library(baton_primary STATIC
   claims/conditions.cpp
   claims/deadlock_detector.cpp
   claims/endings.cpp
+  claims/fates.cpp
   claims/grant_pass.cpp
   claims/grants.cpp
   claims/holds.cpp
   claims/listing.cpp
   claims/nesting.cpp
+  claims/pausing.cpp
   claims/reattachment.cpp
   claims/recovery.cpp
   claims/redefinitions.cpp
+  claims/reports.cpp
+  claims/revocations.cpp
   claims/supersession.cpp
   claims/tokens.cpp
   claims/wait_notices.cpp
@@ -31,6 +35,7 @@ add_library(baton_primary STATIC
   claims/watches.cpp
   jobs/definitions.cpp
   jobs/facts.cpp
+  jobs/pauses.cpp
   jobs/rates.cpp
   jobs/slots.cpp
   journal/journal.cpp
@@ -46,6 +51,7 @@ add_library(baton_primary STATIC
   sessions/event_stream.cpp
   sessions/sessions.cpp
   sessions/triage.cpp
+  tally/chronicle.cpp
   tally/contention.cpp
   tally/tally.cpp)
 target_link_libraries(baton_primary PUBLIC baton_table)

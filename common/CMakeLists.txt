@@ -2,7 +2,8 @@
 add_library(baton_base STATIC base/secret.cpp base/text.cpp base/time.cpp)
 target_link_libraries(baton_base PUBLIC fmt::fmt PRIVATE PkgConfig::sodium)
 
-add_library(baton_wire STATIC wire/codec.cpp wire/scanner.cpp wire/validate.cpp wire/validate_jobs.cpp)
+add_library(baton_wire STATIC wire/codec.cpp wire/scanner.cpp wire/validate.cpp wire/validate_interventions.cpp
+  wire/validate_jobs.cpp)
 target_link_libraries(baton_wire PUBLIC baton_base PRIVATE baton_msgpack)
 
 add_library(baton_system STATIC system/clock.cpp system/posix.cpp system/random.cpp)

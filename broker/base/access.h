@@ -15,6 +15,11 @@ namespace baton::broker {
 // between brokers, and `none` is a key that was removed while it was connected.
 enum class Role : std::uint8_t { none, broker, reader, user, admin };
 
+// Whether some name has both prefixes.
+inline bool overlaps(std::string_view one, std::string_view other) {
+  return one.starts_with(other) || other.starts_with(one);
+}
+
 // What the key behind a frame may do. The default is for a broker that has no keys.
 struct Access {
   std::string name;
@@ -27,6 +32,10 @@ struct Access {
   [[nodiscard]] bool reaches(std::string_view lock) const {
     return std::any_of(prefixes.begin(), prefixes.end(),
                        [lock](const std::string& prefix) { return lock.starts_with(prefix); });
+  }
+
+  [[nodiscard]] bool reaches_some_of(std::string_view prefix) const {
+    return std::ranges::any_of(prefixes, [prefix](const std::string& own) { return overlaps(own, prefix); });
   }
 
   // Refuses unless the key has that role, and reaches the lock if one is given.

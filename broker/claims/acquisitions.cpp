@@ -18,13 +18,15 @@ void Acquisitions::acquire_as_of(GroupTime arrival, Seniority seniority, Session
   const bool can_decide_now = grants_.are_possible() && session.presence.standing() == Standing::waiting &&
                               request.also.empty() && pass_.is_simple(claim, name);
   if (can_decide_now && table_.try_hold(claim, name)) {
-    tally_.granted_at_once();
+    claim.since = arrival;
+    arrival < now ? tally_.granted_from_queue(claim, now) : tally_.granted_at_once();
     return grants_.grant(session, claim, now);
   }
-  if (request.once && (can_decide_now || is_surely_full(table_.find(name), claim.kind))) {
+  const FactRecord* pause = pauses_.over(request);
+  if (request.once && (can_decide_now || pause != nullptr || is_surely_full(table_.find(name), claim.kind))) {
     store_.discard(claim);
     tally_.refused_as_busy();
-    return sessions_.send(session, Commit::plain, wire::Denied{request.id, wire::Code::busy});
+    return sessions_.send(session, Commit::plain, denial_as_busy(request.id, pause));
   }
   enqueue(session, claim, request, arrival, now);
   if (seniority == Seniority::newcomer) pass_.add_newcomer(session, request.id);

@@ -7,11 +7,13 @@ namespace baton::broker {
 // Takes an acquire from its arrival to its grant, its refusal or its place in line.
 class Acquisitions {
  public:
-  Acquisitions(LockTable& table, Sessions& sessions, ClaimStore& store, Admission& admission, Waits& waits,
-               WaitNotices& notices, Grants& grants, GrantPass& pass, Tally& tally)
+  Acquisitions(LockTable& table, Sessions& sessions, ClaimStore& store, const Pauses& pauses,
+               Admission& admission, Waits& waits, WaitNotices& notices, Grants& grants, GrantPass& pass,
+               Tally& tally)
       : table_(table),
         sessions_(sessions),
         store_(store),
+        pauses_(pauses),
         admission_(admission),
         waits_(waits),
         notices_(notices),
@@ -44,6 +46,7 @@ class Acquisitions {
   LockTable& table_;
   Sessions& sessions_;
   ClaimStore& store_;
+  const Pauses& pauses_;
   Admission& admission_;
   Waits& waits_;
   WaitNotices& notices_;

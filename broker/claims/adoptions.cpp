@@ -26,6 +26,10 @@ void Adoptions::adopt(Session& session, const wire::Acquire& request, GroupTime 
   if (session.is_evicted()) return;
   // An earlier epoch may have stored the adoption, and lost only its answer.
   if (Claim* own = session.claims.find_hold(request.id); own != nullptr && own->inherited && own->stored()) {
+    if (own->revoked()) {
+      endings_.end(*own, Ending::cancelled, now);
+      return sessions_.send(session, Commit::stored, wire::Denied{request.id, wire::Code::not_held});
+    }
     own->inherited = false;
     own->details->preempted = false;  // Its client did not know of the hold, and must be told again.
     store_.save(*own);
@@ -49,7 +53,8 @@ void Adoptions::adopt(Session& session, const wire::Acquire& request, GroupTime 
 
 std::optional<Refusal> Adoptions::refusal_of(const Session& session, const wire::Detach& request,
                                              const Claim* hold) const {
-  if (hold == nullptr || session.is_evicted() || (hold->details && hold->details->preempted))
+  if (hold == nullptr || session.is_evicted() || hold->revoked() ||
+      (hold->details && hold->details->preempted))
     return Refusal{wire::Code::not_held};
   if (!request.handle)
     return Refusal{wire::Code::invalid, "a detached hold needs a handle of 16 random bytes"};

@@ -30,6 +30,7 @@ ClaimRecord record_of(const Claim& claim, wire::Revision revision) {
   record.stored = claim.stored();
   record.label = details->label;
   record.evicted = details->evicted;
+  record.grace_ends = details->grace_ends;
   if (revision >= wire::Revision::release_0_2) {
     record.slots = details->slots;
   } else if (details->handle && !details->slots.empty()) {

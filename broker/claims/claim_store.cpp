@@ -16,6 +16,7 @@ Claim& ClaimStore::recreate(Session* session, const ClaimRecord& record) {
   if (record.stored) {
     claim.detailed().label = record.label;
     claim.details->evicted = record.evicted;
+    claim.details->grace_ends = record.grace_ends;
   }
   return claim;
 }

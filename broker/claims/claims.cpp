@@ -15,32 +15,36 @@ constexpr std::size_t holds_ended_per_turn = 2000;
 Claims::Claims(const Limits& limits, Sessions& sessions, GroupState& group, Journal& journal, Tally& tally,
                Output& output, WallClock wall_clock, std::set<wire::SessionId> awaited, GroupTime now)
     : sessions_(sessions),
-      tally_(tally),
       output_(output),
+      reports_(journal, tally, output),
       tokens_(group, journal, std::move(wall_clock)),
       watches_(limits, sessions, table_),
       nesting_(sessions, table_),
       facts_(limits, sessions, journal),
       definitions_(facts_),
+      pauses_(facts_),
       slots_(table_, definitions_),
       rates_(table_, journal, facts_, definitions_, /*is_first_epoch=*/group.epoch().number == 1),
       store_(table_, sessions, group, journal, watches_, definitions_, slots_, contenders_),
       deadlocks_(table_, sessions),
-      notices_(sessions, group, deadlocks_),
+      notices_(sessions, group, pauses_, deadlocks_),
       recovery_(std::move(awaited), group, journal, table_, notices_, output, now),
       waits_(table_, sessions, store_, notices_, deadlocks_),
       endings_(sessions, store_, waits_, journal, tally),
       admission_(limits, table_, sessions, store_, journal, recovery_, facts_, definitions_),
-      grants_(sessions, store_, tokens_, recovery_, group, slots_, rates_),
-      pass_(table_, sessions, definitions_, slots_, rates_, admission_, deadlocks_, grants_, endings_, tally),
-      acquisitions_(table_, sessions, store_, admission_, waits_, notices_, grants_, pass_, tally),
+      grants_(sessions, store_, tokens_, recovery_, group, slots_, rates_, tally.chronicle()),
+      pass_(table_, sessions, definitions_, pauses_, slots_, rates_, admission_, deadlocks_, grants_,
+            endings_, tally),
+      acquisitions_(table_, sessions, store_, pauses_, admission_, waits_, notices_, grants_, pass_, tally),
       supersession_(sessions, facts_, contenders_, store_, endings_),
-      redefinitions_(table_, sessions, journal, facts_, definitions_, slots_, deadlocks_, endings_, output),
+      redefinitions_(table_, sessions, journal, facts_, definitions_, slots_, deadlocks_, endings_, reports_),
+      pausing_(table_, sessions, journal, facts_, pauses_, notices_, reports_),
+      revocations_(table_, sessions, journal, recovery_, facts_, store_, endings_, reports_),
       adoptions_(sessions, journal, store_, admission_, grants_, endings_),
       holds_(table_, sessions, store_, admission_, grants_, tokens_, endings_, facts_),
       conditions_(store_, admission_, waits_, acquisitions_, endings_),
       reattachment_(table_, sessions, store_, admission_, waits_, acquisitions_, grants_, endings_, recovery_,
-                    tokens_, group, facts_, slots_, adoptions_) {}
+                    tokens_, group, facts_, slots_, adoptions_, revocations_) {}
 
 void Claims::end_waits(Session& session, GroupTime now) {
   while (!session.claims.waits().empty())
@@ -96,8 +100,8 @@ void Claims::end_overdue(Claim& hold, GroupTime now) {
   output_.say_of_client(Severity::debug,
                         fmt::format("time is up for token {} on {}", hold.token, quoted(hold.entry->name)));
   // A hold with neither session nor handle was only staying for its minimum, which is no incident.
-  if (hold.session != 0 || hold.details->handle)
-    tally_.note(Incident::ttl_expired, now, label_of(hold, sessions_), hold.entry->name);
+  if (!hold.revoked() && (hold.session != 0 || hold.details->handle))
+    reports_.note({Incident::ttl_expired, now, std::string(label_of(hold, sessions_)), hold.entry->name});
   endings_.end(hold, Ending::time_up, now);
 }
 
@@ -106,7 +110,7 @@ void Claims::break_deadlocks(GroupTime now) {
     Session& session = sessions_.at(deadlock.session);
     Claim& wait = *session.claims.find(deadlock.id);
     output_.say_of_client(Severity::warning, deadlock.description);
-    tally_.note(Incident::deadlock, now, session.record().label, wait.entry->name, deadlock.description);
+    reports_.note({Incident::deadlock, now, session.record().label, wait.entry->name, deadlock.description});
     const std::string cure = ". Release what you hold, and take locks in one order, or all at once";
     endings_.refuse(wait, {0, wire::Code::deadlock, deadlock.description + cure}, now);
   }

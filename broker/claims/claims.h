@@ -3,6 +3,7 @@
 #include "broker/claims/conditions.h"
 #include "broker/claims/holds.h"
 #include "broker/claims/nesting.h"
+#include "broker/claims/pausing.h"
 #include "broker/claims/reattachment.h"
 #include "broker/claims/redefinitions.h"
 #include "broker/claims/supersession.h"
@@ -32,6 +33,15 @@ class Claims {
   }
   void apply(Session& session, const wire::Define& request, GroupTime now) {
     redefinitions_.define(session, request, now);
+  }
+  void apply(Session& session, const wire::Revoke& request, GroupTime now) {
+    revocations_.revoke(session, request, now);
+  }
+  void apply(Session& session, const wire::Pause& request, GroupTime now) {
+    pausing_.pause(session, request, now);
+  }
+  void apply(Session& session, const wire::Resume& request, GroupTime now) {
+    pausing_.resume(session, request, now);
   }
   void apply(Session& session, const wire::Release& request, GroupTime now) {
     holds_.release(session, request, now);
@@ -105,10 +115,12 @@ class Claims {
   [[nodiscard]] const Nesting& nesting() const { return nesting_; }
   [[nodiscard]] const Facts& facts() const { return facts_; }
   [[nodiscard]] const Definitions& definitions() const { return definitions_; }
+  [[nodiscard]] const Pauses& pauses() const { return pauses_; }
   // For how long a rate holds back the name's first wait.
   [[nodiscard]] Duration next_turn(const Entry& entry, GroupTime now) const {
     return first_wait(entry) != nullptr ? rates_.delay_of(*first_wait(entry), now) : Duration{};
   }
+  Reports& reports() { return reports_; }
   Recovery& recovery() { return recovery_; }
   Nesting& nesting() { return nesting_; }
   Watches& watches() { return watches_; }
@@ -118,16 +130,17 @@ class Claims {
   void break_deadlocks(GroupTime now);
 
   Sessions& sessions_;
-  Tally& tally_;
   Output& output_;
 
   // Each of these uses only those above it.
+  Reports reports_;
   LockTable table_;
   Tokens tokens_;
   Watches watches_;
   Nesting nesting_;
   Facts facts_;
   Definitions definitions_;
+  Pauses pauses_;
   Slots slots_;
   Rates rates_;
   Contenders contenders_;
@@ -143,6 +156,8 @@ class Claims {
   Acquisitions acquisitions_;
   Supersession supersession_;
   Redefinitions redefinitions_;
+  Pausing pausing_;
+  Revocations revocations_;
   Adoptions adoptions_;
   Holds holds_;
   Conditions conditions_;

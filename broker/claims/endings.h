@@ -15,6 +15,7 @@ enum class Ending : std::uint8_t {
   orphaned,       // A new epoch found it on disk without its session.
   relisted,       // Its client's list replaces it.
   refused,        // It is a try that found the lock busy, or a wait that can or need never be granted.
+  revoked,        // An operator has freed it by force.
   served,         // It is a throttle, and has had its turn.
 };
 
@@ -30,7 +31,10 @@ class Endings {
   void refuse(Claim& wait, wire::Denied why, GroupTime now, Commit commit = Commit::plain);
 
  private:
-  void stay_for_minimum(Claim& hold, GroupTime until);
+  void end_wait(Claim& wait, Ending reason, GroupTime now);
+  [[nodiscard]] wire::Cause cause_of(const Claim& hold, Ending reason, GroupTime now) const;
+  void record(const Claim& hold, wire::Cause cause, Commit commit, GroupTime now);
+  void stay_for(Claim& hold, wire::Cause cause, GroupTime until);
   void remove(Claim& claim, Commit commit, GroupTime now);
 
   Sessions& sessions_;

@@ -25,7 +25,8 @@ void GrantPass::serve(Claim& wait, GroupTime now) {
   if (auto done =
           wait.job() != nullptr ? admission_.refusal_as_done(wait.entry->name, *wait.job()) : std::nullopt)
     return endings_.refuse(wait, denial(0, std::move(*done)), now, Commit::stored);
-  if (!slots_.are_known(wait) || !rates_.allows(wait, now)) return table_.put_off(wait);
+  if (pauses_.over(wait) != nullptr || !slots_.are_known(wait) || !rates_.allows(wait, now))
+    return table_.put_off(wait);
 
   Session& session = sessions_.at(wait.session);
   if (wait.owner != 0 && wait.since + reply_delay <= now) deadlocks_.suspect(now);
@@ -56,9 +57,11 @@ bool GrantPass::refuse_tries(GroupTime now) {
       continue;
     }
     const Duration delay = rates_.delay_of(*wait, now);
-    std::string why = delay > Duration{} ? "its rate allows the next grant in " + format_duration(delay) : "";
+    wire::Denied denied = denial_as_busy(0, pauses_.over(*wait));
+    if (!denied.paused && delay > Duration{})
+      denied.text = "its rate allows the next grant in " + format_duration(delay);
     tally_.refused_as_busy();
-    endings_.refuse(*wait, {0, wire::Code::busy, std::move(why)}, now);
+    endings_.refuse(*wait, std::move(denied), now);
     has_refused = true;
   }
   return has_refused;

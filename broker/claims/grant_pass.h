@@ -7,16 +7,17 @@
 namespace baton::broker {
 
 // The one pass that grants from the queues, for every kind of claim. A wait is served when it is first in
-// line, there is room, and its rates allow it. Afterwards the pass turns away those that may not stay in
-// line.
+// line, there is room, no pause is over it, and its rates allow it. Afterwards the pass turns away those that
+// may not stay in line.
 class GrantPass {
  public:
-  GrantPass(LockTable& table, Sessions& sessions, const Definitions& definitions, const Slots& slots,
-            Rates& rates, const Admission& admission, DeadlockDetector& deadlocks, Grants& grants,
-            Endings& endings, Tally& tally)
+  GrantPass(LockTable& table, Sessions& sessions, const Definitions& definitions, const Pauses& pauses,
+            const Slots& slots, Rates& rates, const Admission& admission, DeadlockDetector& deadlocks,
+            Grants& grants, Endings& endings, Tally& tally)
       : table_(table),
         sessions_(sessions),
         definitions_(definitions),
+        pauses_(pauses),
         slots_(slots),
         rates_(rates),
         admission_(admission),
@@ -27,8 +28,8 @@ class GrantPass {
 
   // Whether nothing but room and the queue decide on this claim, so that it need not go through the pass.
   [[nodiscard]] bool is_simple(const Claim& claim, const std::string& name) const {
-    return !definitions_.rate_of(name, claim.job()) && !Contenders::contends(claim) &&
-           (!is_counted(claim.kind) || slots_.are_known(name));
+    return !definitions_.rate_of(name, claim.job()) && pauses_.over(name) == nullptr &&
+           !Contenders::contends(claim) && (!is_counted(claim.kind) || slots_.are_known(name));
   }
 
   // A try is refused unless the next pass grants it. So is a newcomer, if its queue is over its bound.
@@ -50,6 +51,7 @@ class GrantPass {
   LockTable& table_;
   Sessions& sessions_;
   const Definitions& definitions_;
+  const Pauses& pauses_;
   const Slots& slots_;
   Rates& rates_;
   const Admission& admission_;

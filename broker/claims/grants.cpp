@@ -25,6 +25,8 @@ void Grants::grant(Session& session, Claim& claim, GroupTime now) {
   for (Claim* part = &claim; part->token == 0;) {
     part->token = granted.token;
     if (part->details) part->details->arrived = part->since;
+    part->waited = std::max(now - part->since, Duration{});
+    if (part->waited >= Chronicle::noted_wait) chronicle_.granted(*part, now);
     session.claims.unmark_wait(*part);
     if (is_counted(part->kind)) slots_.take(*part);
     add_slots(*part, part->id - granted.id, granted);

@@ -4,6 +4,7 @@
 #include "broker/claims/recovery.h"
 #include "broker/claims/tokens.h"
 #include "broker/jobs/rates.h"
+#include "broker/tally/chronicle.h"
 
 namespace baton::broker {
 
@@ -11,14 +12,15 @@ namespace baton::broker {
 class Grants {
  public:
   Grants(Sessions& sessions, ClaimStore& store, Tokens& tokens, const Recovery& recovery,
-         const GroupState& group, Slots& slots, Rates& rates)
+         const GroupState& group, Slots& slots, Rates& rates, Chronicle& chronicle)
       : sessions_(sessions),
         store_(store),
         tokens_(tokens),
         recovery_(recovery),
         group_(group),
         slots_(slots),
-        rates_(rates) {}
+        rates_(rates),
+        chronicle_(chronicle) {}
 
   [[nodiscard]] bool are_possible() const { return !recovery_.is_running() && tokens_.available(); }
 
@@ -42,6 +44,7 @@ class Grants {
   const GroupState& group_;
   Slots& slots_;
   Rates& rates_;
+  Chronicle& chronicle_;
 };
 
 }  // namespace baton::broker

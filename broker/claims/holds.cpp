@@ -39,6 +39,7 @@ void Holds::renew(Session& session, const wire::RenewDetached& request, GroupTim
 
 void Holds::extend(Session& session, wire::Id call, Claim* hold, Duration ttl, GroupTime now) {
   if (hold == nullptr || !hold->holding() || session.is_evicted()) return answer_not_held(session, call);
+  if (hold->revoked()) return refuse_as_revoked(session, call);
   if (auto refusal = admission_.refusal_of_renewal(*hold, ttl))
     return sessions_.send(session, Commit::plain, failure(call, std::move(*refusal)));
   store_.set_end(*hold, now + ttl);
@@ -52,6 +53,7 @@ void Holds::convert(Session& session, const wire::Convert& request) {
   Claim* hold = session.claims.find_hold(request.id);
   if (hold == nullptr || hold->kind.mode == Mode::permit || session.is_evicted())
     return sessions_.send(session, Commit::plain, wire::Done{request.call, wire::Code::not_held});
+  if (hold->revoked()) return refuse_as_revoked(session, request.call);
   if (!request.shared && (hold->entry->holders > 1 || !grants_.are_possible()))
     return sessions_.send(session, Commit::plain, wire::Done{request.call, wire::Code::busy});
   // A writer needs a new token, because readers that have come and gone since its grant had greater ones.
@@ -90,6 +92,11 @@ void Holds::mark_done(Session& session, const wire::MarkDone& request, GroupTime
   facts_.put({facts_.success_of(name, job->once_key), name, fact::Succeeded{job->once_key},
               now + job->remember, session.record().key});
   sessions_.send(session, Commit::stored, wire::Done{request.call});
+}
+
+// The answer must not overtake the news of the revocation, which has the grace period.
+void Holds::refuse_as_revoked(Session& session, wire::Id call) {
+  sessions_.send(session, Commit::stored, wire::Done{call, wire::Code::not_held});
 }
 
 // A deposed primary could be wrong about this, so the answer waits for the standbys.

@@ -52,6 +52,37 @@ wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, GroupTime no
   return row;
 }
 
+Duration time_to_pass_on(const Claim& hold, const Sessions& sessions, GroupTime now) {
+  GroupTime ends = hold.ends();
+  if (hold.session != 0) {
+    const Session& session = sessions.at(hold.session);
+    const GroupTime lease_ends = session.phase() == Phase::closed ? now : session.lease.ends();
+    ends = std::min(ends, hold.revoked() ? std::max(lease_ends, hold.details->grace_ends) : lease_ends);
+  }
+  if (hold.details) ends = std::max(ends, hold.since + hold.details->min_hold);
+  return std::max(ends - now, Duration(1));
+}
+
+wire::Boxed<wire::Trouble> trouble_of(const Claim& claim, const Sessions& sessions, GroupTime now) {
+  if (!claim.holding()) return {};
+  wire::Trouble trouble{
+      .revoked = claim.revoked(),
+      .evicted = !claim.revoked() && claim.details && claim.details->evicted && !claim.details->preempted};
+  if (claim.session != 0) {
+    const Session& session = sessions.at(claim.session);
+    const Duration timeout = session.record().timeout;
+    trouble.evicted = session.is_evicted();
+    trouble.disconnected = !session.route();
+    // A client beats four times in its timeout.
+    if (session.route() && now - session.clock.heard() > timeout / 2)
+      trouble.silent = now - session.clock.heard();
+  }
+  if (!trouble.revoked && !trouble.evicted && !trouble.disconnected && trouble.silent == Duration{})
+    return {};
+  trouble.passes_on = time_to_pass_on(claim, sessions, now);
+  return trouble;
+}
+
 std::uint64_t walk_page(const LockTable& table, std::uint64_t cursor,
                         const std::function<void(const Entry&)>& visit) {
   std::size_t seen = 0;
@@ -88,8 +119,9 @@ wire::Listing list_locks(const LockTable& table, const Sessions& sessions, const
     if (const auto next = append_waits(entry, from, claims_per_page, claims)) row.more = cursor_of(*next);
     row.claims.reserve(claims.size());
     for (const Claim* claim : claims) {
-      if (!claim->ending)
-        row.claims.emplace_back(row_of(*claim, sessions, now)).cycle = nesting.cycle_of(*claim);
+      if (claim->ending) continue;
+      row.claims.emplace_back(row_of(*claim, sessions, now)).cycle = nesting.cycle_of(*claim);
+      row.claims.back().trouble = trouble_of(*claim, sessions, now);
     }
     if (!row.claims.empty()) page.locks.push_back(std::move(row));
   };

@@ -12,6 +12,12 @@ std::string_view label_of(const Claim& claim, const Sessions& sessions);
 
 wire::ClaimRow row_of(const Claim& claim, const Sessions& sessions, GroupTime now);
 
+// For how long the hold keeps others out if nothing more is heard from its client.
+Duration time_to_pass_on(const Claim& hold, const Sessions& sessions, GroupTime now);
+
+// It has no value for a wait, or for a hold that is healthy.
+wire::Boxed<wire::Trouble> trouble_of(const Claim& claim, const Sessions& sessions, GroupTime now);
+
 bool is_held_by(const LockTable& table, const std::string& name, wire::Token token);
 
 // Visits few enough entries that no client notices, and returns the next cursor, or 0 at the end.

@@ -33,6 +33,7 @@ void Reattachment::inherit(const ClaimRecord& record, GroupTime now) {
   if (is_counted(claim.kind)) slots_.restore(claim, slots_in(record));
   store_.index(claim);
   if (record.ends != GroupTime{}) store_.set_end(claim, record.ends);
+  if (claim.revoked() && session != nullptr) session->has_inherited_revocation = true;
   if (claim.session != record.session) endings_.end(claim, Ending::orphaned, now);
 }
 
@@ -50,7 +51,7 @@ void Reattachment::list(Session& session, const wire::ListHold& listed, GroupTim
   // Its holder is using those that it lists, whatever the mirror says.
   if (is_counted(hold->kind) && (!listed.slots.empty() || recovery_.is_running()))
     slots_.restore(*hold, listed.slots);
-  reconcile_ttl(*hold, listed.ttl_left, now);
+  if (!hold->revoked()) reconcile_ttl(*hold, listed.ttl_left, now);
   store_.save(*hold);
 }
 
@@ -109,8 +110,14 @@ void Reattachment::attach(Session& session, GroupTime now) {
   waits_.set_presence(session, Standing::waiting, now);
   for (const wire::ListWait& listed : take_listed_waits(session.id())) resume(session, listed, now);
   std::vector<Claim*> unlisted;
-  session.claims.for_each([&unlisted](Claim& claim) {
-    if (claim.inherited) unlisted.push_back(&claim);
+  session.claims.for_each([&](Claim& claim) {
+    // A client does not list a hold that it knows to be revoked, though its work may still be stopping.
+    if (claim.revoked()) {
+      claim.inherited = false;
+      revocations_.tell(session, claim);
+    } else if (claim.inherited) {
+      unlisted.push_back(&claim);
+    }
   });
   for (Claim* claim : unlisted) endings_.end(*claim, Ending::unlisted, now);
   recovery_.account_for(session.id(), now);
@@ -137,19 +144,32 @@ GroupTime Reattachment::listed_arrival(const Session& session, const wire::ListW
   return session.clock.time_of(listed.since);
 }
 
+// The parts of an inherited wait are not linked, so any of them may be the one that was dismissed.
+std::optional<wire::Denied> Reattachment::dismissal_of(const Session& session,
+                                                       const wire::ListWait& listed) const {
+  for (std::size_t part = 0; part <= listed.also.size(); ++part) {
+    const fact::Dismissed* dismissed = facts_.dismissal_of(session.id(), listed.id + part);
+    if (dismissed == nullptr) continue;
+    if (dismissed->revoked) return denial_as_revoked(listed.id, listed.terms.name);
+    return wire::Denied{listed.id, wire::Code::superseded,
+                        "the wait for " + quoted(listed.terms.name) + " was superseded by a newer one"};
+  }
+  return std::nullopt;
+}
+
 void Reattachment::resume(Session& session, const wire::ListWait& listed, GroupTime now) {
   const wire::Acquire request{listed.id, listed.terms, listed.once, listed.also};
   if (is_adoption(listed.terms)) return adoptions_.adopt(session, request, now);
-  // The parts of an inherited wait are not linked, so any of them may be the one that was superseded.
-  for (std::size_t part = 0; part <= listed.also.size(); ++part) {
-    if (!facts_.was_superseded(session.id(), listed.id + part)) continue;
-    return sessions_.send(
-        session, Commit::stored,
-        wire::Denied{listed.id, wire::Code::superseded,
-                     "the wait for " + quoted(listed.terms.name) + " was superseded by a newer one"});
-  }
+  if (auto denied = dismissal_of(session, listed))
+    return sessions_.send(session, Commit::stored, std::move(*denied));
 
   const std::vector<Claim*> known = claims_behind(session, listed);
+  // Its client never heard of the grant that was revoked, and so has nothing to stop.
+  if (std::ranges::any_of(known,
+                          [](const Claim* claim) { return claim->revoked() && claim->session != 0; })) {
+    for (Claim* claim : known) endings_.end(*claim, Ending::cancelled, now);
+    return sessions_.send(session, Commit::stored, denial_as_revoked(listed.id, listed.terms.name));
+  }
   const bool was_granted =
       known.size() > listed.also.size() && std::ranges::all_of(known, can_be_granted_again);
   // Granting an evicted hold again would restart the TTL that the eviction is letting run out.

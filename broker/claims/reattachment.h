@@ -2,6 +2,7 @@
 
 #include "broker/claims/acquisitions.h"
 #include "broker/claims/adoptions.h"
+#include "broker/claims/revocations.h"
 
 namespace baton::broker {
 
@@ -12,7 +13,7 @@ class Reattachment {
   Reattachment(LockTable& table, Sessions& sessions, ClaimStore& store, const Admission& admission,
                Waits& waits, Acquisitions& acquisitions, Grants& grants, Endings& endings, Recovery& recovery,
                const Tokens& tokens, const GroupState& group, const Facts& facts, Slots& slots,
-               Adoptions& adoptions)
+               Adoptions& adoptions, Revocations& revocations)
       : table_(table),
         sessions_(sessions),
         store_(store),
@@ -26,7 +27,8 @@ class Reattachment {
         group_(group),
         facts_(facts),
         slots_(slots),
-        adoptions_(adoptions) {}
+        adoptions_(adoptions),
+        revocations_(revocations) {}
 
   void inherit(const ClaimRecord& record, GroupTime now);
   void list(Session& session, const wire::ListHold& listed, GroupTime now);
@@ -49,6 +51,8 @@ class Reattachment {
   std::vector<wire::ListWait> take_listed_waits(wire::SessionId session);
   [[nodiscard]] std::vector<Claim*> claims_behind(const Session& session, const wire::ListWait& listed) const;
   [[nodiscard]] GroupTime listed_arrival(const Session& session, const wire::ListWait& listed) const;
+  [[nodiscard]] std::optional<wire::Denied> dismissal_of(const Session& session,
+                                                         const wire::ListWait& listed) const;
   void resume(Session& session, const wire::ListWait& listed, GroupTime now);
 
   LockTable& table_;
@@ -65,6 +69,7 @@ class Reattachment {
   const Facts& facts_;
   Slots& slots_;
   Adoptions& adoptions_;
+  Revocations& revocations_;
   std::unordered_map<wire::SessionId, ListedWaits> listed_;
   std::size_t listed_names_ = 0;
 };

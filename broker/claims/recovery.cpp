@@ -33,6 +33,12 @@ void Recovery::end_if_due(GroupTime now) {
                                           table_.waits(), format_duration(now - started_)));
 }
 
+std::optional<Refusal> Recovery::refusal_of_intervention() const {
+  if (!running_) return std::nullopt;
+  return Refusal{wire::Code::not_ready,
+                 "the broker is recovering, and may not know the holder yet: try again shortly"};
+}
+
 void Recovery::describe(const Sessions& sessions, GroupTime now, std::vector<std::string>& notes) const {
   if (const Duration left = group_.record().quiet_until - now; left > Duration{}) {
     notes.push_back(

@@ -24,6 +24,8 @@ class Recovery {
   void end_if_due(GroupTime now);
   [[nodiscard]] GroupTime deadline() const;
 
+  // Refuses to act on a holder while there may be one that it does not know.
+  [[nodiscard]] std::optional<Refusal> refusal_of_intervention() const;
   void describe(const Sessions& sessions, GroupTime now, std::vector<std::string>& notes) const;
 
  private:

@@ -1,11 +1,22 @@
 #include "broker/claims/redefinitions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "broker/claims/claim_records.h"
-#include "common/base/text.h"
 
 namespace baton::broker {
+namespace {
+
+std::string in_words(const wire::Definition& definition) {
+  std::vector<std::string> parts;
+  if (definition.limit != 0)
+    parts.push_back(fmt::format("{} {}", definition.limit, definition.items.empty() ? "permits" : "items"));
+  if (definition.rate) parts.push_back("a rate of " + format_rate(definition.rate));
+  if (definition.bounds_queue) parts.push_back(fmt::format("at most {} waiters", definition.max_waiters));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
 
 std::optional<Refusal> Redefinitions::refusal_of(const wire::Define& request) const {
   if (auto refusal = refusal_for(wire::Code::invalid, problem_with_name(request.name))) return refusal;
@@ -26,9 +37,8 @@ void Redefinitions::define(Session& session, const wire::Define& request, GroupT
   } else if (key != 0) {
     facts_.erase(key);
   }
-  output_.say_of_client(Severity::info, fmt::format("{} {} {}", name_of(session),
-                                                    request.definition.is_empty() ? "undefined" : "defined",
-                                                    quoted(request.name)));
+  reports_.note(session, request.definition.is_empty() ? "undefine" : "define", request.name,
+                in_words(request.definition), now);
   // A larger pool that a failover could undo must not admit anyone.
   journal_.after(Commit::stored, now, [this, request](GroupTime committed) {
     bring_into_force(request.name, request.definition, committed);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "broker/claims/endings.h"
+#include "broker/claims/reports.h"
 #include "broker/table/deadlock.h"
 
 namespace baton::broker {
@@ -10,7 +11,7 @@ class Redefinitions {
  public:
   Redefinitions(LockTable& table, Sessions& sessions, Journal& journal, Facts& facts,
                 Definitions& definitions, Slots& slots, DeadlockDetector& deadlocks, Endings& endings,
-                Output& output)
+                Reports& reports)
       : table_(table),
         sessions_(sessions),
         journal_(journal),
@@ -19,7 +20,7 @@ class Redefinitions {
         slots_(slots),
         deadlocks_(deadlocks),
         endings_(endings),
-        output_(output) {}
+        reports_(reports) {}
 
   void define(Session& session, const wire::Define& request, GroupTime now);
 
@@ -35,7 +36,7 @@ class Redefinitions {
   Slots& slots_;
   DeadlockDetector& deadlocks_;
   Endings& endings_;
-  Output& output_;
+  Reports& reports_;
 };
 
 }  // namespace baton::broker

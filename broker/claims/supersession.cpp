@@ -8,9 +8,6 @@
 namespace baton::broker {
 namespace {
 
-// A client whose session lasts this much longer than its timeout has heard that its wait was superseded.
-constexpr Duration time_to_hear = std::chrono::minutes(10);
-
 std::vector<Claim*> claims_in(const std::map<std::uint64_t, Claim*>& by_key) {
   std::vector<Claim*> claims;
   claims.reserve(by_key.size());
@@ -43,11 +40,7 @@ void Supersession::preempt_for(const Preemptor& newest) {
 }
 
 void Supersession::supersede(Claim& wait, const Claim& newest, GroupTime now) {
-  const SessionRecord& session = sessions_.at(wait.session).record();
-  facts_.put({.name = wait.entry->name,
-              .fact = fact::Superseded{session.id, id_of_wait(wait)},
-              .ends = now + session.timeout + time_to_hear,
-              .user = session.key});
+  facts_.dismiss(sessions_.at(wait.session), wait, /*revoked=*/false, now);
   const std::string why = fmt::format("the wait for {} was superseded by a newer one, from {}",
                                       quoted(wait.entry->name), quoted(label_of(newest, sessions_)));
   endings_.refuse(wait, {0, wire::Code::superseded, why}, now, Commit::stored);

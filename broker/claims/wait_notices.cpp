@@ -6,10 +6,18 @@ namespace baton::broker {
 
 void WaitNotices::repeat_all(GroupTime now) {
   sessions_.for_each([&](const Session& session) {
-    for (const Claim* wait : session.claims.waits()) {
-      if (!wait->once && !wait->inherited && wait->standing != Standing::sleeping) add(*wait, now);
-    }
+    for (const Claim* wait : session.claims.waits()) repeat(*wait, now);
   });
+}
+
+void WaitNotices::repeat(const Entry& entry, GroupTime now) {
+  for (const Claim* claim : claims_of(entry)) {
+    if (!claim->holding()) repeat(*claim, now);
+  }
+}
+
+void WaitNotices::repeat(const Claim& wait, GroupTime now) {
+  if (!wait.once && !wait.inherited && wait.standing != Standing::sleeping) add(wait, now);
 }
 
 // Notices that are no longer needed are dropped early, so that the broker does not wake up for them.
@@ -22,7 +30,8 @@ void WaitNotices::send_due(GroupTime now, bool recovering) {
     // A lock that has a holder is busy, whether or not the broker could grant it.
     const bool waits_for_recovery = recovering && wait->entry->first_holder == nullptr;
     sessions_.send(*session, Commit::plain,
-                   wire::Queued{wait->id, rank_of(wait->since, group_.record()), waits_for_recovery});
+                   wire::Queued{id_of_wait(*wait), rank_of(wait->since, group_.record()), waits_for_recovery,
+                                describe_pause(pauses_.over(*wait))});
     deadlocks_.suspect(now);
   }
 }

@@ -79,8 +79,8 @@ json contended_json(const ContendedName& one) {
 }
 
 json incident_json(const Incident& incident, GroupTime now) {
-  static constexpr std::array<const char*, Incident::kind_count> kinds{"session_expired", "ttl_expired",
-                                                                       "deadlock", "eviction", "failover"};
+  static constexpr std::array<const char*, Incident::kind_count> kinds{
+      "session_expired", "ttl_expired", "deadlock", "eviction", "failover", "revocation"};
   return {{"kind", kinds.at(incident.kind)},
           {"age_ms", milliseconds_in(now - incident.at)},
           {"label", escaped(incident.label)},

@@ -7,8 +7,9 @@
 
 namespace baton::broker {
 
-// What the group stores about names apart from their claims: definitions, successes, superseded waits and
-// grants under a long rate. The records are in the journal. This class finds them, and ends each in its time.
+// What the group stores about names apart from their claims: definitions, pauses, successes, dismissed waits
+// and grants under a long rate. The records are in the journal. This class finds them, and ends each in its
+// time.
 //
 // A change shows here before it has committed, so whatever follows from one must wait for Commit::stored.
 class Facts {
@@ -23,15 +24,18 @@ class Facts {
   // Each gives the record's key, or 0.
   [[nodiscard]] std::uint64_t definition_of(const std::string& name) const;
   [[nodiscard]] std::uint64_t success_of(const std::string& name, const std::string& once_key) const;
-  [[nodiscard]] bool was_superseded(wire::SessionId session, wire::Id id) const {
-    return superseded_.contains({session, id});
-  }
+  [[nodiscard]] std::uint64_t pause_of(const std::string& prefix) const;
+
+  // Remembers that the session's wait is over, for as long as its client could list it again.
+  void dismiss(const Session& session, const Claim& wait, bool revoked, GroupTime now);
+  [[nodiscard]] const fact::Dismissed* dismissal_of(wire::SessionId session, wire::Id id) const;
 
   // Nothing is ever forgotten early. So at the limit, a claim that would add a fact is refused before it
   // runs.
   [[nodiscard]] std::optional<Refusal> refusal_of_more(const Session& session) const;
   [[nodiscard]] std::optional<Refusal> refusal_of_definition() const;
-  [[nodiscard]] std::size_t remembered() const { return all().size() - definitions_.size(); }
+  [[nodiscard]] std::optional<Refusal> refusal_of_pause() const;
+  [[nodiscard]] std::size_t remembered() const { return all().size() - definitions_.size() - pauses_.size(); }
 
   void expire(GroupTime now) {
     if (deadline() <= now) expire_some(now);
@@ -49,7 +53,8 @@ class Facts {
   std::uint64_t last_key_ = 0;
   std::map<std::string, std::uint64_t> definitions_;
   std::map<std::pair<std::string, std::string>, std::uint64_t> successes_;
-  std::multiset<std::pair<wire::SessionId, wire::Id>> superseded_;
+  std::map<std::string, std::uint64_t> pauses_;
+  std::set<std::tuple<wire::SessionId, wire::Id, std::uint64_t>> dismissals_;
   std::set<std::pair<GroupTime, std::uint64_t>> by_end_;
 };
 

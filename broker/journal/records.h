@@ -54,8 +54,9 @@ struct ClaimRecord {
   bool stored = false;
   std::string label;
   bool evicted = false;
-  wire::Slots slots;  // Only once the group's revision allows it.
-  BATON_MESSAGE(4, key, session, id, terms, since, token, ends, stored, label, evicted, slots)
+  wire::Slots slots;     // Only once the group's revision allows it.
+  GroupTime grace_ends;  // 0 unless it is revoked.
+  BATON_MESSAGE(4, key, session, id, terms, since, token, ends, stored, label, evicted, slots, grace_ends)
 };
 
 struct ClaimEnded {
@@ -89,14 +90,23 @@ struct Turn {
   BATON_MESSAGE(3, committed, span)
 };
 
-// Its client may not have heard, and may list the wait again.
-struct Superseded {
+// A wait that was superseded or revoked. Its client may not have heard, and may list it again.
+struct Dismissed {
   wire::SessionId session = 0;
   wire::Id id = 0;
-  BATON_MESSAGE(4, session, id)
+  bool revoked = false;
+  BATON_MESSAGE(4, session, id, revoked)
 };
 
-using Any = std::variant<Defined, Succeeded, Turn, Superseded>;
+// The record's name is a prefix.
+struct Paused {
+  std::string reason;
+  std::string label;
+  GroupTime since;
+  BATON_MESSAGE(5, reason, label, since)
+};
+
+using Any = std::variant<Defined, Succeeded, Turn, Dismissed, Paused>;
 
 }  // namespace fact
 

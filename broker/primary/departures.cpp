@@ -38,6 +38,7 @@ void Departures::leave(Session& session, const wire::Leave& leave, GroupTime now
   if (session.phase() == Phase::closed) return;
   for (const wire::Id id : leave.ids) claims_.apply(session, wire::Release{.id = id, .lost = true}, now);
   if (leave.ids.empty()) {
+    session.has_left = true;
     close(session, now);
     free_holds(session, now);
   }
@@ -62,8 +63,9 @@ void Departures::expire(Session& session, std::string_view why, GroupTime now) {
                                     some_names_held_by(session), why));
   if (!session.claims.empty() && !session.is_evicted()) {
     const std::size_t others = session.claims.size() - 1;
-    tally_.note(Incident::session_expired, now, session.record().label, session.claims.any().entry->name,
-                others == 0 ? std::string(why) : fmt::format("{}; it held {} more", why, others));
+    claims_.reports().note(
+        {Incident::session_expired, now, session.record().label, session.claims.any().entry->name,
+         others == 0 ? std::string(why) : fmt::format("{}; it held {} more", why, others)});
   }
   journal_.after(Commit::mirrored, now,
                  [this, &session](GroupTime committed) { free_holds(session, committed); });

@@ -9,8 +9,8 @@ namespace baton::broker {
 // What happens when a client goes: it disconnects, it says that it is leaving, or its lease runs out.
 class Departures {
  public:
-  Departures(Sessions& sessions, Claims& claims, Journal& journal, Tally& tally, Output& output)
-      : sessions_(sessions), claims_(claims), journal_(journal), tally_(tally), output_(output) {}
+  Departures(Sessions& sessions, Claims& claims, Journal& journal, Output& output)
+      : sessions_(sessions), claims_(claims), journal_(journal), output_(output) {}
 
   void disconnected(const Route& route, GroupTime now);
   void leave(Session& session, const wire::Leave& leave, GroupTime now);
@@ -27,7 +27,6 @@ class Departures {
   Sessions& sessions_;
   Claims& claims_;
   Journal& journal_;
-  Tally& tally_;
   Output& output_;
   std::deque<Session*> draining_;  // These have ended with more holds than one turn should free.
   bool drain_unconfirmed_ = false;

@@ -9,14 +9,8 @@ namespace baton::broker {
 // ends, so an eviction never gives a lock two holders.
 class Evictions {
  public:
-  Evictions(Sessions& sessions, Claims& claims, Journal& journal, Replies& replies, Tally& tally,
-            Output& output)
-      : sessions_(sessions),
-        claims_(claims),
-        journal_(journal),
-        replies_(replies),
-        tally_(tally),
-        output_(output) {}
+  Evictions(Sessions& sessions, Claims& claims, Journal& journal, Replies& replies, Output& output)
+      : sessions_(sessions), claims_(claims), journal_(journal), replies_(replies), output_(output) {}
 
   void evict_holders(Session& caller, const wire::Evict& request, GroupTime now);
 
@@ -27,13 +21,13 @@ class Evictions {
 
  private:
   [[nodiscard]] std::optional<Refusal> refusal_of(const wire::Evict& request) const;
+  bool evict_holder(const Session& caller, Claim& hold, GroupTime now);
   bool mark(Session& session, GroupTime now);
 
   Sessions& sessions_;
   Claims& claims_;
   Journal& journal_;
   Replies& replies_;
-  Tally& tally_;
   Output& output_;
 };
 

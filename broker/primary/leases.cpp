@@ -96,7 +96,7 @@ void Leases::note_frame(Session& session, const Route& route, wire::Stamp stamp,
 
 void Leases::heartbeat(Session& session, wire::Stamp stamp, GroupTime now) {
   if (session.is_evicted()) return evictions_.tell(session, now);
-  if (journal_.is_congested()) return;
+  if (journal_.is_congested() || session.may_miss_revocation()) return;
   // A long list can take more than a session timeout. But a client that never attaches must not keep the
   // recovery going for ever, so until then a heartbeat counts only when the list has grown.
   if (session.phase() != Phase::attached && !session.requests.take_progress()) return;

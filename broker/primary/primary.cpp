@@ -33,9 +33,9 @@ Primary::Primary(Journal& journal, Output& output, Tally& tally, const Limits& l
       sessions_(group_.epoch(), limits, journal, output),
       claims_(limits, sessions_, group_, journal, tally, output, std::move(wall_clock), sessions_to_ask(from),
               now),
-      evictions_(sessions_, claims_, journal, replies_, tally, output),
+      evictions_(sessions_, claims_, journal, replies_, output),
       leases_(limits, sessions_, claims_, evictions_, journal, replies_, output),
-      departures_(sessions_, claims_, journal, tally, output),
+      departures_(sessions_, claims_, journal, output),
       requests_(sessions_, claims_, evictions_, revisions_, journal, replies_),
       queries_(sessions_, claims_, replies_, output) {
   for (const auto& [id, record] : from.ledger.sessions) sessions_.add(record, /*inherited=*/true);
@@ -102,6 +102,10 @@ void Primary::receive(const Route& route, const wire::List& list, const Access& 
 void Primary::receive(const Route& route, const wire::ListDefinitions& list, const Access& access,
                       GroupTime /*now*/) {
   queries_.list(route, list, access);
+}
+
+void Primary::receive(const Route& route, const wire::ListPauses& list, const Access& access, GroupTime now) {
+  queries_.list(route, list, access, now);
 }
 
 void Primary::revoke(const std::string& key, GroupTime now) {

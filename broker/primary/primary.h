@@ -29,6 +29,7 @@ class Primary {
   void receive(const Route& route, const wire::Check& check, const Access& access, GroupTime now);
   void receive(const Route& route, const wire::List& list, const Access& access, GroupTime now);
   void receive(const Route& route, const wire::ListDefinitions& list, const Access& access, GroupTime now);
+  void receive(const Route& route, const wire::ListPauses& list, const Access& access, GroupTime now);
   void disconnected(const Route& route, GroupTime now) { departures_.disconnected(route, now); }
 
   // Evicts every session of the key with this name.

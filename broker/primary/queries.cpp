@@ -20,12 +20,15 @@ void Queries::check(const Route& route, const wire::Check& check, const Access& 
 void Queries::list(const Route& route, const wire::List& list, const Access& access, GroupTime now) {
   wire::Listing page = list_locks(claims_.table(), sessions_, claims_.nesting(), list, now);
   page.epoch = replies_.epoch();
-  if (list.exact && page.locks.empty() && claims_.definitions().find(list.prefix) != nullptr)
+  page.recovering = claims_.recovery().is_running();
+  if (list.exact && page.locks.empty() &&
+      (claims_.definitions().find(list.prefix) != nullptr || claims_.pauses().over(list.prefix) != nullptr))
     page.locks.push_back({list.prefix});
   std::erase_if(page.locks, [&access](const wire::LockRow& lock) { return !access.reaches(lock.name); });
   for (wire::LockRow& lock : page.locks) {
     if (const wire::Definition* definition = claims_.definitions().find(lock.name))
       lock.definition = *definition;
+    if (const FactRecord* pause = claims_.pauses().over(lock.name)) lock.pause = row_of_pause(*pause, now);
     if (!lock.claims.empty() && lock.claims.back().token == 0)
       lock.next_turn = claims_.next_turn(*claims_.table().find(lock.name), now);
     for (wire::ClaimRow& claim : lock.claims)
@@ -38,6 +41,12 @@ void Queries::list(const Route& route, const wire::ListDefinitions& list, const 
   wire::Listing page = claims_.definitions().list(list, access);
   page.epoch = replies_.epoch();
   output_.send(route, std::move(page));
+}
+
+void Queries::list(const Route& route, const wire::ListPauses& list, const Access& access, GroupTime now) {
+  output_.send(route, wire::Listing{.call = list.call,
+                                    .epoch = replies_.epoch(),
+                                    .pauses = claims_.pauses().list(list.prefix, access, now)});
 }
 
 }  // namespace baton::broker

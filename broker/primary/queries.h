@@ -15,6 +15,7 @@ class Queries {
   void check(const Route& route, const wire::Check& check, const Access& access);
   void list(const Route& route, const wire::List& list, const Access& access, GroupTime now);
   void list(const Route& route, const wire::ListDefinitions& list, const Access& access);
+  void list(const Route& route, const wire::ListPauses& list, const Access& access, GroupTime now);
 
  private:
   const Sessions& sessions_;

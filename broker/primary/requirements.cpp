@@ -26,6 +26,10 @@ Requirements for_handle(Secret& handle, wire::Id call) {
   return {.role = Role::user, .handle = &handle, .done = call};
 }
 
+Requirements for_operator(const std::string& name, wire::Id call) {
+  return {.role = Role::admin, .name = &name, .revision = wire::Revision::release_0_2, .done = call};
+}
+
 // Even a key that has been demoted may let go of what its session has.
 Requirements for_own_claim() { return {.role = Role::none}; }
 
@@ -49,12 +53,10 @@ Requirements requirements_of(wire::Request& request) {
           [](Evict& asked) {
             return Requirements{.role = Role::admin, .name = &asked.name, .done = asked.call};
           },
-          [](Define& asked) {
-            return Requirements{.role = Role::admin,
-                                .name = &asked.name,
-                                .revision = Revision::release_0_2,
-                                .done = asked.call};
-          },
+          [](Define& asked) { return for_operator(asked.name, asked.call); },
+          [](Revoke& asked) { return for_operator(asked.name, asked.call); },
+          [](Pause& asked) { return for_operator(asked.prefix, asked.call); },
+          [](Resume& asked) { return for_operator(asked.prefix, asked.call); },
           [](Detach& asked) {
             Requirements needs = for_handle(asked.handle, asked.call);
             needs.revision = Revision::release_0_2;
@@ -86,6 +88,9 @@ std::optional<Role> role_needed_for(const wire::ClientFrame& frame) {
                         [](const Check&) -> Needed { return Role::reader; },
                         [](const List&) -> Needed { return Role::reader; },
                         [](const ListDefinitions&) -> Needed { return Role::reader; },
+                        [](const ListPauses&) -> Needed { return Role::reader; },
+                        [](const ListHistory&) -> Needed { return Role::reader; },
+                        [](const Reconfigure&) -> Needed { return Role::admin; },
                         [](const Switchover&) -> Needed { return Role::admin; },
                         [](const Promote&) -> Needed { return Role::admin; },
                     },

@@ -254,6 +254,16 @@ void Replica::answer(const Route& route, const wire::Promote& order, const Acces
   as_standby_->succession().force(now_);
 }
 
+void Replica::answer(const Route& route, const wire::Reconfigure& order, const Access& /*access*/) {
+  output_.send(route, wire::Refused{Code::not_ready, "this broker cannot change its arbiter", order.call,
+                                    member_.group().epoch});
+}
+
+// The history is on the disk, so the shell answers.
+void Replica::answer(const Route& route, const wire::ListHistory& query, const Access& access) {
+  output_.history_questions.push_back({route, query, access, member_.config().peers.size() + 1});
+}
+
 // The shell has opened the outer one.
 void Replica::answer(const Route& route, const wire::Bundle& /*inner*/, const Access& /*access*/) {
   output_.send(route, wire::Refused{Code::malformed, "a bundle cannot be inside another"});

@@ -49,6 +49,7 @@ class Replica {
   [[nodiscard]] std::vector<PeerView> peer_views() const;
   [[nodiscard]] const Primary* primary() const { return is_serving() ? &as_primary_->primary() : nullptr; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
+  Chronicle& chronicle() { return tally_.chronicle(); }
   [[nodiscard]] GroupTime group_time() const { return clock_.at(now_); }
 
  private:
@@ -65,6 +66,8 @@ class Replica {
   void answer(const Route& route, const wire::Status& status, const Access& access);
   void answer(const Route& route, const wire::Switchover& order, const Access& access);
   void answer(const Route& route, const wire::Promote& order, const Access& access);
+  void answer(const Route& route, const wire::Reconfigure& order, const Access& access);
+  void answer(const Route& route, const wire::ListHistory& query, const Access& access);
   void answer(const Route& route, const wire::Bundle& inner, const Access& access);
   [[nodiscard]] Problem objection_to_force() const;
   [[nodiscard]] std::vector<std::string> notes() const;

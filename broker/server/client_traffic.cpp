@@ -54,7 +54,8 @@ void ClientTraffic::refuse(const Route& route, const DecodeError& error, Time no
 
 void ClientTraffic::pass_on(const Route& route, wire::ClientFrame& frame, const Access& access) {
   const bool is_list =
-      std::holds_alternative<wire::List>(frame) || std::holds_alternative<wire::ListDefinitions>(frame);
+      std::holds_alternative<wire::List>(frame) || std::holds_alternative<wire::ListDefinitions>(frame) ||
+      std::holds_alternative<wire::ListPauses>(frame) || std::holds_alternative<wire::ListHistory>(frame);
   if (!is_list && !std::holds_alternative<wire::Check>(frame)) return replica_.receive(route, frame, access);
   if (is_list && !port_.has_room_for_listing(route.connection)) return;  // The client asks again.
   query_shares_.spend(route, [&] {

@@ -21,6 +21,8 @@ class EventStream {
   [[nodiscard]] std::size_t size() const { return outbox_.size(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
+  [[nodiscard]] bool has_unheard_revocation() const { return revocations_ != 0; }
+
   // Returns true only once until the client has caught up, so that a backlog is logged once.
   bool note_backlog() { return !std::exchange(backlog_noted_, true); }
 
@@ -34,6 +36,7 @@ class EventStream {
  private:
   Outbox<wire::Event, GroupTime> outbox_;
   std::size_t bytes_ = 0;
+  std::uint32_t revocations_ = 0;
   bool backlog_noted_ = false;
 };
 

@@ -38,8 +38,10 @@ struct ClaimDetails {
   Duration min_hold{};
   Secret handle;
   GroupTime ends = group_never;
-  GroupTime arrived;  // Of a hold that was granted from the queue in this epoch.
-  std::string label;  // The label of the session that the hold came from.
+  GroupTime arrived;     // Of a hold that was granted from the queue in this epoch.
+  GroupTime grace_ends;  // 0 unless it is revoked.
+  std::string label;     // The label of the session that the hold came from.
+  wire::Cause cause{};   // Why it would have ended, if it is staying for its minimum.
   bool evicted = false;
   bool preempted = false;
   wire::Revision revision{};
@@ -71,7 +73,10 @@ struct Claim {
   // Only the LockTable changes these.
   Standing standing = Standing::waiting;
   Entry* entry = nullptr;
-  Queue::iterator place;
+  union {
+    Queue::iterator place{};  // Of a wait.
+    Duration waited;          // Of a hold. It is negative if an earlier epoch made the grant.
+  };
   Claim* previous_holder = nullptr;
   Claim* next_holder = nullptr;
 
@@ -90,6 +95,8 @@ struct Claim {
 
   [[nodiscard]] GroupTime ends() const { return details ? details->ends : group_never; }
 
+  [[nodiscard]] bool revoked() const { return details && details->grace_ends != GroupTime{}; }
+
   [[nodiscard]] Place place_in_order() const { return {static_cast<std::int8_t>(-priority), since, key}; }
 
   // Null for a claim with none of those terms.
@@ -98,10 +105,10 @@ struct Claim {
   }
 
   // A hold that can outlast its session is kept on disk, since no client would list it after a restart. One
-  // that has been adopted stays there.
+  // that has been adopted stays there, and one that has been revoked goes there.
   [[nodiscard]] bool stored() const {
     return holding() && details &&
-           (details->handle || details->min_hold != Duration{} || details->job->adopts);
+           (details->handle || details->min_hold != Duration{} || details->job->adopts || revoked());
   }
 };
 

@@ -58,7 +58,10 @@ bool LockTable::try_hold(Claim& claim, const std::string& name) {
   return true;
 }
 
-void LockTable::restore_hold(Claim& claim, const std::string& name) { add_holder(claim, entry_for(name)); }
+void LockTable::restore_hold(Claim& claim, const std::string& name) {
+  add_holder(claim, entry_for(name));
+  claim.waited = Duration(-1);
+}
 
 void LockTable::enqueue(Claim& claim, const std::string& name) {
   BATON_INVARIANT(!claim.holding());

@@ -13,25 +13,25 @@ void Tally::granted_from_queue(const Claim& wait, GroupTime now) {
   counts_.waits.add(now - wait.since);
   const Claim* part = &wait;
   do {
-    waited(*part, now);
+    waited({part->entry->name, part->entry->name_hash, now - part->since, false}, now);
     part = part->sibling;
   } while (part != &wait);
 }
 
-void Tally::abandoned(const Claim& wait, GroupTime now) {
-  if (wait.once || wait.standing == Standing::sleeping || wait.entry == nullptr) return;
-  if (wait.sibling == &wait) ++counts_.abandoned_waits;  // Siblings end one by one, and count as one.
+void Tally::abandoned(const WaitPart& wait, GroupTime now) {
+  if (wait.is_last) ++counts_.abandoned_waits;
   waited(wait, now);
 }
 
-void Tally::waited(const Claim& wait, GroupTime now) {
+void Tally::waited(const WaitPart& wait, GroupTime now) {
   // A wait for several free names passes through their queues in no time.
-  if (now > wait.since) contention_.add(wait.entry->name, wait.entry->name_hash, now - wait.since, now);
+  if (wait.waited > Duration{}) contention_.add(wait.name, wait.name_hash, wait.waited, now);
 }
 
 void Tally::note(Incident::Kind kind, GroupTime now, std::string_view label, std::string_view name,
                  std::string_view detail) {
   ++counts_.incidents.at(kind);
+  if (kind == Incident::failover) chronicle_.note({.what = "failover", .detail = std::string(detail)}, now);
   std::deque<Incident>& kept = incidents_.at(kind);
   if (kept.size() == incidents_kept_of_a_kind) kept.pop_back();
   kept.push_front({kind, now, std::string(label), std::string(name),

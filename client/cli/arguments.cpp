@@ -228,6 +228,13 @@ void Parser::add_oversight_commands() {
       add_subcommand("promote", promote, "Force a primary on a group that cannot get one", help::promote),
       "--force", arguments_.force, "Accept the risk");
 
+  CLI::App& changing =
+      add_subcommand("reconfigure", reconfigure, "Change a running group's arbiter, or go back to one broker",
+                     help::reconfigure);
+  add_value(changing, "--arbiter", "ARBITER", "The new arbiter, as batond's --arbiter names it",
+            [this](auto& text) { arguments_.arbiter = trim(text); });
+  add_flag(changing, "--alone", arguments_.alone, "Leave the primary as a lone broker");
+
   add_text(add_subcommand("keygen", keygen, "Write a new key to STEM.key and STEM.pub", help::keygen), "STEM",
            "", arguments_.name, "The files' name (baton)");
 

@@ -33,6 +33,8 @@ struct Arguments {
   bool command_is_text = false;  // True if the command was given with -c.
   bool leave_running = false;
   bool force = false;
+  std::optional<std::string> arbiter;
+  bool alone = false;
 
   std::vector<std::string> own_words;  // Those of `flock` or `relay`, which parse them themselves.
 };

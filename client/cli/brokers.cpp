@@ -112,4 +112,11 @@ int promote(const Arguments& arguments) {
   return exit_code::ok;
 }
 
+int reconfigure(const Arguments& arguments) {
+  if (arguments.alone == arguments.arbiter.has_value())
+    throw std::invalid_argument("give either --arbiter or --alone; see 'baton reconfigure --help'");
+  print_brokers({Client(arguments.client).reconfigure(arguments.arbiter)}, arguments.json);
+  return exit_code::ok;
+}
+
 }  // namespace baton::cli

@@ -39,5 +39,6 @@ int watch(const Arguments& arguments);
 int status(const Arguments& arguments);
 int switchover(const Arguments& arguments);
 int promote(const Arguments& arguments);
+int reconfigure(const Arguments& arguments);
 
 }  // namespace baton::cli

@@ -189,6 +189,13 @@ inline constexpr const char* promote = R"(Of the brokers given, it promotes the 
 Examples:
   $ baton promote --force --broker 10.0.0.2)";
 
+inline constexpr const char* reconfigure =
+    R"(The members must be up. Holders keep their locks, and waiters their places.
+
+Examples:
+  $ baton reconfigure --arbiter witness:10.0.0.4
+  $ baton reconfigure --alone)";
+
 inline constexpr const char* keygen = R"(It prints the public key, and never replaces a file.
 
 Examples:

@@ -30,6 +30,7 @@ int exit_code_for(ErrorCode code) {
     case ErrorCode::cancelled:
     case ErrorCode::deadlock:
     case ErrorCode::superseded:
+    case ErrorCode::revoked:
       return exit_code::busy;
     case ErrorCode::already_done:
       return exit_code::ok;

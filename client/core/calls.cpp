@@ -11,9 +11,13 @@ bool is(const Message& message) {
 
 bool is_since_0_2(const auto& message) {
   const auto* query = std::get_if<wire::ClientFrame>(&message);
-  return query != nullptr
-             ? std::holds_alternative<wire::ListDefinitions>(*query)
-             : is<wire::Define>(message) || is<wire::MarkDone>(message) || is<wire::Detach>(message);
+  if (query != nullptr) {
+    return std::holds_alternative<wire::ListDefinitions>(*query) ||
+           std::holds_alternative<wire::ListPauses>(*query) ||
+           std::holds_alternative<wire::Reconfigure>(*query);
+  }
+  return is<wire::Define>(message) || is<wire::MarkDone>(message) || is<wire::Detach>(message) ||
+         is<wire::Revoke>(message) || is<wire::Pause>(message) || is<wire::Resume>(message);
 }
 
 }  // namespace
@@ -69,12 +73,14 @@ void Calls::give_back(const Secret& handle) {
 }
 
 void Calls::receive(const wire::Done& done) {
-  Outcome outcome{.call = done.call, .count = done.count};
+  Outcome outcome{.call = done.call, .count = done.count, .fates = done.fates};
   const auto call = calls_.find(done.call);
   if (call == calls_.end()) return;
   // The first attempt may have freed the hold, and only its answer been lost.
   const bool was_released = done.code == wire::Code::not_held && call->second.is_repeat &&
                             is<wire::ReleaseDetached>(call->second.message);
+  // The same goes for a pause that is no longer there.
+  if (call->second.is_repeat && is<wire::Resume>(call->second.message)) outcome.count = 1;
   if (done.code != wire::Code::ok && !was_released) outcome.error = error_for(done.code, done.text);
   outcome.was_refused = outcome.error.has_value();
   finish(std::move(outcome));
@@ -115,11 +121,12 @@ void Calls::epoch_began() {
     Call& call = calls_.at(id);
     if (call.message.index() == 0) {
       finish({.call = id, .session = session_.id()});
-    } else if (is<wire::Evict>(call.message) && call.sent) {
+    } else if ((is<wire::Evict>(call.message) || is<wire::Revoke>(call.message)) && call.sent) {
       // A second one could hit the next holder.
-      finish({id, Error(ErrorCode::unavailable,
-                        "the broker changed during the eviction: list the lock to see "
-                        "whether it happened")});
+      finish(
+          {id, Error(ErrorCode::unavailable, std::string("the broker changed during the ") +
+                                                 (is<wire::Evict>(call.message) ? "eviction" : "revocation") +
+                                                 ": list the lock to see whether it happened")});
     } else if (const auto* request = std::get_if<wire::Request>(&call.message)) {
       if (refuse_if_too_new(id, call)) continue;
       call.is_repeat = std::exchange(call.sent, true);

@@ -26,9 +26,10 @@ Error busy_error(const ClaimSpec& spec, std::string_view why) {
                                (why.empty() ? "" : ": " + printable(why))};
 }
 
-Error timeout_error(const ClaimSpec& spec) {
-  return {ErrorCode::timeout, fmt::format("timed out after {} waiting for {}",
-                                          format_duration(spec.timeout.value_or(Duration{})), spec.names())};
+Error timeout_error(const ClaimSpec& spec, std::string_view why) {
+  return {ErrorCode::timeout, fmt::format("timed out after {} waiting for {}{}{}",
+                                          format_duration(spec.timeout.value_or(Duration{})), spec.names(),
+                                          why.empty() ? "" : ": ", why)};
 }
 
 Error cancelled_error(const ClaimSpec& spec) {
@@ -38,7 +39,7 @@ Error cancelled_error(const ClaimSpec& spec) {
 Error lost_error(const ClaimSpec& spec) {
   return {ErrorCode::lost, "the hold on " + spec.names() +
                                " was lost: its TTL or its session's lease ran out, or it was evicted" +
-                               (spec.newest_wins() ? " or preempted" : "")};
+                               (spec.newest_wins() ? ", revoked or preempted" : " or revoked")};
 }
 
 Error released_error() { return {ErrorCode::lost, "the lock has been released"}; }

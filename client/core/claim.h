@@ -32,7 +32,7 @@ struct ClaimSpec {
 std::minstd_rand seeded_by(const Secret& secret);
 
 Error busy_error(const ClaimSpec& spec, std::string_view why = {});
-Error timeout_error(const ClaimSpec& spec);
+Error timeout_error(const ClaimSpec& spec, std::string_view why = {});
 Error cancelled_error(const ClaimSpec& spec);
 Error lost_error(const ClaimSpec& spec);
 Error closed_error();
@@ -62,6 +62,7 @@ struct Claim {
   Time poll_at = never;
   std::uint64_t rank = 0;
   Answer answer = Answer::none;
+  std::string pause;            // What the broker last said of a pause in its way.
   bool is_reacquiring = false;  // After a sleep on a condition.
   bool is_asleep = false;
   bool gave_up_sleep = false;
@@ -71,7 +72,8 @@ struct Claim {
   Ttl ttl;
   Id converted_by = 0;
   wire::Slots slots;
-  bool is_preempted = false;  // It is lost, but keeps the next holder out until it is released.
+  std::optional<Time> grace_ends;  // Of a revoked hold. It keeps the next holder out until then.
+  bool is_preempted = false;       // It is lost, but keeps the next holder out until it is released.
 
   [[nodiscard]] bool waiting() const { return state == State::asked || state == State::resting; }
 };

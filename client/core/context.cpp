@@ -16,7 +16,8 @@ Error error_for(wire::Code code, std::string_view text) {
     case wire::Code::busy:
       return {ErrorCode::busy, "the lock is busy"};
     case wire::Code::not_held:
-      return {ErrorCode::lost, "the hold has ended: it was released, adopted or evicted, or its TTL ran out"};
+      return {ErrorCode::lost,
+              "the hold has ended: it was released, adopted, evicted or revoked, or its TTL ran out"};
     case wire::Code::invalid:
       return {ErrorCode::invalid_argument, printable(text)};
     case wire::Code::limit:

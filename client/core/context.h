@@ -45,6 +45,7 @@ struct Outcome {
   bool was_refused = false;                // The error is the word that this attempt changed nothing.
   bool yes = false;                        // Of a check.
   std::uint64_t count = 0;                 // Of an eviction: the number of holders.
+  wire::Boxed<wire::Fates> fates;          // Likewise, or of a revocation.
   wire::SessionId session = 0;             // Of a connect.
   std::vector<wire::BrokerFrame> replies;  // A page of a listing, or a report for each link.
 };

@@ -99,6 +99,7 @@ void GroupCore::receive(Link link, wire::BrokerFrame frame) {
   std::visit(Overloaded{[](std::monostate) {}, [](const wire::Deliveries&) {},
                         [&](const wire::Answer& reply) { answer(reply); },
                         [&](const wire::Listing& reply) { answer(reply); },
+                        [&](const wire::HistoryPage& page) { calls_.receive(link, page.call, page); },
                         [&](const auto& other) { handle(link, other); }},
              frame);
 }

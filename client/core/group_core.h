@@ -65,6 +65,7 @@ class GroupCore final : public Core {
   Id detach(Id hold, Duration ttl) {
     return start([&](Id call) { holds_.detach(hold, call, ttl); });
   }
+  [[nodiscard]] Duration grace(const Claim& hold) const { return holds_.grace(hold); }
   void give_back(const Secret& handle) { calls_.give_back(handle); }
 
   Watches& watches() { return watches_; }

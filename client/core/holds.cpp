@@ -181,7 +181,20 @@ void Holds::release(Id id, Id call) {
 }
 
 void Holds::receive(const wire::Lost& lost) {
-  if (Claim* hold = table_.find(lost.id, State::held)) lose(*hold, "the broker ended it");
+  Claim* hold = table_.find(lost.id);
+  if (hold == nullptr || hold->waiting()) return;
+  if (lost.revoked) {
+    // The news may have been slow, so the grace counts from the earliest that it can have begun.
+    const Time ends = context_.time_of(lost.heard) + less_drift(lost.grace);
+    hold->grace_ends = std::min({hold->grace_ends.value_or(never), ends, hold->ttl.ends()});
+  }
+  if (hold->state == State::held)
+    lose(*hold, lost.revoked ? "an operator revoked it" : "the broker ended it");
+}
+
+Duration Holds::grace(const Claim& hold) const {
+  if (!hold.grace_ends || hold.session != session_.id()) return {};
+  return std::max(std::min(*hold.grace_ends, session_.lease_end()) - context_.now, Duration{});
 }
 
 void Holds::receive(const wire::Preempted& preempted) {

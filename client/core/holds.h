@@ -34,6 +34,8 @@ class Holds {
   void release(Id id, Id call);
 
   void receive(const wire::Lost& lost);
+  // For how long a revoked hold is sure to keep others out.
+  [[nodiscard]] Duration grace(const Claim& hold) const;
   void receive(const wire::Preempted& preempted);
   void lose(Claim& hold, std::string_view why);
 

@@ -80,8 +80,14 @@ void Waits::receive(const wire::Queued& queued) {
   Claim* wait = table_.find(queued.id, State::asked);
   if (wait == nullptr) return;
   wait->rank = queued.rank;
+  note_pause(*wait, queued.pause);
   wait->answer = queued.recovering ? Claim::Answer::recovering : Claim::Answer::busy;
   wait->give_up_at = never;
+}
+
+void Waits::note_pause(Claim& wait, std::string_view pause) {
+  if (std::exchange(wait.pause, printable(pause)) == wait.pause || pause.empty()) return;
+  context_.log(LogLevel::info, fmt::format("waiting for {}: {}", wait.spec.names(), wait.pause));
 }
 
 void Waits::receive(const wire::Denied& denied) {
@@ -90,9 +96,11 @@ void Waits::receive(const wire::Denied& denied) {
   // A detached grant from an earlier epoch may still be there, and only this client can give it back.
   if (!wait->spec.detached || denied.code == wire::Code::busy) wait->state = State::resting;
   wait->answer = Claim::Answer::busy;
+  if (denied.revoked) return abandon(*wait, {ErrorCode::revoked, printable(denied.text)});
   if (denied.queue_is_full) return abandon(*wait, {ErrorCode::busy, printable(denied.text)});
   if (denied.code != wire::Code::busy) return abandon(*wait, error_for(denied.code, denied.text));
   if (wait->spec.tries_once()) return abandon(*wait, busy_error(wait->spec, denied.text));
+  note_pause(*wait, denied.paused ? denied.text : "");
   wait->poll_at = context_.now + wait->spec.next_poll(jitter_);
   wait->give_up_at = never;
   table_.set_timer(*wait);
@@ -101,7 +109,7 @@ void Waits::receive(const wire::Denied& denied) {
 void Waits::wake(Claim& wait) {
   if (wait.timeout_at > context_.now) return ask(wait);
   if (wait.is_reacquiring) return stop_sleeping(wait);
-  abandon(wait, outage_for(wait.id).value_or(timeout_error(wait.spec)));
+  abandon(wait, outage_for(wait.id).value_or(timeout_error(wait.spec, wait.pause)));
 }
 
 std::optional<Error> Waits::outage_for(Id id) {

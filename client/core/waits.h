@@ -49,6 +49,7 @@ class Waits {
  private:
   void ask(Claim& wait);
   void stop_sleeping(Claim& sleeper);
+  void note_pause(Claim& wait, std::string_view pause);
   void withdraw(Claim& wait);
   void abandon(Claim& wait, Error error);
 

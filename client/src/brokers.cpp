@@ -96,4 +96,16 @@ Operation<BrokerStatus> Operations::force_promote(Client& client) {
   co_return after.brokers[chosen];
 }
 
+Operation<BrokerStatus> Operations::reconfigure(Client& client, const std::optional<std::string>& arbiter) {
+  const wire::Reconfigure request{0, arbiter.value_or("")};
+  if (arbiter && arbiter->empty()) throw Error(ErrorCode::invalid_argument, "the arbiter is empty: name one");
+  Enter enter(engine_of(client));
+  const std::vector<std::string> addresses = client.slot_->brokers();
+  client::GroupCore& group = (co_await enter).core().group_for(client::Feature::oversight);
+  const client::Id order = group.query(request);
+  co_await OutcomeOf(order);
+  const Survey after = survey_of(addresses, co_await OutcomeOf(group.status()));
+  co_return after.brokers[foremost(after)];
+}
+
 }  // namespace baton::detail

@@ -106,4 +106,8 @@ BrokerStatus Client::switchover() { return Operations::switchover(*this).wait();
 
 BrokerStatus Client::force_promote() { return Operations::force_promote(*this).wait(); }
 
+BrokerStatus Client::reconfigure(const std::optional<std::string>& arbiter) {
+  return Operations::reconfigure(*this, arbiter).wait();
+}
+
 }  // namespace baton

@@ -54,6 +54,7 @@ struct Operations {
   static Operation<std::vector<BrokerStatus>> status(Client& client);
   static Operation<BrokerStatus> switchover(Client& client);
   static Operation<BrokerStatus> force_promote(Client& client);
+  static Operation<BrokerStatus> reconfigure(Client& client, const std::optional<std::string>& arbiter);
 
   // Throws ErrorCode::closed for a Client that was moved from.
   static std::shared_ptr<Engine> engine_of(Client& client);

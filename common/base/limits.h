@@ -14,6 +14,8 @@ inline constexpr std::size_t names_at_once = 128;
 inline constexpr std::size_t holders_watched = 64;  // The newest.
 inline constexpr std::size_t label_bytes = 256;
 inline constexpr std::size_t once_key_bytes = 256;
+inline constexpr std::size_t reason_bytes = 256;
+inline constexpr std::size_t pauses = 1000;
 inline constexpr std::size_t item_bytes = 128;
 inline constexpr std::uint32_t items = 1024;
 inline constexpr std::uint32_t permits_at_once = 1024;
@@ -30,6 +32,7 @@ inline constexpr std::size_t claims_per_session = 2'000'000;
 inline constexpr Duration shortest_session_timeout = std::chrono::milliseconds(100);
 inline constexpr Duration shortest_ttl = std::chrono::milliseconds(1);
 inline constexpr Duration longest_ttl = std::chrono::hours(24 * 365);
+inline constexpr Duration longest_grace = std::chrono::hours(24);
 inline constexpr Duration longest_remember = 2 * longest_ttl;
 
 // JSON and SQL keep integers below this exactly.

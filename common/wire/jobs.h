@@ -14,6 +14,9 @@ namespace baton::wire {
 // A slot is its text, never an index, so that it means the same after its pool has been redefined.
 using Slots = std::vector<std::string>;
 
+// Eight slots take about as much room as a name.
+inline std::size_t weight_of(const Slots& slots) { return slots.size() / 8; }
+
 // At most `count` grants in any `span`. A count of 0 is no rate.
 struct Rate {
   std::uint32_t count = 0;

@@ -18,6 +18,8 @@ Problem problem_with_terms(const wire::Terms& terms, const std::vector<std::stri
 Problem problem_with_job(const wire::Terms& terms, std::size_t names);
 Problem problem_with_rate(wire::Rate rate);
 Problem problem_with_definition(const wire::Definition& definition);
+Problem problem_with_revocation(const wire::Revoke& request);
+Problem problem_with_pause(std::string_view prefix, std::string_view reason);
 std::string limit_mismatch(std::string_view name, std::uint32_t in_use, std::uint32_t asked);
 Problem problem_with_session(Duration timeout, std::string_view label);
 

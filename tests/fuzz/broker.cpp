@@ -26,6 +26,8 @@ const Goal renewed("a renewal");
 const Goal renewed_detached("a renewal by handle");
 const Goal released_detached("a release by handle");
 const Goal defined("a definition");
+const Goal revoked("a revocation");
+const Goal paused("a pause");
 const Goal raised("a token was raised");
 
 // A hold or a wait, as its client remembers it.
@@ -151,10 +153,19 @@ class Script {
     return {id, is_old ? call(client, &reattached) : values_.below(2), values_.one_in(4)};
   }
 
+  Revoke revoke(Client& client) {
+    Revoke request{values_.name(), call(client, &revoked)};
+    if (values_.one_in(4)) request.token = values_.number(last_token_);
+    if (values_.one_in(4)) (values_.one_in(2) ? request.holder : request.waiter) = values_.text("me");
+    request.grace = values_.duration(values_.span());
+    request.force = values_.one_in(2);
+    return request;
+  }
+
   Request other_request(Client& client) {
-    static_assert(std::variant_size_v<Request> == 21, "send the new kind of request too");
+    static_assert(std::variant_size_v<Request> == 24, "send the new kind of request too");
     const Id id = known_id(client);
-    switch (values_.below(26)) {
+    switch (values_.below(31)) {
       case 0:
         return client.claims.erase(id), Cancel{id};
       case 1:
@@ -192,13 +203,23 @@ class Script {
         return MarkDone{id, values_.below(2)};
       case 20:
         return Detach{id, values_.below(2), values_.handle(), values_.duration(values_.span())};
+      case 21:
+      case 22:
+        return revoke(client);
+      case 23:
+        return Pause{values_.one_in(8) ? "" : values_.name(), call(client, &paused), values_.text("why")};
+      case 24:
+      case 25:
+        return Resume{values_.one_in(4) ? "" : values_.name(), 1};
       default:
         return release(client, id);
     }
   }
 
   ClientFrame query(Client& client) {
-    switch (values_.below(9)) {
+    switch (values_.below(10)) {
+      case 8:
+        return ListPauses{1, values_.text("")};
       case 7:
         return ListDefinitions{1, values_.text(""), values_.text("")};
       case 0:

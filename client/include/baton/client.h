@@ -114,6 +114,10 @@ class BATON_API Client {
   // rising tokens: read docs/failover.md first.
   BrokerStatus force_promote();
 
+  // Gives a running group another arbiter, written as for batond's --arbiter, and returns the primary. With
+  // none, the primary carries on as a lone broker. Holds and waits carry on.
+  BrokerStatus reconfigure(const std::optional<std::string>& arbiter);
+
  private:
   friend struct detail::Operations;
   std::unique_ptr<detail::EngineSlot> slot_;

@@ -23,6 +23,7 @@ enum class ErrorCode {
   not_permitted = 13,    // The broker does not know the key, or the key may not do that.
   superseded = 14,       // A newer wait with `supersede` or `preempt` has ended this one.
   already_done = 15,     // The job that was to run once has already succeeded.
+  revoked = 16,          // An operator ended the wait.
 };
 
 // Every failure of the library. what() names the cause, and is safe to print on a terminal.

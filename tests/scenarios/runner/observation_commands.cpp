@@ -39,6 +39,8 @@ const char* error_name(ErrorCode code) {
       return "no majority";
     case ErrorCode::not_permitted:
       return "not permitted";
+    case ErrorCode::revoked:
+      return "revoked";
     case ErrorCode::superseded:
       return "superseded";
     case ErrorCode::already_done:
