@@ -54,6 +54,20 @@ install_packages() {
   done
 }
 
+# install_from_conda PROGRAM VERSION: puts a program that Debian lacks on the PATH, unless it is there.
+install_from_conda() {
+  local home=$PWD/build-tools/$1-$2
+  if command -v "$1" >/dev/null; then return; fi
+  if [[ ! -x $home/bin/$1 ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "$0: install $1 $2, or micromamba, which can fetch it from conda-forge" >&2
+      return 1
+    fi
+    micromamba create --quiet --yes --prefix "$home" --channel conda-forge "$1=$2" >&2 </dev/null || return
+  fi
+  PATH=$PATH:$home/bin
+}
+
 # configure PRESET [CMAKE_OPTION...]
 configure() {
   cmake --preset "$@" --log-level=WARNING >/dev/null ||
