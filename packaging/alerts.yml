@@ -49,6 +49,12 @@ groups:
         annotations:
           summary: A client of {{ $labels.instance }} has waited for over 15 minutes. The dashboard shows for whom.
 
+      - alert: BatonLongPause
+        expr: baton_longest_pause_seconds > 3600
+        labels: {severity: warning}
+        annotations:
+          summary: Locks of {{ $labels.job }} have been paused for over an hour. The dashboard shows by whom, and why.
+
       - alert: BatonHoldersLost
         expr: increase(baton_expiries_total{kind="session"}[10m]) > 5
         labels: {severity: warning}

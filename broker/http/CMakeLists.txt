@@ -1,5 +1,4 @@
-set(page_files page/index.html page/style.css page/dashboard.js page/chart.js page/locks.js page/text.js
-  page/icon.svg)
+file(GLOB page_files CONFIGURE_DEPENDS page/*.html page/*.css page/*.js page/*.svg)
 set(embedded_files "")
 foreach(path IN LISTS page_files)
   file(READ ${path} text)
@@ -11,12 +10,20 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
 
 add_library(baton_http STATIC
   api.cpp
+  claim_view.cpp
+  claim_walk.cpp
   gate.cpp
-  history.cpp
+  lock_reading.cpp
   lock_scan.cpp
   metrics.cpp
+  name_search.cpp
+  outlook.cpp
+  owner_search.cpp
+  queries.cpp
+  recent_seconds.cpp
   relay_service.cpp
   routes.cpp
+  text_filter.cpp
   view_exchange.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
 target_link_libraries(baton_http PUBLIC baton_replica baton_http_server

@@ -1,8 +1,8 @@
 #include "broker/http/api.h"
 
-#include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "broker/http/queries.h"
 #include "common/base/text.h"
 
 namespace baton::broker::http {
@@ -42,7 +42,16 @@ json claim_json(const ClaimView& view) {
           {"value", escaped(row.value)},
           {"detached", row.session == 0},
           {"disconnected", row.away},
-          {"evicted", view.evicted},
+          {"evicted", row.trouble->evicted},
+          {"silent", row.trouble->silent != Duration{}},
+          {"revoked", row.trouble->revoked},
+          {"over", view.is_over},
+          {"granted_us", view.granted_at.count()},
+          {"waited_us", view.waited.count()},
+          {"condition", escaped(view.condition)},
+          {"has_handle", view.has_handle},
+          {"ends_ms", milliseconds_in(view.ends_in)},
+          {"ends_with_minimum", view.ends_with_minimum},
           {"ttl_left_ms", milliseconds_in(row.ttl_left)},
           {"lease_left_ms", milliseconds_in(view.lease_left)},
           {"waits_for", escaped(view.waits_for)},
@@ -50,18 +59,56 @@ json claim_json(const ClaimView& view) {
           {"cycle", array_of(row.cycle, escaped)}};
 }
 
+json paging_json(const Paging& paging) {
+  const auto cursor = [](const std::optional<Rank>& rank) {
+    return !rank ? json() : json(*rank == before_all ? "" : cursor_text(*rank));
+  };
+  return {{"matched", paging.matched},
+          {"skipped", paging.skipped},
+          {"previous", cursor(paging.previous)},
+          {"next", cursor(paging.next)}};
+}
+
+json pause_json(const wire::PauseRow& pause) {
+  return {{"prefix", escaped(pause.prefix)},
+          {"reason", escaped(pause.reason)},
+          {"label", escaped(pause.label)},
+          {"key", escaped(pause.key)},
+          {"age_ms", milliseconds_in(pause.age)}};
+}
+
+json forecast_json(const Forecast& forecast) {
+  static constexpr std::array<const char*, 5> obstacles{"", "other_holders", "recovery", "other_name",
+                                                        "pause"};
+  return {{"ms", milliseconds_in(forecast.delay)}, {"also_awaits", obstacles.at(forecast.also_awaits)}};
+}
+
 json lock_json(const LockView& lock) {
+  const auto item = [&lock](const std::string& name) {
+    return json{{"item", escaped(name)}, {"free", lock.free_items.contains(name)}};
+  };
   return {{"name", escaped(lock.name)},
+          {"shared", lock.kind.mode == Mode::shared},
+          {"limit", lock.kind.limit},
           {"holder_count", lock.holder_count},
+          {"troubled_count", lock.troubled_count},
+          {"missed_holders", lock.missed_holders},
           {"waiter_count", lock.waiter_count},
           {"sleeper_count", lock.sleeper_count},
           {"permits_taken", lock.permits_taken},
           {"pool_size", lock.definition.limit},
+          {"items", array_of(lock.definition.items, item)},
           {"max_waiters", lock.definition.bounds_queue ? json(lock.definition.max_waiters) : json()},
           {"rate", lock.rate ? wire::format_rate(lock.rate) : ""},
           {"next_turn_ms", milliseconds_in(lock.next_turn)},
-          {"holders", array_of(lock.holders, claim_json)},
-          {"waiters", array_of(lock.waiters, claim_json)}};
+          {"pause", lock.pause ? pause_json(*lock.pause) : json()},
+          {"forecast", lock.forecast ? forecast_json(*lock.forecast) : json()},
+          {"holders", array_of(lock.holders.rows, claim_json)},
+          {"waiters", array_of(lock.waiters.rows, claim_json)},
+          {"sleepers", array_of(lock.sleepers.rows, claim_json)},
+          {"holders_paging", paging_json(lock.holders.paging)},
+          {"waiters_paging", paging_json(lock.waiters.paging)},
+          {"sleepers_paging", paging_json(lock.sleepers.paging)}};
 }
 
 json peer_json(const PeerView& peer) {
@@ -88,7 +135,7 @@ json incident_json(const Incident& incident, GroupTime now) {
           {"detail", printable(incident.detail)}};
 }
 
-json history_json(const std::vector<Second>& seconds) {
+json seconds_json(const std::vector<Second>& seconds) {
   const auto column = [&seconds](std::uint64_t Second::*field) {
     return array_of(seconds, [field](const Second& second) { return second.*field; });
   };
@@ -99,10 +146,13 @@ json history_json(const std::vector<Second>& seconds) {
 
 }  // namespace
 
-std::string vitals_json(const Vitals& vitals, std::string_view address) {
+std::string vitals_json(const Vitals& vitals, const Site& site) {
   const wire::Report& report = vitals.report;
   const auto incident = [&vitals](const Incident& one) { return incident_json(one, vitals.now); };
-  const json object = {{"address", escaped(address)},
+  const json object = {{"address", escaped(site.broker_address)},
+                       {"http", escaped(site.address.text())},
+                       {"has_keys", site.has_keys},
+                       {"unready", vitals.unready.value_or("")},
                        {"version", report.version},
                        {"role", report.primary ? "primary" : "standby"},
                        {"in_sync", report.in_sync},
@@ -113,27 +163,21 @@ std::string vitals_json(const Vitals& vitals, std::string_view address) {
                        {"holds", report.holds},
                        {"waits", report.waits},
                        {"longest_wait_ms", milliseconds_in(vitals.longest_wait)},
+                       {"pauses", array_of(vitals.pauses, pause_json)},
                        {"peers", array_of(vitals.peers, peer_json)},
                        {"contended", array_of(vitals.contended, contended_json)},
                        {"incidents", array_of(vitals.incidents, incident)},
-                       {"history", history_json(vitals.history)}};
+                       {"history", seconds_json(vitals.seconds)}};
   return object.dump();
 }
 
 std::string locks_json(const LockList& list) {
-  return json{{"matched", list.matched}, {"locks", array_of(list.locks, lock_json)}}.dump();
-}
-
-std::string unescaped(std::string_view text) {
-  std::string bytes;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool is_hex = text.size() >= 4 && text.starts_with("\\x") &&
-                        std::from_chars(text.data() + 2, text.data() + 4, byte, 16).ptr == text.data() + 4;
-    bytes += is_hex ? static_cast<char>(byte) : text.front();
-    text.remove_prefix(is_hex ? 4 : text.starts_with("\\\\") ? 2 : 1);
-  }
-  return bytes;
+  return json{{"is_primary", list.is_primary},
+              {"recovering", list.recovering},
+              {"matched", list.paging.matched},
+              {"paging", paging_json(list.paging)},
+              {"locks", array_of(list.locks, lock_json)}}
+      .dump();
 }
 
 }  // namespace baton::broker::http

@@ -17,6 +17,8 @@ struct Site {
   std::string password;            // Empty for none.
   std::vector<std::string> hosts;  // Names that it answers to, besides localhost.
   bool shows_names = true;         // Without it, there are only metrics and health.
+  bool has_keys = false;
+  Address address;  // Where the site itself is served.
 };
 
 // Refuses an unknown host, a method that would write, and anything but a probe of health without the

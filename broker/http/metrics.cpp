@@ -70,6 +70,17 @@ void write_locking(Exposition& out, const Vitals& vitals) {
   out.counter("evictions_total", counts.incidents[Incident::eviction], "Holders that were evicted.");
 }
 
+void write_operations(Exposition& out, const Vitals& vitals) {
+  Duration longest_pause{};
+  for (const wire::PauseRow& pause : vitals.pauses) longest_pause = std::max(longest_pause, pause.age);
+  out.gauge("pauses", vitals.pauses.size(), "Prefixes that are paused.");
+  out.gauge("longest_pause_seconds", seconds_in(longest_pause), "The age of the oldest pause.");
+  out.counter("revocations_total", vitals.counts.incidents[Incident::revocation],
+              "Holds and waits that were revoked.");
+  out.counter("history_dropped_entries_total", vitals.history_dropped,
+              "Entries that came too fast for the history to record.");
+}
+
 void write_group(Exposition& out, const Vitals& vitals) {
   out.gauge("primary", vitals.report.primary, "1 if this broker is primary.");
   out.gauge("in_sync", vitals.report.in_sync, "1 if this broker is a standby that may take over.");
@@ -124,6 +135,7 @@ std::string metrics_text(const Vitals& vitals) {
   out.begin("build_info", "gauge", "The version of batond.");
   out.sample(label("version", vitals.report.version), 1);
   write_locking(out, vitals);
+  write_operations(out, vitals);
   write_group(out, vitals);
   return std::move(out.text);
 }

@@ -6,7 +6,6 @@
 #include "broker/http/gate.h"
 #include "broker/http/metrics.h"
 #include "broker/http/page_files.h"
-#include "common/base/limits.h"
 #include "common/base/text.h"
 
 namespace baton::broker::http {
@@ -37,8 +36,10 @@ class Routes {
     const std::string_view path = request.path;
     if (std::optional<HttpResponse> refusal = refusal_of(request, site_)) return refusal;
     if (path == "/healthz" || path == "/readyz" || path == "/metrics") return from_vitals(path);
-    const std::string_view file = page_file(path == "/" ? "/index.html" : path);
-    if (file.empty() && path != "/api/vitals" && path != "/api/locks") {
+    const std::string_view file = page_file(path == "/"       ? "/index.html"
+                                            : path == "/lock" ? "/lock.html"
+                                                              : path);
+    if (file.empty() && path != "/api/vitals" && path != "/api/locks" && path != "/api/lock") {
       return HttpResponse{404, "there is no such page: try /, /metrics, /healthz or /readyz\n"};
     }
     if (!site_.shows_names) {
@@ -47,7 +48,12 @@ class Routes {
                           "--http-password-file\n"};
     }
     if (!file.empty()) return HttpResponse{200, std::string(file), type_of(path)};
-    return path == "/api/vitals" ? from_vitals(path) : locks(unescaped(request.parameter("filter")));
+    if (path == "/api/vitals") return from_vitals(path);
+    try {
+      return locks(path == "/api/locks" ? query_for_all_locks(request) : query_for_one_lock(request));
+    } catch (const std::invalid_argument& mistake) {
+      return HttpResponse{400, fmt::format("{}\n", mistake.what())};
+    }
   }
 
   std::optional<HttpResponse> from_vitals(std::string_view path) {
@@ -55,18 +61,14 @@ class Routes {
     if (!vitals) return pending(vitals_patience);
     if (path == "/healthz") return HttpResponse{200, "ok\n"};
     if (path == "/metrics") return HttpResponse{200, metrics_text(*vitals), metrics_type};
-    if (path != "/readyz")
-      return HttpResponse{200, vitals_json(*vitals, site_.broker_address), "application/json"};
+    if (path != "/readyz") return HttpResponse{200, vitals_json(*vitals, site_), "application/json"};
     if (vitals->unready) return HttpResponse{503, *vitals->unready + '\n'};
     return HttpResponse{200, vitals->report.primary ? "primary\n" : "standby\n"};
   }
 
-  std::optional<HttpResponse> locks(const std::string& filter) {
-    if (filter.size() > limits::name_bytes) {
-      return HttpResponse{400, fmt::format("a filter may have {} bytes\n", limits::name_bytes)};
-    }
-    if (!views_.has_room_for(filter)) return HttpResponse{503, "too many searches are running: try again\n"};
-    const std::shared_ptr<const LockList> list = views_.locks(filter, asked_at_);
+  std::optional<HttpResponse> locks(const LockQuery& query) {
+    if (!views_.has_room_for(query)) return HttpResponse{503, "too many searches are running: try again\n"};
+    const std::shared_ptr<const LockList> list = views_.locks(query, asked_at_);
     return list ? HttpResponse{200, locks_json(*list), "application/json"} : pending(scan_patience);
   }
 

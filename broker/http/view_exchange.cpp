@@ -5,12 +5,12 @@ namespace {
 
 constexpr std::size_t contended_names_shown = 8;
 constexpr std::size_t queues_read_per_turn = 5000;
-constexpr std::size_t filters_at_once = 8;
+constexpr std::size_t queries_at_once = 8;
 
-// Viewers with the same filter share a list for this long.
+// Viewers with the same query share a list for this long.
 constexpr Duration list_lifetime = std::chrono::milliseconds(500);
 
-// After each page, scanning rests this many times as long as the page took.
+// After each piece, scanning rests this many times as long as the piece took.
 constexpr int scan_rest_factor = 4;
 
 }  // namespace
@@ -25,30 +25,30 @@ std::shared_ptr<const Vitals> ViewExchange::vitals(Time asked_at) {
   return nullptr;
 }
 
-bool ViewExchange::has_room_for(const std::string& filter) {
+bool ViewExchange::has_room_for(const LockQuery& query) {
   const std::lock_guard guard(mutex_);
-  return wanted_filters_.size() < filters_at_once || lists_.contains(filter);
+  return wanted_queries_.size() < queries_at_once || lists_.contains(query);
 }
 
-std::shared_ptr<const LockList> ViewExchange::locks(const std::string& filter, Time asked_at) {
+std::shared_ptr<const LockList> ViewExchange::locks(const LockQuery& query, Time asked_at) {
   const std::lock_guard guard(mutex_);
-  if (const auto known = lists_.find(filter); known != lists_.end()) {
+  if (const auto known = lists_.find(query); known != lists_.end()) {
     if (known->second.at == never || known->second.at + list_lifetime > asked_at) return known->second.view;
   }
-  lists_[filter] = {nullptr, never};
-  if (lists_.size() > 4 * filters_at_once) {
+  lists_[query] = {nullptr, never};
+  if (lists_.size() > 4 * queries_at_once) {
     lists_.erase(std::min_element(lists_.begin(), lists_.end(),
                                   [](const auto& a, const auto& b) { return a.second.at < b.second.at; }));
   }
-  wanted_filters_.push_back(filter);
+  wanted_queries_.push_back(query);
   is_asked_ = true;
   wake_loop_.ring();
   return nullptr;
 }
 
-void ViewExchange::record_history(const Replica& replica, Time now) {
+void ViewExchange::close_seconds(const Replica& replica, Time now) {
   const Primary* primary = replica.primary();
-  history_.close_seconds(now, replica.tally().counts(), primary != nullptr ? primary->table().waits() : 0);
+  seconds_.close_seconds(now, replica.tally().counts(), primary != nullptr ? primary->table().waits() : 0);
 }
 
 void ViewExchange::answer(const Replica& replica, Time now) {
@@ -58,9 +58,9 @@ void ViewExchange::answer(const Replica& replica, Time now) {
       vitals_ = {std::make_shared<Vitals>(read_vitals(replica)), BootClock::now()};
       answers_.ring();
     }
-    if (!scan_ && !wanted_filters_.empty()) scan_.emplace(wanted_filters_.front());
+    if (!scan_ && !wanted_queries_.empty()) scan_.emplace(wanted_queries_.front());
   }
-  if (deadline() <= now) scan_page(replica, BootClock::now());
+  if (deadline() <= now) scan_piece(replica, BootClock::now());
 }
 
 Vitals ViewExchange::read_vitals(const Replica& replica) {
@@ -76,11 +76,14 @@ Vitals ViewExchange::read_vitals(const Replica& replica) {
           .longest_wait = longest_wait_,
           .definitions = primary != nullptr ? primary->claims().definitions().size() : 0,
           .remembered = primary != nullptr ? primary->claims().facts().remembered() : 0,
+          .pauses = primary != nullptr ? primary->claims().pauses().list({}, {}, now)
+                                       : std::vector<wire::PauseRow>{},
+          .history_dropped = tally.chronicle().dropped(),
           .peers = replica.peer_views(),
           .counts = tally.counts(),
           .contended = tally.contention().top(contended_names_shown, now),
           .incidents = tally.incidents(),
-          .history = history_.seconds()};
+          .seconds = seconds_.seconds()};
 }
 
 // With very many queues, one search spans several questions. It goes backwards, since the last entry fills
@@ -104,18 +107,18 @@ void ViewExchange::seek_longest_wait(const Primary* primary, GroupTime now) {
   longest_wait_ = queues_unread_ == 0 ? found : std::max(found, longest_wait_);
 }
 
-void ViewExchange::scan_page(const Replica& replica, Time now) {
+void ViewExchange::scan_piece(const Replica& replica, Time now) {
   const Primary* primary = replica.primary();
-  const bool is_done = primary == nullptr || scan_->read_page(*primary, replica.group_time());
+  const bool is_done = primary == nullptr || scan_->read_piece(*primary, replica.group_time());
   const Time after = BootClock::now();
-  next_page_at_ = after + scan_rest_factor * (after - now);
+  next_piece_at_ = after + scan_rest_factor * (after - now);
   if (!is_done) return;
   auto list = std::make_shared<LockList>(primary != nullptr ? scan_->take_list() : LockList{});
   scan_.reset();
   const std::lock_guard guard(mutex_);
-  lists_[wanted_filters_.front()] = {std::move(list), after};
-  wanted_filters_.pop_front();
-  if (!wanted_filters_.empty()) scan_.emplace(wanted_filters_.front());
+  lists_[wanted_queries_.front()] = {std::move(list), after};
+  wanted_queries_.pop_front();
+  if (!wanted_queries_.empty()) scan_.emplace(wanted_queries_.front());
   answers_.ring();
 }
 

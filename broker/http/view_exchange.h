@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
-#include "broker/http/history.h"
 #include "broker/http/lock_scan.h"
+#include "broker/http/recent_seconds.h"
 #include "broker/replica/replica.h"
 #include "common/system/posix.h"
 
@@ -16,23 +16,23 @@ namespace baton::broker::http {
 class ViewExchange {
  public:
   // `wake_loop` is rung for each new question.
-  ViewExchange(const Doorbell& wake_loop, Time now) : wake_loop_(wake_loop), history_(now) {}
+  ViewExchange(const Doorbell& wake_loop, Time now) : wake_loop_(wake_loop), seconds_(now) {}
 
   // For the loop. begin_turn() comes before a turn's events, and answer() after them, at least when the
   // loop was woken or deadline() has come.
   void begin_turn(const Replica& replica, Time now) {
-    if (history_.is_due(now)) record_history(replica, now);
+    if (seconds_.is_due(now)) close_seconds(replica, now);
   }
   void answer(const Replica& replica, Time now);
-  [[nodiscard]] Time deadline() const { return scan_ ? next_page_at_ : never; }
+  [[nodiscard]] Time deadline() const { return scan_ ? next_piece_at_ : never; }
 
   // For the HTTP thread. Each gives null until there is an answer that is fresh for a request of that time.
   std::shared_ptr<const Vitals> vitals(Time asked_at);
-  std::shared_ptr<const LockList> locks(const std::string& filter, Time asked_at);
+  std::shared_ptr<const LockList> locks(const LockQuery& query, Time asked_at);
   [[nodiscard]] const Doorbell& answers() const { return answers_; }
 
-  // Before locks() is given a filter. False if too many others are waiting for their scans.
-  bool has_room_for(const std::string& filter);
+  // Before locks() is given a query. False if too many others are waiting for their scans.
+  bool has_room_for(const LockQuery& query);
 
  private:
   template <class View>
@@ -41,10 +41,10 @@ class ViewExchange {
     Time at;
   };
 
-  void record_history(const Replica& replica, Time now);
+  void close_seconds(const Replica& replica, Time now);
   Vitals read_vitals(const Replica& replica);
   void seek_longest_wait(const Primary* primary, GroupTime now);
-  void scan_page(const Replica& replica, Time now);
+  void scan_piece(const Replica& replica, Time now);
 
   const Doorbell& wake_loop_;
   Doorbell answers_;
@@ -53,13 +53,13 @@ class ViewExchange {
   std::mutex mutex_;
   bool wants_vitals_ = false;
   Answer<Vitals> vitals_;
-  std::deque<std::string> wanted_filters_;  // The first is being scanned for.
-  std::map<std::string, Answer<LockList>> lists_;
+  std::deque<LockQuery> wanted_queries_;  // The first is being answered.
+  std::map<LockQuery, Answer<LockList>> lists_;
 
   // The loop's own.
-  History history_;
+  RecentSeconds seconds_;
   std::optional<LockScan> scan_;
-  Time next_page_at_;
+  Time next_piece_at_;
   std::size_t queues_unread_ = 0;
   GroupTime first_arrival_ = group_never;
   Duration longest_wait_{};

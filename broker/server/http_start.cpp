@@ -15,8 +15,11 @@ std::unique_ptr<Service> start_service(const Settings& settings, const Doorbell&
                                        bool shows_names) {
   if (!settings.http) return nullptr;
   const std::string address = escaped(settings.http->text());
-  http::Site site{settings.listen.text(), settings.http_password, settings.http_hosts, shows_names};
+  http::Site site{settings.listen.text(),   settings.http_password, settings.http_hosts, shows_names,
+                  settings.key.has_value(), *settings.http};
   site.hosts.push_back(settings.http->host);
+  // A standby's page links to the primary by the host that it listens on.
+  if (!settings.listen.is_ipc()) site.hosts.push_back(settings.listen.host);
   try {
     auto service = std::make_unique<Service>(settings.http->resolve().front(), site, wake_loop);
     log(Severity::info, fmt::format("{} at http://{}/{}", shows_names ? "dashboard and metrics" : "metrics",

@@ -41,9 +41,9 @@ TEST_CASE_METHOD(Served, "among many locks and waiters, the list is short and th
   CHECK(occurrences(all, R"("label":)") == 105);
   CHECK(all.find(R"("name":)") == all.find(R"("name":"hot")"));
   CHECK_THAT(web.get("/api/locks?filter=my-job").body,
-             Contains(R"("matched":1})") &&
-                 Contains(R"("matches":true,"newest":"","once":"","permits":0,"place":50)"));
-  CHECK_THAT(web.get("/api/locks?filter=quiet/299").body, Contains(R"("matched":11})"));
+             Contains(R"("matched":1,"paging")") &&
+                 Contains(R"("matches":true,"newest":"","once":"","over":false,"permits":0,"place":50)"));
+  CHECK_THAT(web.get("/api/locks?filter=quiet/299").body, Contains(R"("matched":11,"paging")"));
 }
 
 TEST_CASE_METHOD(Served, "the dashboard says what a holder waits for, and records the deadlock") {

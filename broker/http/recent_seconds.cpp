@@ -1,4 +1,4 @@
-#include "broker/http/history.h"
+#include "broker/http/recent_seconds.h"
 
 namespace baton::broker::http {
 namespace {
@@ -7,7 +7,7 @@ constexpr std::int64_t seconds_kept = 300;
 
 }  // namespace
 
-void History::close_seconds(Time now, const Counts& counts, std::uint64_t waits) {
+void RecentSeconds::close_seconds(Time now, const Counts& counts, std::uint64_t waits) {
   const std::int64_t quiet_seconds = (now - second_ends_) / std::chrono::seconds(1);
   second_ends_ += std::chrono::seconds(quiet_seconds + 1);
   const Second totals{counts.waits.count(), counts.queued_grants};

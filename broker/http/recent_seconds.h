@@ -8,9 +8,9 @@ namespace baton::broker::http {
 
 // The last minutes, so that a chart is full when its page opens. It needs no timer: nothing changes while
 // the loop sleeps, so the next turn fills in the seconds between.
-class History {
+class RecentSeconds {
  public:
-  explicit History(Time now) : second_ends_(now + std::chrono::seconds(1)) {}
+  explicit RecentSeconds(Time now) : second_ends_(now + std::chrono::seconds(1)) {}
 
   [[nodiscard]] bool is_due(Time now) const { return now >= second_ends_; }
   void close_seconds(Time now, const Counts& counts, std::uint64_t waits);
