@@ -80,6 +80,9 @@ add_library(baton_store STATIC store/ledger_store.cpp store/store.cpp store/stor
   store/whereabouts.cpp)
 target_link_libraries(baton_store PUBLIC baton_replica baton_net PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
 
+add_library(baton_history STATIC history/block_file.cpp history/history_store.cpp history/history_thread.cpp)
+target_link_libraries(baton_history PUBLIC baton_primary baton_system PRIVATE SQLite::SQLite3)
+
 add_library(baton_arbiter STATIC
   arbiter/arbiter.cpp
   arbiter/arbiter_thread.cpp
@@ -113,6 +116,7 @@ add_executable(batond
   server/client_traffic.cpp
   server/descriptors.cpp
   server/authenticator.cpp
+  server/history_desk.cpp
   server/http_start.cpp
   server/keyring.cpp
   server/listen.cpp
@@ -123,7 +127,7 @@ add_executable(batond
   server/reload.cpp
   server/server.cpp
   server/witness.cpp)
-target_link_libraries(batond PRIVATE baton_config baton_http baton_store baton_relay baton_client_static baton_sockets
+target_link_libraries(batond PRIVATE baton_config baton_history baton_http baton_store baton_relay baton_client_static baton_sockets
   spdlog::spdlog)
 
 baton_optimise_lightly(arbiter/etcd_client.cpp)

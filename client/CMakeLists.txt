@@ -39,11 +39,14 @@ add_library(baton_client_static STATIC
   src/brokers.cpp
   src/client.cpp
   src/engine_slot.cpp
+  src/history.cpp
+  src/interventions.cpp
   src/job_arguments.cpp
   src/jobs.cpp
   src/lock.cpp
   src/options.cpp
   src/queries.cpp
+  src/recollections.cpp
   src/testing.cpp
   src/watch.cpp)
 target_include_directories(baton_client_static PUBLIC include)

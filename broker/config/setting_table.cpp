@@ -124,6 +124,18 @@ const std::vector<Setting>& all_settings() {
       {"max_log_rate", "N", "Lines about clients a second, at each level (default 1000)",
        [](Settings& to, const Given& given) { to.log.rate = count_of(given, 1'000'000); }, for_all},
 
+      {"history_size", "SIZE|off", "The most that the history takes of the disk (default 256MiB)",
+       [](Settings& to, const Given& given) {
+         const std::string word = lower_case(trim(given.text));
+         to.history.bytes = word == "off" || word == "false" || word == "0"
+                                ? 0
+                                : bytes_of(given, 1 << 20, std::size_t{64} << 30);
+       }},
+      {"history_age", "D", "For how long the history keeps an entry (default 30d)",
+       [](Settings& to, const Given& given) {
+         to.history.age = duration_of(given, 1s, 10 * limits::longest_ttl);
+       }},
+
       {"max_session_timeout", "D", "The longest session timeout a client may ask for (default 60s)",
        [](Settings& to, const Given& given) {
          to.limits.session_timeout = duration_of(given, limits::shortest_session_timeout, 24h);

@@ -9,6 +9,7 @@
 #include "broker/base/access.h"
 #include "broker/base/limits.h"
 #include "broker/config/log_settings.h"
+#include "broker/history/history_settings.h"
 #include "common/net/keys.h"
 
 namespace baton::broker {
@@ -49,6 +50,7 @@ struct Settings {
   RelaySettings relay;
   Limits limits;
   LogSettings log;
+  HistorySettings history;
 
   // By setting, so that a reload can tell what has changed and what the file does not decide.
   std::map<std::string, std::string> in_file;

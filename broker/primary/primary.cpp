@@ -40,6 +40,9 @@ Primary::Primary(Journal& journal, Output& output, Tally& tally, const Limits& l
       queries_(sessions_, claims_, replies_, output) {
   for (const auto& [id, record] : from.ledger.sessions) sessions_.add(record, /*inherited=*/true);
   for (const auto& [key, record] : from.ledger.claims) claims_.inherit(record, now);
+  if (!from.complete && !from.ledger.sessions.empty())
+    tally.chronicle().note_gap(now, now,
+                               "holds that ended just before this restart or failover may be missing");
   journal.after(Commit::stored, now, [this](GroupTime committed) { start_serving(committed); });
 }
 

@@ -36,7 +36,8 @@ std::unique_ptr<Service> start_service(const Settings& settings, const Doorbell&
 
 }  // namespace
 
-std::unique_ptr<http::Service> start_http(const Settings& settings, const Doorbell& wake_loop) {
+std::unique_ptr<http::Service> start_http(const Settings& settings, const Doorbell& wake_loop,
+                                          HistoryThread& /*history*/) {
   // Keys limit who sees which names, so showing them all to every local user has to be a choice.
   const bool shows_names = !settings.key || settings.http_given || !settings.http_password.empty();
   return start_service<http::Service>(settings, wake_loop, shows_names);

@@ -4,6 +4,7 @@
 
 #include "broker/arbiter/arbiter_thread.h"
 #include "broker/server/client_traffic.h"
+#include "broker/server/history_desk.h"
 #include "broker/server/http_start.h"
 #include "broker/server/log.h"
 #include "broker/server/peer_links.h"
@@ -60,10 +61,14 @@ class Server {
     if (auto arbiter = make_arbiter(settings.arbiter, [this] { return keyring_.credentials(); }))
       arbiter_.emplace(std::move(arbiter), news_);
     replica_.set_keys_digest(keyring_.digest());
-    http_ = start_http(settings, news_);
+    http_ = start_http(settings, news_, history_.thread());
     log(Severity::info, fmt::format("batond {} listening on {}, with data in {}", BATON_VERSION,
                                     escaped(settings.listen.text()), escaped(settings.data.string())));
   }
+
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server() { history_.close(); }  // It must not answer a dashboard that is gone.
 
   void run() {
     Time spin_until;
@@ -92,8 +97,9 @@ class Server {
 
  private:
   [[nodiscard]] Time deadline() {
-    return std::min({replica_.deadline(), clients_.deadline(), clients_.guard().deadline(),
-                     peers_ ? peers_->deadline() : never, http_ ? http_->views().deadline() : never});
+    return std::min({replica_.deadline(), history_.deadline(), clients_.deadline(),
+                     clients_.guard().deadline(), peers_ ? peers_->deadline() : never,
+                     http_ ? http_->views().deadline() : never});
   }
 
   bool is_crowded() {
@@ -136,12 +142,14 @@ class Server {
       replica_.flush();
       carry_out(replica_.output());
     } while (traffic_.report_disconnects());
+    history_.hand_over(now);
     if (http_ && with_chores) http_->views().answer(replica_, now);
   }
 
   void do_chores(Time now) {
     if (std::exchange(has_news_, false)) {
       news_.clear();
+      history_.collect();
       auto [ticket, failure] = writer_.progress();
       replica_.store_progressed(ticket, std::move(failure));
       if (const auto reply = arbiter_ ? arbiter_->take_reply() : std::nullopt) replica_.receive(*reply);
@@ -182,8 +190,9 @@ class Server {
   ClientPort clients_;
   std::optional<PeerLinks> peers_;
   Replica replica_;
-  Doorbell news_;  // From the store, the arbiter or the HTTP thread.
+  Doorbell news_;  // From the store, the history, the arbiter or the HTTP thread.
   StoreWriter writer_;
+  HistoryDesk history_{settings_, replica_, news_};
   std::optional<ArbiterThread> arbiter_;
   std::unique_ptr<http::Service> http_;
   int stop_signals_;

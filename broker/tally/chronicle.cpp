@@ -16,6 +16,13 @@ wire::HistoryEntry entry_for(const Claim& hold, std::string_view label, std::str
           .key = std::string(key)};
 }
 
+std::size_t memory_of(const wire::HistoryEntry& entry) {
+  std::size_t bytes =
+      sizeof entry + entry.name.size() + entry.label.size() + entry.key.size() + entry.detail.size();
+  for (const std::string& slot : entry.slots) bytes += sizeof(std::string) + slot.size();
+  return bytes;
+}
+
 bool Chronicle::admits(Tier tier, GroupTime now) {
   has_news_ = true;
   if (now >= second_ends_) {
@@ -33,9 +40,7 @@ bool Chronicle::admits(Tier tier, GroupTime now) {
 
 void Chronicle::add(Tier tier, wire::HistoryEntry&& entry) {
   Shelf& shelf = shelf_of(tier);
-  shelf.bytes +=
-      sizeof entry + entry.name.size() + entry.label.size() + entry.key.size() + entry.detail.size();
-  for (const std::string& slot : entry.slots) shelf.bytes += sizeof(std::string) + slot.size();
+  shelf.bytes += memory_of(entry);
   shelf.entries.push_back(std::move(entry));
 }
 
@@ -59,20 +64,27 @@ void Chronicle::note(const Action& action, GroupTime now) {
                       .detail = action.detail});
 }
 
+void Chronicle::note_gap(GroupTime from, GroupTime until, std::string why) {
+  if (!is_on_) return;
+  has_news_ = true;
+  add(Tier::actions, {.type = wire::HistoryEntry::Kind::gap,
+                      .began = from.time_since_epoch(),
+                      .lasted = until - from,
+                      .detail = std::move(why)});
+}
+
 Chronicle::Batch Chronicle::take() {
-  has_news_ = false;
   Batch batch;
-  for (std::size_t tier = 0; tier < tier_count; ++tier) {
-    Shelf shelf = std::exchange(shelves_.at(tier), {});
-    batch.at(tier) = std::move(shelf.entries);
-    if (shelf.dropped == 0) continue;
-    batch.at(tier).push_back({.type = wire::HistoryEntry::Kind::gap,
-                              .began = shelf.first_drop.time_since_epoch(),
-                              .lasted = shelf.last_drop - shelf.first_drop,
-                              .detail = static_cast<Tier>(tier) == Tier::brief
-                                            ? "more holds of under a second ended than it records"
-                                            : "more happened than it could record"});
+  for (const Tier tier : {Tier::brief, Tier::notable, Tier::actions}) {
+    const Shelf& shelf = shelf_of(tier);
+    if (shelf.dropped != 0) {
+      note_gap(shelf.first_drop, shelf.last_drop,
+               tier == Tier::brief ? "it left out some holds of under a second, of which there were too many"
+                                   : "more happened than it could record");
+    }
+    batch.at(static_cast<std::size_t>(tier)) = std::exchange(shelf_of(tier), {}).entries;
   }
+  has_news_ = false;
   return batch;
 }
 

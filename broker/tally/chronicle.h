@@ -27,6 +27,8 @@ struct Action {
 wire::HistoryEntry entry_for(const Claim& hold, std::string_view label, std::string_view key,
                              wire::Cause cause, GroupTime now);
 
+std::size_t memory_of(const wire::HistoryEntry& entry);
+
 // Collects the entries of the history until the shell takes them. Past its limits it only counts them, and
 // leaves a gap, so that no lock ever waits for it.
 class Chronicle {
@@ -50,6 +52,7 @@ class Chronicle {
 
   void granted(const Claim& hold, GroupTime now);
   void note(const Action& action, GroupTime now);
+  void note_gap(GroupTime from, GroupTime until, std::string why);
 
   [[nodiscard]] bool has_news() const { return has_news_; }
   Batch take();

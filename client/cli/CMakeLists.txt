@@ -4,12 +4,15 @@ add_executable(baton_cli
   client_flags.cpp
   cycles.cpp
   detached.cpp
+  history.cpp
+  interventions.cpp
   job_options.cpp
   job_words.cpp
   jobs.cpp
   json.cpp
   keygen.cpp
   main.cpp
+  operator_options.cpp
   oversight.cpp
   output.cpp
   progress.cpp
@@ -29,4 +32,4 @@ add_executable(baton_cli
   run/supervisor.cpp)
 set_target_properties(baton_cli PROPERTIES OUTPUT_NAME baton)
 target_link_libraries(baton_cli PRIVATE baton::client baton_net CLI11::CLI11 nlohmann_json::nlohmann_json)
-baton_optimise_lightly(arguments.cpp job_options.cpp json.cpp)
+baton_optimise_lightly(arguments.cpp job_options.cpp json.cpp operator_options.cpp)

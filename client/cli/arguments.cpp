@@ -13,6 +13,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/help.h"
 #include "client/cli/job_options.h"
+#include "client/cli/operator_options.h"
 #include "client/cli/option_kinds.h"
 #include "client/cli/output.h"
 #include "common/base/text.h"
@@ -44,7 +45,6 @@ class Parser {
   void add_flock();
   void add_detached_commands();
   void add_job_commands();
-  void add_oversight_commands();
 
   void take_own_words(Words& words);
   void trim_keywords(Words& words) const;
@@ -72,7 +72,10 @@ Parser::Parser() {
   add_flock();
   add_detached_commands();
   add_job_commands();
-  add_oversight_commands();
+  add_operator_commands(std::bind_front(&Parser::add_subcommand, this), arguments_);
+  add_text(add_subcommand("keygen", keygen, "Write a new key to STEM.key and STEM.pub", help::keygen), "STEM",
+           "", arguments_.name, "The files' name (baton)");
+  add_subcommand("relay", relay, "Serve a host's clients over one connection", "");
   app_.footer(help::baton)->allow_extras();  // See take_more_names().
 }
 
@@ -201,44 +204,6 @@ void Parser::add_job_commands() {
   add_wait_options(throttling);
   add_rate_option(throttling, "RATE", arguments_.acquire.rate, "N/D, as in 10/1s (the name's definition)");
   add_priority_option(throttling, arguments_.acquire);
-}
-
-void Parser::add_oversight_commands() {
-  CLI::App& checking =
-      add_subcommand("check", check, "Exit 0 if a token holds a lock now, else 1", help::check);
-  add_text(checking, "NAME", "", arguments_.name, "The lock");
-  add_value(checking, "TOKEN", "", "The token of a grant", [this](auto& text) {
-    arguments_.token = parse_number(text, 0, std::numeric_limits<std::uint64_t>::max());
-  });
-
-  CLI::App& listing = add_subcommand("list", list, "Show who holds and who waits", help::list);
-  add_text(listing, "PREFIX", "", arguments_.name, "Only names that start with this");
-
-  CLI::App& watching = add_subcommand("watch", watch, "Print a line for each change of holder", help::watch);
-  add_text(watching, "NAME", "", arguments_.name, "The lock");
-
-  add_subcommand("status", status, "Show each broker's role, epoch and load", help::status);
-
-  CLI::App& evicting = add_subcommand("evict", evict, "Make a lock's holder give it up", help::evict);
-  add_text(evicting, "NAME", "", arguments_.name, "The lock");
-
-  add_subcommand("switchover", switchover, "Make the standby primary, as before an upgrade",
-                 help::switchover);
-  add_flag(
-      add_subcommand("promote", promote, "Force a primary on a group that cannot get one", help::promote),
-      "--force", arguments_.force, "Accept the risk");
-
-  CLI::App& changing =
-      add_subcommand("reconfigure", reconfigure, "Change a running group's arbiter, or go back to one broker",
-                     help::reconfigure);
-  add_value(changing, "--arbiter", "ARBITER", "The new arbiter, as batond's --arbiter names it",
-            [this](auto& text) { arguments_.arbiter = trim(text); });
-  add_flag(changing, "--alone", arguments_.alone, "Leave the primary as a lone broker");
-
-  add_text(add_subcommand("keygen", keygen, "Write a new key to STEM.key and STEM.pub", help::keygen), "STEM",
-           "", arguments_.name, "The files' name (baton)");
-
-  add_subcommand("relay", relay, "Serve a host's clients over one connection", "");
 }
 
 // Sets aside the words after `flock`, and all those of `relay`, so that CLI11 does not parse them. Crontabs

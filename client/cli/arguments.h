@@ -2,6 +2,7 @@
 #pragma once
 
 #include <baton/options.h>
+#include <baton/oversight.h>
 
 #include <cstdint>
 #include <optional>
@@ -32,6 +33,12 @@ struct Arguments {
   std::vector<std::string> command;
   bool command_is_text = false;  // True if the command was given with -c.
   bool leave_running = false;
+
+  RevokeOptions revoke;
+  HistoryOptions history;
+  std::optional<std::string> prefix;  // Of `pause`, for which an empty one means every name.
+  std::string reason;
+  bool waits = false;
   bool force = false;
   std::optional<std::string> arbiter;
   bool alone = false;

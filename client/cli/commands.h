@@ -24,7 +24,15 @@ int throttle(const Arguments& arguments);
 // oversight.cpp
 int check(const Arguments& arguments);
 int list(const Arguments& arguments);
+
+// history.cpp
+int history(const Arguments& arguments);
+
+// interventions.cpp
 int evict(const Arguments& arguments);
+int revoke(const Arguments& arguments);
+int pause(const Arguments& arguments);
+int resume(const Arguments& arguments);
 
 // keygen.cpp
 int keygen(const Arguments& arguments);

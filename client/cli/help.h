@@ -43,8 +43,8 @@ A baton inside the command does not share the lock. If its wait leads back to
 this lock, it warns of the cycle and keeps waiting.
 
 The exit code is the command's own, or 128 + its signal. Otherwise it is 69 (no
-broker can answer, whatever -E says), 75 (busy or superseded), 76 (lock lost or
-preempted), or 126 or 127 (the command did not start).
+broker can answer, whatever -E says), 75 (busy, superseded or revoked), 76 (lock
+lost, preempted or revoked), or 126 or 127 (the command did not start).
 
 Examples:
   Wait up to 30 seconds, and pass the token on:
@@ -149,7 +149,8 @@ inline constexpr const char* check = R"(Examples:
   $ baton check "$BATON_LOCK" "$BATON_TOKEN" && mv draft final)";
 
 inline constexpr const char* list =
-    R"(If nested runs wait for each other in a cycle, it says so on stderr.
+    R"(On stderr it names the pauses, the holders that are disconnected, silent or
+revoked, and nested runs that wait for each other in a cycle.
 
 Examples:
   $ baton list jobs/
@@ -173,10 +174,49 @@ Examples:
 
 inline constexpr const char* evict =
     R"(The holder loses every lock of its session. Each passes on once the holder has
-let go of it, or its lease has ended.
+let go of it, or its lease has ended. It exits 75 if a minimum hold keeps the
+lock all the same. To end one hold alone, use revoke.
 
 Examples:
   $ baton evict backup)";
+
+inline constexpr const char* revoke =
+    R"(Without a choice, it ends all the name's holds. A holder is told, and its run
+exits 76. The lock passes on when it lets go, or else once both the grace and
+its present lease have ended. A waiter exits 75.
+
+A detached or minimum hold has nobody to tell. Without --force, revoke says when
+that ends, and exits 75. If nothing matches, it exits 76.
+
+Examples:
+  Give the command a minute between TERM and KILL:
+    $ baton revoke backup --grace 1m
+  Free one of several permits:
+    $ baton revoke gpus --token 1767225600000123
+  Undo a mistyped --min-hold:
+    $ baton revoke nightly --force)";
+
+inline constexpr const char* pause =
+    R"(Holders keep their locks, and waiters their places. A try is refused as busy.
+The pause is stored, and lasts until resume. With no PREFIX, it lists the pauses.
+
+Examples:
+  $ baton pause deploy/ --reason 'database upgrade' --wait
+  $ baton resume deploy/)";
+
+inline constexpr const char* resume = R"(It exits 1 if PREFIX was not paused, but something else is.
+
+Examples:
+  $ baton resume deploy/)";
+
+inline constexpr const char* history =
+    R"(A hold appears once it has ended. Entries are oldest first, with times in UTC.
+Give --broker all of the group, since each member keeps its own time as primary.
+Gaps, and members that did not answer, are named on stderr.
+
+Examples:
+  $ baton history nightly --since 12h
+  $ baton history --json | jq '.[] | select(.waited_ms > 60000)')";
 
 inline constexpr const char* switchover =
     R"(Holders and waiters notice only a pause. It exits 69 if no standby is in sync.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/base/time.h"
 #include "common/wire/jobs.h"
 
 namespace baton::cli {
@@ -61,7 +62,22 @@ std::string job_text(const LockInfo& lock, const WaiterInfo& waiter) {
   return joined(phrases, "; ");
 }
 
+std::string trouble_text(const Trouble& trouble) {
+  Phrases phrases;
+  if (trouble.revoked || trouble.evicted) phrases.emplace_back(trouble.revoked ? "revoked" : "evicted");
+  if (trouble.disconnected) phrases.emplace_back("disconnected");
+  if (trouble.silent) phrases.push_back("silent for " + format_duration(*trouble.silent));
+  return fmt::format("{}, and passes on within {}", joined(phrases, " and "),
+                     format_duration(trouble.passes_on));
+}
+
+std::string pause_text(const PauseInfo& pause) {
+  return fmt::format("{} is paused by {}{}{}", pause.prefix.empty() ? "every name" : quoted(pause.prefix),
+                     quoted(pause.label), pause.reason.empty() ? "" : ": ", escaped(pause.reason));
+}
+
 std::string obstacle_text(const LockInfo& lock, std::uint64_t session) {
+  if (lock.pause) return pause_text(*lock.pause);
   const auto own = std::ranges::find(lock.waiters, session, &WaiterInfo::session);
   if (own == lock.waiters.end()) return holders_text(lock);
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/cli/job_words.h"
+#include "client/cli/timeline.h"
 
 namespace baton::cli {
 namespace {
@@ -17,6 +18,10 @@ std::string line(const Json& value) {
 template <class Value>
 Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
+}
+
+Json count_or_null(const std::optional<std::chrono::milliseconds>& span) {
+  return span ? Json(span->count()) : Json();
 }
 
 Json describe(const std::optional<Rate>& rate) { return rate ? Json(rate_text(*rate)) : Json(); }
@@ -43,16 +48,63 @@ Json with_job(Json claim, const JobInfo& job) {
   return claim;
 }
 
+Json describe(const Trouble& trouble) {
+  return {{"revoked", trouble.revoked},
+          {"evicted", trouble.evicted},
+          {"disconnected", trouble.disconnected},
+          {"silent_ms", count_or_null(trouble.silent)},
+          {"passes_on_ms", trouble.passes_on.count()}};
+}
+
+Json describe(const PauseInfo& pause) {
+  return {{"prefix", pause.prefix},
+          {"reason", pause.reason},
+          {"label", pause.label},
+          {"key", pause.key},
+          {"paused_ms", pause.age.count()}};
+}
+
+Json describe(const ClaimFate& fate) {
+  return {{"label", fate.label},
+          {"token", fate.token != 0 ? Json(fate.token) : Json()},
+          {"fate", name_of(fate.kind)},
+          {"within_ms", fate.within.count()}};
+}
+
+Json describe(const PastHold& hold) {
+  Json json = {{"name", hold.name},
+               {"label", hold.label},
+               {"mode", mode_name(hold.mode)},
+               {"token", hold.token},
+               {"granted_at", time_text(hold.granted_at)},
+               {"waited_ms", count_or_null(hold.waited)},
+               {"held_ms", hold.held.count()},
+               {"ended", name_of(hold.ended)}};
+  if (!hold.key.empty()) json["key"] = hold.key;
+  if (!hold.slots.empty()) json["slots"] = hold.slots;
+  return json;
+}
+
+// It has a hold's fields too, so that a script can read every entry in the same way.
+Json describe(const PastAction& action) {
+  Json json = {{"name", action.name},        {"label", action.label}, {"action", action.action},
+               {"at", time_text(action.at)}, {"key", action.key},     {"detail", action.detail}};
+  for (const char* field : {"mode", "token", "granted_at", "waited_ms", "held_ms", "ended"})
+    json[field] = nullptr;
+  return json;
+}
+
 Json describe(const HolderInfo& holder) {
   Json json = {{"label", holder.label},
                {"mode", mode_name(holder.mode)},
                {"token", holder.token},
                {"held_ms", holder.held.count()},
-               {"ttl_left_ms", holder.ttl_left ? Json(holder.ttl_left->count()) : Json()},
+               {"ttl_left_ms", count_or_null(holder.ttl_left)},
                {"detached", holder.session == 0},
                {"limit", or_null(holder.limit)},
                {"value", holder.value}};
   if (!holder.slots.empty()) json["slots"] = holder.slots;
+  if (holder.trouble) json["trouble"] = describe(*holder.trouble);
   if (holder.preempted) json["preempted"] = true;
   return with_job(std::move(json), holder.job);
 }
@@ -101,8 +153,24 @@ std::string check_json(const std::string& name, std::uint64_t token, bool held) 
   return line({{"name", name}, {"token", token}, {"held", held}});
 }
 
-std::string evict_json(const std::string& name, std::size_t evicted) {
-  return line({{"name", name}, {"evicted", evicted}});
+std::string evict_json(const std::string& name, const Intervention& done) {
+  return line({{"name", name}, {"evicted", done.affected}, {"claims", describe_all(done.fates)}});
+}
+
+std::string revoke_json(const std::string& name, const Intervention& done) {
+  return line({{"name", name}, {"matched", done.matched}, {"claims", describe_all(done.fates)}});
+}
+
+std::string pauses_json(const std::vector<PauseInfo>& pauses) { return line(describe_all(pauses)); }
+
+std::string resume_json(const std::string& prefix, bool resumed, const std::vector<PauseInfo>& left) {
+  return line({{"prefix", prefix}, {"resumed", resumed}, {"still_paused", describe_all(left)}});
+}
+
+std::string history_json(const History& past) {
+  Json array = Json::array();
+  in_order_of_time(past, [&array](const auto& entry) { array.push_back(describe(entry)); });
+  return line(array);
 }
 
 std::string list_json(const std::vector<LockInfo>& locks) {
@@ -112,6 +180,7 @@ std::string list_json(const std::vector<LockInfo>& locks) {
                      {"holders", describe_all(lock.holders)},
                      {"waiters", describe_all(lock.waiters)}});
     if (lock.definition) array.back()["definition"] = describe(*lock.definition);
+    if (lock.pause) array.back()["pause"] = describe(*lock.pause);
     if (lock.next_turn) array.back()["next_turn_ms"] = lock.next_turn->count();
   }
   return line(array);

@@ -57,6 +57,7 @@ inline void add_flag(CLI::App& app, const std::string& names, bool& target, cons
 
 inline bool is_optional(const CLI::App& subcommand, const CLI::Option& operand) {
   const std::string name = operand.get_name();
+  if (subcommand.get_name() == "resume") return false;
   return name == "PREFIX" || name == "STEM" || name == "RATE" || subcommand.get_name() == "define";
 }
 

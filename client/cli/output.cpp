@@ -43,6 +43,8 @@ void print_table(const Table& rows) {
   print(text);
 }
 
+std::string cell(std::string_view text) { return text.empty() ? "-" : escaped(text); }
+
 std::string quoted_list(const std::vector<std::string>& names) {
   std::string text;
   for (const std::string& name : names) text += (text.empty() ? "" : ", ") + quoted(name);

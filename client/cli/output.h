@@ -13,6 +13,9 @@ void print(std::string_view text);
 using Table = std::vector<std::vector<std::string>>;
 void print_table(const Table& rows);
 
+// Escapes anyone's bytes for a table, and puts a dash for none.
+std::string cell(std::string_view text);
+
 // Quotes and joins names for a message, as in 'a', 'b'.
 std::string quoted_list(const std::vector<std::string>& names);
 

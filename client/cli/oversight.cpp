@@ -27,7 +27,7 @@ Table tabulate(const std::vector<LockInfo>& locks) {
       rows.push_back({escaped(lock.name), holder.session == 0 ? "detached" : "holding",
                       mode_name(holder.mode), limit_text(holder.limit), format_duration(holder.held),
                       std::to_string(holder.token), holder.ttl_left ? format_duration(*holder.ttl_left) : "-",
-                      escaped(holder.label), or_dash(escaped(holder.value)), or_dash(job_text(holder))});
+                      escaped(holder.label), cell(holder.value), or_dash(job_text(holder))});
     }
     for (const WaiterInfo& waiter : lock.waiters) {
       rows.push_back({escaped(lock.name), waiter.connected ? "waiting" : "disconnected",
@@ -86,6 +86,28 @@ void report_cycles(const std::vector<LockInfo>& locks) {
   }
 }
 
+void report_troubles(const std::vector<LockInfo>& locks) {
+  constexpr std::size_t most_shown = 20;
+  std::size_t count = 0;
+  for (const LockInfo& lock : locks) {
+    for (const HolderInfo& holder : lock.holders) {
+      if (!holder.trouble || ++count > most_shown) continue;
+      tell(fmt::format("{}: token {} of {} is {}", quoted(lock.name), holder.token, quoted(holder.label),
+                       trouble_text(*holder.trouble)));
+    }
+  }
+  if (count > most_shown)
+    tell(fmt::format("{} more holds are in trouble: --json shows them all", count - most_shown));
+}
+
+// A pause matters even where nothing is held. A broker of release 0.1 has none.
+void report_pauses(Client& client, const std::string& prefix) try {
+  for (const PauseInfo& pause : client.pauses(prefix))
+    tell(fmt::format("for {}, {}", format_duration(pause.age), pause_text(pause)));
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::protocol) throw;
+}
+
 }  // namespace
 
 int check(const Arguments& arguments) {
@@ -95,7 +117,8 @@ int check(const Arguments& arguments) {
 }
 
 int list(const Arguments& arguments) {
-  const std::vector<LockInfo> locks = Client(arguments.client).list(arguments.name);
+  Client client(arguments.client);
+  const std::vector<LockInfo> locks = client.list(arguments.name);
   if (arguments.json) {
     print(list_json(locks));
   } else if (!locks.empty()) {
@@ -107,27 +130,12 @@ int list(const Arguments& arguments) {
     }
     print_table(rows);
     report_cycles(locks);
+    report_troubles(locks);
   } else {
     tell(arguments.name.empty() ? "no lock is held"
                                 : "no lock that is held starts with " + quoted(arguments.name));
   }
-  return exit_code::ok;
-}
-
-int evict(const Arguments& arguments) {
-  const std::size_t evicted = Client(arguments.client).evict(arguments.name);
-  if (arguments.json) {
-    print(evict_json(arguments.name, evicted));
-  } else if (evicted == 0) {
-    tell("nobody holds " + quoted(arguments.name));
-  } else {
-    tell(fmt::format(
-        fmt::runtime(
-            evicted == 1
-                ? "evicted the holder of {}; the lock passes on when it lets go or its lease ends"
-                : "evicted the holders of {}; the lock passes on as they let go or their leases end"),
-        quoted(arguments.name)));
-  }
+  if (!arguments.json) report_pauses(client, arguments.name);
   return exit_code::ok;
 }
 

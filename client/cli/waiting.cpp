@@ -1,6 +1,7 @@
 #include "client/cli/waiting.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -11,6 +12,7 @@
 #include "client/cli/progress.h"
 #include "client/cli/signal_watch.h"
 #include "common/base/limits.h"
+#include "common/base/text.h"
 #include "common/base/time.h"
 #include "common/system/default_label.h"
 
@@ -33,6 +35,10 @@ ClientOptions client_options(const Arguments& arguments) {
   ClientOptions options = arguments.client;
   if (options.label.empty() && !arguments.command.empty())
     options.label = label_for(arguments.command.front());
+  // A pause can last for hours, so even a log says why. A terminal is shown the whole queue instead.
+  options.log = [](LogLevel, const std::string& line) {
+    if (line.starts_with(pause_notice) && isatty(STDERR_FILENO) == 0) tell(line);
+  };
   if (const auto& timeout = arguments.acquire.timeout; timeout && timeout->get() > 0s) {
     options.connect_timeout = std::min(options.connect_timeout.get(), std::max<Duration>(timeout->get(), 1s));
   }

@@ -87,7 +87,7 @@ void Waits::receive(const wire::Queued& queued) {
 
 void Waits::note_pause(Claim& wait, std::string_view pause) {
   if (std::exchange(wait.pause, printable(pause)) == wait.pause || pause.empty()) return;
-  context_.log(LogLevel::info, fmt::format("waiting for {}: {}", wait.spec.names(), wait.pause));
+  context_.log(LogLevel::info, fmt::format("{}{}: {}", pause_notice, wait.spec.names(), wait.pause));
 }
 
 void Waits::receive(const wire::Denied& denied) {

@@ -173,6 +173,12 @@ void Engine::look_at(client::Id entry, const std::function<void(const client::Cl
   if (const client::Claim* hold = core().find_hold(entry)) read(*hold);
 }
 
+Duration Engine::grace(client::Id entry) {
+  const Guard lock = reactor_.enter();
+  const client::Claim* hold = core().find_hold(entry);
+  return hold != nullptr ? core().group_for(client::Feature::oversight).grace(*hold) : Duration{};
+}
+
 std::stop_token Engine::lost(client::Id entry) {
   const Guard lock = reactor_.enter();
   if (core().remaining(entry) > Duration{}) return loss_signals_.token_for(entry);

@@ -45,6 +45,7 @@ class Engine {
   void release_unconfirmed(client::Id entry);
   Duration remaining(client::Id entry);
   void look_at(client::Id entry, const std::function<void(const client::Claim&)>& read);  // If it has a hold.
+  Duration grace(client::Id entry);
   std::stop_token lost(client::Id entry);
   void warn(std::string line);  // Only if it was given a log.
 

@@ -69,16 +69,23 @@ std::optional<Duration> timeout_of(const WaitOptions& options) {
   return options.timeout ? std::optional(options.timeout->get()) : std::nullopt;
 }
 
-wire::Listing& listing_in(client::Outcome& outcome) {
-  auto* page = outcome.replies.empty() ? nullptr : std::get_if<wire::Listing>(outcome.replies.data());
-  if (page == nullptr) throw client::error_for(wire::Code::malformed, "expected a listing");
-  return *page;
+PauseInfo info_of(const wire::PauseRow& row) {
+  return {row.prefix, row.reason, row.label, row.key, std::chrono::floor<std::chrono::milliseconds>(row.age)};
+}
+
+static Trouble info_of(const wire::Trouble& row) {
+  using std::chrono::milliseconds;
+  Trouble trouble{
+      row.revoked, row.evicted, row.disconnected, {}, std::chrono::ceil<milliseconds>(row.passes_on)};
+  if (row.silent != Duration{}) trouble.silent = std::chrono::floor<milliseconds>(row.silent);
+  return trouble;
 }
 
 LockInfo info_of(wire::LockRow row) {
   using std::chrono::milliseconds;
   LockInfo info{std::move(row.name)};
   if (row.definition) info.definition = info_of(*row.definition);
+  if (row.pause) info.pause = info_of(*row.pause);
   if (row.next_turn > Duration{}) info.next_turn = std::chrono::ceil<milliseconds>(row.next_turn);
   for (wire::ClaimRow& claim : row.claims) {
     const auto age = std::chrono::floor<milliseconds>(claim.age);
@@ -100,6 +107,7 @@ LockInfo info_of(wire::LockRow row) {
                             claim.job->slots,
                             claim.job->preempted,
                             info_of(claim.job->terms)});
+    if (claim.trouble) info.holders.back().trouble = info_of(*claim.trouble);
     if (claim.ttl_left != Duration{})
       info.holders.back().ttl_left = std::chrono::ceil<milliseconds>(claim.ttl_left);
   }

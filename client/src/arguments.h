@@ -12,6 +12,9 @@ namespace baton::detail {
 void refuse_if(const Problem& problem);
 
 std::string checked_name(std::string_view name);
+inline std::string checked_prefix(std::string_view prefix) {
+  return prefix.empty() ? "" : checked_name(prefix);
+}
 std::optional<Duration> checked_ttl(std::optional<TimeSpan> ttl, std::string_view what = "TTL");
 
 // Without an owner in `options`, the claim has none.
@@ -26,8 +29,17 @@ std::optional<Duration> timeout_of(const WaitOptions& options);
 // Given the value of BATON_BROKER, or null. It has a warning at most once in a process.
 std::optional<std::string> warning_of_unread_variable(const ClientOptions& options, const char* variable);
 
-wire::Listing& listing_in(client::Outcome& outcome);
+template <class Reply>
+Reply& reply_in(client::Outcome& outcome) {
+  auto* reply = outcome.replies.empty() ? nullptr : std::get_if<Reply>(&outcome.replies.front());
+  if (reply == nullptr)
+    throw Error(ErrorCode::protocol, "the broker answered with something else than was asked for");
+  return *reply;
+}
+inline wire::Listing& listing_in(client::Outcome& outcome) { return reply_in<wire::Listing>(outcome); }
+
 LockInfo info_of(wire::LockRow row);
+PauseInfo info_of(const wire::PauseRow& row);
 
 std::string handle_text(wire::Token token, const Secret& secret);
 Secret parse_handle(std::string_view text);

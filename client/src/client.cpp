@@ -2,6 +2,8 @@
 
 #include "client/src/engine_slot.h"
 #include "client/src/operations.h"
+#include "common/base/text.h"
+#include "common/system/sleep.h"
 
 namespace baton {
 
@@ -98,7 +100,43 @@ std::vector<LockInfo> Client::list(std::string_view prefix) {
 
 LockInfo Client::inspect(std::string_view name) { return Operations::inspect(*this, name).wait(); }
 
-std::size_t Client::evict(std::string_view name) { return Operations::evict(*this, name).wait(); }
+std::size_t Client::evict(std::string_view name) { return evict_and_report(name).affected; }
+
+Intervention Client::evict_and_report(std::string_view name) { return Operations::evict(*this, name).wait(); }
+
+Intervention Client::revoke(std::string_view name, const RevokeOptions& options) {
+  return Operations::revoke(*this, name, options).wait();
+}
+
+void Client::pause(std::string_view prefix, std::string_view reason) {
+  Operations::pause(*this, prefix, reason).wait();
+}
+
+bool Client::resume(std::string_view prefix) { return Operations::resume(*this, prefix).wait(); }
+
+std::vector<PauseInfo> Client::pauses(std::string_view prefix) {
+  return Operations::pauses(*this, prefix).wait();
+}
+
+// Each look walks the broker's whole table, so a large one gets longer rests.
+void Client::drain(std::string_view prefix, const WaitOptions& options) {
+  const Time give_up_at = options.timeout ? BootClock::now() + options.timeout->get() : never;
+  for (;;) {
+    const Time start = BootClock::now();
+    if (Operations::is_drained(*this, prefix).wait()) return;
+    const Time now = BootClock::now();
+    if (now >= give_up_at)
+      throw Error(ErrorCode::timeout, "something under " + quoted(prefix) + " is still held");
+    const Duration rest =
+        std::clamp<Duration>(10 * (now - start), std::chrono::milliseconds(100), std::chrono::seconds(2));
+    if (!sleep_for(std::min(rest, give_up_at - now), options.cancel))
+      throw Error(ErrorCode::cancelled, "cancelled while waiting for " + quoted(prefix) + " to drain");
+  }
+}
+
+History Client::history(std::string_view prefix, const HistoryOptions& options) {
+  return detail::merged(Operations::history(*this, prefix, options).wait());
+}
 
 std::vector<BrokerStatus> Client::status() { return Operations::status(*this).wait(); }
 

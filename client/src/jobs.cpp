@@ -58,7 +58,7 @@ Operation<bool> Operations::define(Client& client, std::string_view name,
 }
 
 Operation<std::vector<DefinitionInfo>> Operations::definitions(Client& client, std::string_view prefix) {
-  wire::ListDefinitions query{0, prefix.empty() ? "" : checked_name(prefix)};
+  wire::ListDefinitions query{0, checked_prefix(prefix)};
   Enter enter(engine_of(client));
   client::GroupCore& group = (co_await enter).core().group_for(client::Feature::jobs);
   std::vector<DefinitionInfo> definitions;

@@ -55,6 +55,17 @@ bool Lock::preempted() const {
   return preempted;
 }
 
+bool Lock::revoked() const {
+  bool revoked = false;
+  if (is_usable(engine_))
+    engine_->look_at(id_, [&revoked](const client::Claim& hold) { revoked = hold.grace_ends.has_value(); });
+  return revoked;
+}
+
+std::chrono::microseconds Lock::grace() const {
+  return is_usable(engine_) ? engine_->grace(id_) : Duration{};
+}
+
 void Lock::mark_done() { detail::Operations::mark_done(*this).wait(); }
 DetachedHold Lock::detach(TimeSpan ttl) { return detail::Operations::detach(*this, ttl).wait(); }
 

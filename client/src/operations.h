@@ -3,6 +3,7 @@
 #include <baton/client.h>
 
 #include "client/runtime/operation.h"
+#include "client/src/recollections.h"
 
 namespace baton::detail {
 
@@ -48,7 +49,18 @@ struct Operations {
   static Operation<bool> check(Client& client, std::string_view name, std::uint64_t token);
   static Operation<std::vector<LockInfo>> list(Client& client, std::string_view prefix);
   static Operation<LockInfo> inspect(Client& client, std::string_view name);
-  static Operation<std::size_t> evict(Client& client, std::string_view name);
+
+  // In interventions.cpp. is_drained() looks once.
+  static Operation<Intervention> evict(Client& client, std::string_view name);
+  static Operation<Intervention> revoke(Client& client, std::string_view name, const RevokeOptions& options);
+  static Operation<Nothing> pause(Client& client, std::string_view prefix, std::string_view reason);
+  static Operation<bool> resume(Client& client, std::string_view prefix);
+  static Operation<std::vector<PauseInfo>> pauses(Client& client, std::string_view prefix);
+  static Operation<bool> is_drained(Client& client, std::string_view prefix);
+
+  // In history.cpp. Merging takes long, so it is left to the caller.
+  static Operation<Recollections> history(Client& client, std::string_view prefix,
+                                          const HistoryOptions& options);
 
   // In brokers.cpp.
   static Operation<std::vector<BrokerStatus>> status(Client& client);

@@ -67,7 +67,7 @@ Operation<bool> Operations::check(Client& client, std::string_view name, std::ui
 }
 
 Operation<std::vector<LockInfo>> Operations::list(Client& client, std::string_view prefix) {
-  Pages pages({0, prefix.empty() ? "" : checked_name(prefix)});
+  Pages pages({0, checked_prefix(prefix)});
   Enter enter(engine_of(client));
   client::Core& core = (co_await enter).core();
   while (!pages.is_complete()) pages.add(co_await OutcomeOf(ask_for_page(core, pages)));
@@ -82,15 +82,6 @@ Operation<LockInfo> Operations::inspect(Client& client, std::string_view name) {
   while (!pages.is_complete()) pages.add(co_await OutcomeOf(ask_for_page(core, pages)));
   std::vector<LockInfo> locks = pages.take();
   co_return std::move(locks.empty() ? free : locks.front());
-}
-
-Operation<std::size_t> Operations::evict(Client& client, std::string_view name) {
-  const wire::Evict request{checked_name(name)};
-  Enter enter(engine_of(client));
-  client::GroupCore& group = (co_await enter).core().group_for(client::Feature::oversight);
-  const client::Id call = group.request(request);
-  const client::Outcome& outcome = co_await OutcomeOf(call);
-  co_return outcome.count;
 }
 
 std::vector<LockInfo> sorted_by_name(std::vector<LockInfo> locks) {

@@ -16,6 +16,9 @@ std::string printable(std::string_view text);
 // escaped(), in single quotes. An object, so that argument-dependent lookup cannot pick std::quoted.
 inline constexpr auto quoted = [](std::string_view text) { return "'" + escaped(text) + "'"; };
 
+// How the line starts that a client logs when a pause holds its wait back. The command shows only those.
+inline constexpr std::string_view pause_notice = "waiting for ";
+
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 

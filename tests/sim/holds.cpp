@@ -1,7 +1,5 @@
 #include "tests/sim/holds.h"
 
-#include <set>
-
 namespace baton::sim {
 
 std::string Hold::describe() const {
@@ -52,7 +50,19 @@ void Holds::end(Handle hold, Time kept_until) {
 // Only a holder that is at work uses its slots, but what it leaves behind takes as much room.
 void Holds::stop_work(Handle hold, Time kept_until) {
   for (std::string& slot : hold->slots) slot = fmt::format("left by {}", hold->token);
+  hold->has_stopped = true;
   extend(hold, kept_until);
+}
+
+const Hold* Holds::choose_to_revoke(std::size_t choice) {
+  if (holds_.empty()) return nullptr;
+  const Hold& hold = *std::next(holds_.begin(), static_cast<std::ptrdiff_t>(choice % holds_.size()));
+  const auto has_stopped = [&hold](const Hold& other) {
+    return other.token == hold.token && other.has_stopped;
+  };
+  if (std::ranges::any_of(holds_, has_stopped) || std::ranges::any_of(kept_, has_stopped)) return nullptr;
+  revoked_.insert(hold.token);
+  return &hold;
 }
 
 void Holds::check_exclusion(const Hold& hold) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 
 #include "tests/sim/log.h"
 
@@ -24,6 +25,7 @@ struct Hold {
   Time until;            // In true time.
   bool promised = true;  // False with release_on_disconnect.
   wire::Slots slots = {};
+  bool has_stopped = false;
 
   [[nodiscard]] std::string describe() const;
 };
@@ -58,6 +60,10 @@ class Holds {
   void stop_work(Handle hold, Time kept_until);
   void end(Handle hold, Time kept_until = {});
 
+  // Picks one whose holder is at work, or null. It may be revoked from now on, which voids its minimum.
+  const Hold* choose_to_revoke(std::size_t choice);
+  [[nodiscard]] bool may_be_revoked(const Hold& hold) const { return revoked_.contains(hold.token); }
+
  private:
   void check_exclusion(const Hold& hold) const;
   void check_slots(const Hold& hold, const Hold& other) const;
@@ -67,6 +73,7 @@ class Holds {
   Log& log_;
   std::list<Hold> holds_;
   std::list<Hold> kept_;
+  std::set<wire::Token> revoked_;
   std::map<std::string, std::vector<std::pair<Kind, wire::Token>>> greatest_;
 };
 

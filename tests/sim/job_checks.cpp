@@ -19,6 +19,14 @@ void JobChecks::granted_under(wire::Rate rate, Time earliest, Time latest) {
   log_.count(Path::rate_reached, latest - turns_[turns_.size() - 1 - rate.count].first < rate.span * 11 / 10);
 }
 
+void JobChecks::granted(const client::ClaimSpec& spec, Time asked_at, Time now, bool may_be_forgotten) {
+  const auto is_paused = [this](const std::string& name) { return name.starts_with(pause.name); };
+  if (asked_at <= pause.from || asked_at >= pause.until || may_be_forgotten) return;
+  if (!is_paused(spec.terms.name) && std::ranges::none_of(spec.also, is_paused)) return;
+  log_.count(Path::paused_wait);
+  if (now < pause.until) throw Violation("pause", spec.names() + " was granted while it was paused");
+}
+
 void JobChecks::started(const std::string& key, wire::Token token) {
   last_started_[key] = std::max(last_started_[key], token);
   check_once(key);

@@ -4,7 +4,7 @@
 
 namespace baton::sim {
 
-// Checks rates and running once, from nothing but what the clients were told.
+// Checks rates, running once and pauses, from nothing but what the clients were told.
 class JobChecks {
  public:
   explicit JobChecks(Log& log) : log_(log) {}
@@ -17,6 +17,15 @@ class JobChecks {
   void finished(const std::string& key) { finished_.insert(key); }
   void confirmed(const std::string& key, wire::Token token);
   void skipped(const std::string& key);
+
+  // Nothing that is asked for after a pause was confirmed may be granted before its end is asked for.
+  struct Pause {
+    std::string name;  // A prefix.
+    Time from = never;
+    Time until = never;
+  };
+  Pause pause;
+  void granted(const client::ClaimSpec& spec, Time asked_at, Time now, bool may_be_forgotten);
 
  private:
   void check_once(const std::string& key) const;

@@ -42,9 +42,9 @@ void Order::sent(test::Machine client, const wire::Events& frame) {
   for (const wire::Event& event : frame.items) {
     if (const auto* granted = std::get_if<wire::Granted>(&event)) note_grant(client, *granted, frame.epoch);
     if (const auto* denied = std::get_if<wire::Denied>(&event);
-        denied && denied->code == wire::Code::superseded) {
+        denied && (denied->code == wire::Code::superseded || denied->revoked)) {
       if (const auto found = waits_.find({client, denied->id}); found != waits_.end())
-        log_.count(Path::superseded, !std::exchange(found->second.superseded, true));
+        log_.count(Path::superseded, !std::exchange(found->second.superseded, true) && !denied->revoked);
     }
     const auto* queued = std::get_if<wire::Queued>(&event);
     const auto found = queued != nullptr ? waits_.find({client, queued->id}) : waits_.end();
@@ -76,7 +76,8 @@ Time Order::granted(test::Machine client, wire::Id id, wire::Token token) {
   Wait& wait = node.mapped();
   wait.token = token;
   if (wait.superseded)
-    throw Violation("newest", fmt::format("wait {} of {} was superseded, and granted", id, name_of(client)));
+    throw Violation("newest",
+                    fmt::format("wait {} of {} was superseded or revoked, and granted", id, name_of(client)));
   for (const auto& [key, other] : granted_) {
     check(node.key(), wait, other);
     check(key, other, wait);

@@ -8,7 +8,7 @@ namespace baton::sim {
 //
 // A wait has arrived once a broker has said that it is queued. A conflicting acquire that begins after
 // that must get the greater token, unless the waiter's connection or session has ended in between. So must
-// one of a lower priority that is granted after that. A wait that was superseded is never granted.
+// one of a lower priority that is granted after that. A wait that was superseded or revoked is never granted.
 class Order {
  public:
   // A new epoch keeps the order only if the clients can reach it in time.

@@ -60,6 +60,10 @@ namespace baton::sim {
   PATH(already_done, "jobs that were already done")                      \
   PATH(adoption, "adoptions")                                            \
   PATH(detachment, "holds detached again")                               \
+  PATH(revoked, "holds revoked")                                         \
+  PATH(grace_kept, "grace periods longer than a lease")                  \
+  PATH(wait_revoked, "waits revoked")                                    \
+  PATH(paused_wait, "grants that waited for a pause")                    \
   PATH(young_vote, "votes of a young broker")                            \
   PATH(counter_raised, "counters raised to a majority's token")
 

@@ -40,6 +40,7 @@ void Worker::act() {
     if (!done_) acquire({{dice_.among({"a", "b"})}, name_});
     return;
   }
+  if (has_operators() && dice_.one_in(8)) return intervene();
   if (!entries_.empty()) return use(entries_.back());
   if (stage_.plan.token_leaps && dice_.one_in(8)) return leap();
   if (stage_.plan.jobs && !dice_.one_in(3)) return start_job();
@@ -85,6 +86,7 @@ void Worker::refresh(Entry& entry) {
       throw Violation("exclusion", hold.describe() + " was over, and is held again");
     return stage_.holds.extend(entry.hold, *until);
   }
+  if (follow_grace(entry)) entry.over = true;
   if (std::exchange(entry.over, true)) return;
   // Others must stay out while it stops, for as long as it was sure of its hold.
   if (const client::Claim* claim = client_.core().find_hold(entry.id);
@@ -99,7 +101,7 @@ void Worker::refresh(Entry& entry) {
     throw Violation("survival", hold.describe() + (early ? " was lost within its lease"
                                                          : " was lost in an outage that its lease covers"));
   }
-  stage_.holds.stop_work(entry.hold, std::max(now, entry.kept_until));
+  stage_.holds.stop_work(entry.hold, std::max(now, kept_until(entry)));
 }
 
 void Worker::take_one_more_turn() {
@@ -110,7 +112,7 @@ void Worker::take_one_more_turn() {
 void Worker::die() {
   done_ = true;
   for (const Entry& entry : std::exchange(entries_, {}))
-    stage_.holds.end(entry.hold, entry.handle ? entry.hold->until : entry.kept_until);
+    stage_.holds.end(entry.hold, entry.handle ? entry.hold->until : kept_until(entry));
   stage_.order.failed(client_.machine(), call_);
 }
 
@@ -163,7 +165,8 @@ void Worker::check_reason(const client::ClaimSpec& spec, const Error& error) con
                       ((code == busy || code == invalid_argument) && spec.terms.name == defined_pool) ||
                       (code == superseded && spec.newest_wins()) ||
                       (code == already_done && spec.runs_once()) || (code == deadlock && !entries_.empty()) ||
-                      (code == lost && spec.terms.ttl != Duration{});
+                      (code == lost && spec.terms.ttl != Duration{}) ||
+                      (has_operators() && (code == revoked || (code == lost && doing_ == "a sleep")));
   if (!is_own && !spec.timeout) throw Violation("liveness", name_ + " was turned away: " + error.what());
 }
 
@@ -173,9 +176,8 @@ void Worker::await_grant(wire::Id call, const client::ClaimSpec& spec) {
   for (const std::string& name : spec.also) floors.emplace_back(name, 0);
   for (auto& [name, floor] : floors) floor = stage_.holds.floor(name, kind);
   // What the broker times from its grant lasts at least that long from the asking.
-  const auto surely = [asked = stage_.world.now()](Duration span) {
-    return asked + client::less_drift(span);
-  };
+  const Time asked_at = stage_.world.now();
+  const auto surely = [asked_at](Duration span) { return asked_at + client::less_drift(span); };
   const std::string what = !stage_.log.shows(Detail::events)
                                ? "a lock"
                                : fmt::format("acquire {}{}{}", sim::describe(spec.terms),
@@ -185,6 +187,7 @@ void Worker::await_grant(wire::Id call, const client::ClaimSpec& spec) {
     if (outcome.error && stage_.plan.gentle) check_reason(spec, *outcome.error);
     if (outcome.error) note_failure(spec, *outcome.error);
     if (outcome.error) return stage_.order.failed(client_.machine(), call);
+    stage_.jobs.granted(spec, asked_at, stage_.world.now(), stage_.holds_forgotten);
     note_grant(spec, outcome.token, stage_.order.granted(client_.machine(), call, outcome.token));
     stage_.log.count(Path::grant);
     had_last_turn_ = is_last;

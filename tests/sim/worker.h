@@ -6,7 +6,7 @@ namespace baton::sim {
 
 // One thread of a client's program. It takes locks of every kind, does what a holder can, and lets go.
 // worker.cpp has its course and its checks, worker_holding.cpp what it does with a hold, and
-// worker_jobs.cpp what only jobs do.
+// worker_jobs.cpp what only jobs and their operators do.
 class Worker {
  public:
   Worker(Stage& stage, test::FakeClient& client, std::size_t number, bool promised);
@@ -68,6 +68,10 @@ class Worker {
   void finish_once(Entry& entry);
   void adopt(Entry& entry);
   void detach(Entry& entry);
+  void intervene();
+  bool follow_grace(const Entry& entry);
+  [[nodiscard]] bool has_operators() const;
+  [[nodiscard]] Time kept_until(const Entry& entry) const;
   void check_unbroken(const Hold& hold) const;
 
   Stage& stage_;

@@ -68,7 +68,8 @@ void Worker::use_detached(Entry& entry) {
           stage_.log.count(Path::detached_renewal, !outcome.error);
           if (!outcome.error) return stage_.holds.extend(hold, until);
           if (outcome.error->code() == ErrorCode::lost && hold->until > stage_.world.now() &&
-              !stage_.plan.evictions && !stage_.holds_forgotten && hold->name != "deploy") {
+              !stage_.plan.evictions && !stage_.holds.may_be_revoked(*hold) && !stage_.holds_forgotten &&
+              hold->name != "deploy") {
             throw Violation("survival", hold->describe() + " could not be renewed within its TTL");
           }
         });
@@ -77,8 +78,8 @@ void Worker::use_detached(Entry& entry) {
 void Worker::release() {
   const Entry entry = entries_.back();
   entries_.pop_back();
-  stage_.log.count(Path::minimum_kept, entry.kept_until > stage_.world.now());
-  stage_.holds.end(entry.hold, entry.kept_until);
+  stage_.log.count(Path::minimum_kept, kept_until(entry) > stage_.world.now());
+  stage_.holds.end(entry.hold, kept_until(entry));
   if (entry.handle)
     return await(client_.group().request(wire::ReleaseDetached{entry.handle}), "release_detached");
   if (dice_.one_in(3)) return await(client_.core().release(entry.id), "release");
@@ -120,6 +121,7 @@ void Worker::sleep(const Entry& entry) {
                                 .limit = hold.kind.limit}};
   say("sleeps on a condition");
   await_grant(client_.core().sleep(entry.id, "ready", dice_.up_to(1s)), spec);
+  doing_ = "a sleep";
   stage_.holds.end(entry.hold);
   then_ = [this, granted = std::move(then_), id = entry.id](const client::Outcome& outcome) {
     stage_.log.count(Path::notified, !outcome.error && !outcome.gave_up);

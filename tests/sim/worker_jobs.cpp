@@ -1,4 +1,5 @@
-// What a worker does with pools, rates, newest-wins, running once and adoption.
+// What a worker does with pools, rates, newest-wins, running once and adoption, and as their operator.
+#include "tests/sim/maintenance.h"
 #include "tests/sim/worker.h"
 
 namespace baton::sim {
@@ -50,7 +51,38 @@ void Worker::redefine() {
         [this](const client::Outcome& outcome) { stage_.log.count(Path::redefinition, !outcome.error); });
 }
 
+bool Worker::has_operators() const { return stage_.plan.jobs && stage_.plan.faults % 3 != 0; }
+
+void Worker::intervene() {
+  if (dice_.one_in(4)) {
+    Maintenance::begin(stage_);
+    return think();
+  }
+  wire::Revoke request{.name = dice_.among({"a", "b"}), .waiter = "client" + std::to_string(dice_.below(8))};
+  if (const Hold* hold = dice_.one_in(4) ? nullptr : stage_.holds.choose_to_revoke(dice_.below(64)))
+    request = {.name = hold->name, .token = hold->token, .grace = dice_.one_in(3) ? 0us : dice_.up_to(8s)};
+  await(client_.group().request(request), "revoke");
+}
+
+// Others must stay out for as long as it was sure of its hold, and for the grace that it is told of.
+bool Worker::follow_grace(const Entry& entry) {
+  const client::Claim* claim = has_operators() ? client_.core().find_hold(entry.id) : nullptr;
+  if (claim == nullptr || !claim->grace_ends) return false;
+  stage_.log.count(Path::revoked, !entry.over);
+  const Duration grace = client_.group().grace(*claim);
+  const Time until = stage_.world.now() + std::chrono::floor<Duration>(grace / client_.clock.rate);
+  if (grace == Duration{} || until <= entry.hold->until) return true;
+  stage_.log.count(Path::grace_kept);
+  stage_.holds.extend(entry.hold, until);
+  return true;
+}
+
+Time Worker::kept_until(const Entry& entry) const {
+  return stage_.holds.may_be_revoked(*entry.hold) ? Time{} : entry.kept_until;
+}
+
 void Worker::note_failure(const client::ClaimSpec& spec, const Error& error) {
+  stage_.log.count(Path::wait_revoked, error.code() == ErrorCode::revoked);
   stage_.log.count(Path::queue_full, error.code() == ErrorCode::busy && spec.queues());
   if (error.code() == ErrorCode::already_done) stage_.jobs.skipped(spec.terms.job->once_key);
 }
@@ -96,7 +128,7 @@ void Worker::adopt(Entry& entry) {
   client::ClaimSpec spec{{.handle = entry.handle, .revision = wire::Revision::release_0_2}};
   spec.terms.job.edit().adopts = true;
   await(client_.ask(spec), "adopt", [=, this, &entry](const client::Outcome& outcome) {
-    if (outcome.error && is_sure)
+    if (outcome.error && is_sure && !stage_.holds.may_be_revoked(*entry.hold))
       throw Violation("adoption", entry.hold->describe() + " could not be adopted");
     if (outcome.error) return release();
     stage_.log.count(Path::adoption);

@@ -86,21 +86,6 @@ class DescendantSet {
   std::size_t size_ = 0;
 };
 
-// All are found before any gets TERM, so that a process that a signal handler starts for cleaning up is
-// spared.
-void ask_descendants_to_stop(Time kill_at) {
-  DescendantSet descendants;
-  // Ids wrap around, so a child can be listed before its parent and need a further search.
-  constexpr int most_searches = 3;
-  for (int searches = 0; searches < most_searches && BootClock::now() < kill_at; ++searches) {
-    if (!descendants.search(0)) break;
-  }
-  for (const pid_t pid : descendants.members()) {
-    kill(pid, SIGTERM);
-    kill(pid, SIGCONT);  // A stopped process could not act on it.
-  }
-}
-
 void await_child(Duration longest) {
   sigset_t set;
   sigemptyset(&set);
@@ -122,9 +107,22 @@ bool reap_children() {
   return pid == 0;
 }
 
-bool stop_descendants(Time kill_at) {
-  if (!reap_children()) return false;
-  ask_descendants_to_stop(kill_at);
+// All are found before any gets TERM, so that a process that a signal handler starts for cleaning up is
+// spared.
+void ask_descendants_to_stop(Time kill_at) {
+  DescendantSet descendants;
+  // Ids wrap around, so a child can be listed before its parent and need a further search.
+  constexpr int most_searches = 3;
+  for (int searches = 0; searches < most_searches && BootClock::now() < kill_at; ++searches) {
+    if (!descendants.search(0)) break;
+  }
+  for (const pid_t pid : descendants.members()) {
+    kill(pid, SIGTERM);
+    kill(pid, SIGCONT);  // A stopped process could not act on it.
+  }
+}
+
+void kill_descendants(Time kill_at) {
   // The sleeps are short, because their clock stands still while the machine is suspended.
   constexpr Duration pause = 20ms;
   while (reap_children()) {
@@ -132,6 +130,12 @@ bool stop_descendants(Time kill_at) {
     if (grace <= 0s) DescendantSet().search(SIGKILL);
     await_child(grace > 0s ? std::min(grace, pause) : pause);
   }
+}
+
+bool stop_descendants(Time kill_at) {
+  if (!reap_children()) return false;
+  ask_descendants_to_stop(kill_at);
+  kill_descendants(kill_at);
   return true;
 }
 

@@ -17,4 +17,8 @@ bool reap_children();
 // says whether there were any to stop. SIGCHLD must be blocked.
 bool stop_descendants(Time kill_at);
 
+// Its two halves.
+void ask_descendants_to_stop(Time kill_at);
+void kill_descendants(Time kill_at);
+
 }  // namespace baton::cli

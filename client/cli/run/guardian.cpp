@@ -33,6 +33,8 @@ void Guardian::forward(Signal signal) const {
 
 void Guardian::stop_command() const { orders_.send(Order{.kind = Order::Kind::stop}); }
 
+void Guardian::wind_down_command() const { orders_.send(Order{.kind = Order::Kind::wind_down}); }
+
 std::optional<int> Guardian::command_status() const {
   int status = 0;
   return statuses_.receive(status) ? std::optional(status) : std::nullopt;

@@ -63,8 +63,9 @@ class Guardian {
   void follow_lease(Time earliest, Time latest);
   void forward(Signal signal) const;
 
-  // Any thread may call this.
+  // Any thread may call these. The second sends TERM now, but KILL only at the end of the lease.
   void stop_command() const;
+  void wind_down_command() const;
 
   // With Job::Leftovers::guard, returns the command's wait status once, if the command has ended and has
   // leftovers. status_fd() becomes readable at that moment. The leftovers are then guarded until they end,

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <utility>
 
 #include "client/cli/c_strings.h"
 #include "client/cli/exit_code.h"
@@ -48,9 +49,9 @@ void GuardianProcess::run() {
 }
 
 Outcome GuardianProcess::guard() {
-  if (BootClock::now() >= term_time()) return {Outcome::Kind::stopped};
+  if (BootClock::now() >= lease_end_ - job_.notice.term) return {Outcome::Kind::stopped};
   if (!start_command()) return {Outcome::Kind::not_started, errno};
-  while (await_event()) {
+  while (await_event(job_.notice.term)) {
     if (const std::optional<int> status = reap()) {
       if (job_.leftovers == Job::Leftovers::guard) return guard_leftovers(*status);
       const bool had_leftovers =
@@ -65,14 +66,25 @@ Outcome GuardianProcess::guard_leftovers(int status) {
   for (const int fd : job_.close_after_command) close(fd);
   if (reap_children()) statuses_.send(status);
   while (!spares_leftovers_ && reap_children()) {
-    if (!await_event() && !spares_leftovers_) return stop_all();
+    if (!await_event(job_.notice.term) && !spares_leftovers_) return stop_all();
     while (children_.next()) continue;
   }
   return {Outcome::Kind::ended, status};
 }
 
 Outcome GuardianProcess::stop_all() {
+  if (std::exchange(has_grace_, false)) return wind_down();
   stop_descendants(job_.notice.kill_time(lease_end_));
+  return {Outcome::Kind::stopped};
+}
+
+// TERM is sent only once, since a second one makes many programs give up on stopping cleanly.
+Outcome GuardianProcess::wind_down() {
+  ask_descendants_to_stop(lease_end_ - job_.notice.kill);
+  do {
+    reap();
+  } while (reap_children() && (await_event(job_.notice.kill) || std::exchange(has_grace_, false)));
+  kill_descendants(job_.notice.kill_time(lease_end_));
   return {Outcome::Kind::stopped};
 }
 
@@ -102,9 +114,10 @@ void GuardianProcess::become_command(pid_t guardian) {
   _exit(exit_code::cannot_execute);
 }
 
-// Waits for an order, a child or the timer. Returns false if the command must be stopped.
-bool GuardianProcess::await_event() {
-  const Duration alarm = term_time().time_since_epoch();
+// Waits for an order, a child or the timer. Returns false if the command must be stopped, as it must `notice`
+// before the lease ends.
+bool GuardianProcess::await_event(Duration notice) {
+  const Duration alarm = (lease_end_ - notice).time_since_epoch();
   const itimerspec setting{.it_value = {alarm / 1s, alarm % 1s / 1ns}};
   timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &setting, nullptr);
 
@@ -115,7 +128,7 @@ bool GuardianProcess::await_event() {
     if (!obey(order)) return false;
   }
   const bool baton_died = (fds[0].revents & POLLHUP) != 0;
-  return !baton_died && BootClock::now() < term_time();
+  return !baton_died && BootClock::now() < lease_end_ - notice;
 }
 
 bool GuardianProcess::obey(const Order& order) {
@@ -132,6 +145,9 @@ bool GuardianProcess::obey(const Order& order) {
     case Order::Kind::spare_leftovers:
       spares_leftovers_ = true;
       break;
+    case Order::Kind::wind_down:
+      has_grace_ = true;
+      return false;
     case Order::Kind::stop:
       return false;
   }

@@ -12,6 +12,7 @@ struct Order {
     signal,
     signal_if_outside_group,  // Send it only if the command has left baton's process group, which got it.
     spare_leftovers,
+    wind_down,  // Send TERM now, and leave KILL until the lease is about to end.
     stop,
   };
   Kind kind = Kind::stop;
@@ -31,12 +32,12 @@ class GuardianProcess {
   Outcome guard();
   Outcome guard_leftovers(int status);
   Outcome stop_all();
+  Outcome wind_down();
   bool start_command();
   [[noreturn]] void become_command(pid_t guardian);
-  bool await_event();
+  bool await_event(Duration notice);
   [[nodiscard]] bool obey(const Order& order);
   std::optional<int> reap();
-  [[nodiscard]] Time term_time() const { return lease_end_ - job_.notice.term; }
 
   const Job& job_;
   Time lease_end_;
@@ -51,6 +52,7 @@ class GuardianProcess {
   pid_t baton_group_ = getpgrp();
   pid_t command_ = 0;  // This is reset when the command ends, because its id may then be reused.
   bool spares_leftovers_ = false;
+  bool has_grace_ = false;
 };
 
 }  // namespace baton::cli

@@ -5,13 +5,16 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <list>
+#include <thread>
 
 #include "client/cli/job_words.h"
 #include "client/cli/output.h"
 #include "client/cli/run/descendants.h"
 #include "client/cli/run/guardian.h"
+#include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/system/clock.h"
 
@@ -56,11 +59,11 @@ struct LeaseEnd {
   Time latest;
 };
 
-// Returns the end of the lease that ends first. For a lost lock, that is the present time.
+// Returns the end of the lease that ends first. For a lost lock, that is the end of its grace, or now.
 LeaseEnd lease_end(const std::vector<Lock>& locks) {
   const Time before = BootClock::now();
   Duration least = Duration::max();
-  for (const Lock& lock : locks) least = std::min(least, lock.remaining());
+  for (const Lock& lock : locks) least = std::min(least, std::max(lock.remaining(), lock.grace()));
   return {before + least, BootClock::now() + least};
 }
 
@@ -100,7 +103,14 @@ RunResult run_guarded(const Job& job, const std::vector<Lock>& locks, const Inhe
   const SignalReader signals(supervised_signals());
   Guardian guardian(job, lease_end(locks).earliest);
   std::list<std::stop_callback<std::function<void()>>> on_loss;
-  for (const Lock& lock : locks) on_loss.emplace_back(lock.lost(), [&guardian] { guardian.stop_command(); });
+  std::atomic<bool> is_in_grace = false;
+  for (const Lock& lock : locks) {
+    on_loss.emplace_back(lock.lost(), [&] {
+      if (lock.grace() <= job.notice.term) return guardian.stop_command();
+      guardian.wind_down_command();
+      is_in_grace = true;
+    });
+  }
   RunResult result;
   while (true) {
     while (const std::optional<Signal> signal = signals.next()) {
@@ -111,7 +121,7 @@ RunResult run_guarded(const Job& job, const std::vector<Lock>& locks, const Inhe
       return result;
     }
     if (inheritance != nullptr) follow_inheritance(*inheritance, guardian, result);
-    if (const LeaseEnd end = lease_end(locks); std::ranges::all_of(locks, &Lock::held))
+    if (const LeaseEnd end = lease_end(locks); is_in_grace || std::ranges::all_of(locks, &Lock::held))
       guardian.follow_lease(end.earliest, end.latest);
 
     const Time now = BootClock::now();
@@ -158,11 +168,29 @@ bool has_succeeded(const Outcome& outcome) {
   return has_ended && exit_code_of_status(outcome.detail) == 0;
 }
 
-std::string explain_stop(const Arguments& arguments, Duration ran) {
+bool is_ttl_up(const Arguments& arguments, Duration ran) {
   const auto& ttl = arguments.acquire.ttl;
-  if (ttl && ran >= ttl->get() * 0.98 - notice_for(arguments).term * 2) {
-    return fmt::format("its --ttl of {} ran out", format_duration(ttl->get()));
+  return ttl && ran >= ttl->get() * 0.98 - notice_for(arguments).term * 2;
+}
+
+// The command was stopped a little ahead of the TTL. A release now would go into the history as an ordinary
+// one.
+void let_ttl_run_out(std::vector<Lock>& locks) {
+  for (Lock& lock : locks) {
+    try {
+      lock.renew(limits::shortest_ttl);
+      std::this_thread::sleep_for(lock.remaining());
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::lost) return;
+    }
   }
+}
+
+std::string explain_stop(const Arguments& arguments, const std::vector<Lock>& locks, Duration ran) {
+  if (std::ranges::any_of(locks, &Lock::revoked)) return "an operator revoked it";
+  if (std::ranges::any_of(locks, &Lock::preempted)) return "a newer run preempted it";
+  if (is_ttl_up(arguments, ran))
+    return fmt::format("its --ttl of {} ran out", format_duration(arguments.acquire.ttl->get()));
   if (!arguments.client.majority.empty())
     return "most brokers evicted the session, or went too long without answering";
   return "the session was evicted, or went too long without the broker's answer";
@@ -195,7 +223,8 @@ int supervise(const Arguments& arguments, std::vector<Lock> locks, const Inherit
   }
   const RunResult result = run_guarded(job, locks, inheritance);
   const Duration ran = BootClock::now() - start;
-  const bool was_preempted = std::ranges::any_of(locks, &Lock::preempted);
+  const std::string why_stopped = explain_stop(arguments, locks, ran);
+  if (result.outcome.kind == Outcome::Kind::stopped && is_ttl_up(arguments, ran)) let_ttl_run_out(locks);
   const bool marks = arguments.acquire.once && has_succeeded(result.outcome) && locks.front().held();
   if (marks && !mark_success(locks.front())) return exit_code::unavailable;
   const bool kept = release_all(std::move(locks)) || marks;
@@ -209,8 +238,7 @@ int supervise(const Arguments& arguments, std::vector<Lock> locks, const Inherit
     case Outcome::Kind::stopped:
       tell(result.leftovers_were_interrupted
                ? fmt::format("gave up {} and stopped {}: baton was signalled", name, stopped)
-               : fmt::format("lost {} and stopped {}: {}", name, stopped,
-                             was_preempted ? "a newer run preempted it" : explain_stop(arguments, ran)));
+               : fmt::format("lost {} and stopped {}: {}", name, stopped, why_stopped));
       return exit_code::lost;
     case Outcome::Kind::unguarded:
       tell(fmt::format("gave up {} and stopped {}: its guardian process was killed", name, stopped));

@@ -6,5 +6,6 @@
 #include <baton/info.h>
 #include <baton/lock.h>
 #include <baton/options.h>
+#include <baton/oversight.h>
 #include <baton/status.h>
 #include <baton/watch.h>

@@ -4,6 +4,7 @@
 #include <baton/info.h>
 #include <baton/lock.h>
 #include <baton/options.h>
+#include <baton/oversight.h>
 #include <baton/watch.h>
 
 #include <cstdint>
@@ -105,6 +106,25 @@ class BATON_API Client {
   // Evicts the sessions that hold `name`, and returns how many holders there were. Their holds, on any
   // name, pass on when they release them or their leases end. A detached hold can no longer be renewed.
   std::size_t evict(std::string_view name);
+  // The same, and says what becomes of each hold.
+  Intervention evict_and_report(std::string_view name);
+
+  // Ends the chosen holds or waits, and leaves the rest of their sessions alone. A hold passes on when it is
+  // released, or else once both its grace and its session's present lease have ended.
+  Intervention revoke(std::string_view name, const RevokeOptions& options = {});
+
+  // Nothing whose name has the prefix is granted until resume(). Holders keep their locks, and waiters their
+  // places. An empty prefix pauses every name.
+  void pause(std::string_view prefix, std::string_view reason = {});
+  // Returns whether exactly this prefix was paused.
+  bool resume(std::string_view prefix);
+  // Those that affect any name with the prefix, in order.
+  [[nodiscard]] std::vector<PauseInfo> pauses(std::string_view prefix = {});
+  // Sleeps until nothing under a paused prefix is held. Throws ErrorCode::busy if it is resumed first.
+  void drain(std::string_view prefix, const WaitOptions& options = {});
+
+  // The holds that have ended, and what operators did, merged from every broker that answers.
+  [[nodiscard]] History history(std::string_view prefix = {}, const HistoryOptions& options = {});
 
   // Makes an in-sync standby primary, and returns the new primary. Holds and waits carry on.
   BrokerStatus switchover();

@@ -24,6 +24,23 @@ struct JobInfo {
   bool adopted = false;
 };
 
+// What is wrong with a hold.
+struct Trouble {
+  bool revoked = false;
+  bool evicted = false;
+  bool disconnected = false;
+  std::optional<std::chrono::milliseconds> silent = {};  // For how long, though its connection is open.
+  std::chrono::milliseconds passes_on{};  // In how long, unless it is released or its client comes back.
+};
+
+struct PauseInfo {
+  std::string prefix;
+  std::string reason;
+  std::string label;  // Of the client that made it.
+  std::string key;
+  std::chrono::milliseconds age{};
+};
+
 // Labels and names are their senders' bytes: escape them before you show them.
 struct HolderInfo {
   std::string label;
@@ -37,6 +54,7 @@ struct HolderInfo {
   std::vector<std::string> slots = {};
   bool preempted = false;  // It has been told to stop.
   JobInfo job = {};
+  std::optional<Trouble> trouble = {};  // A watch leaves this out.
 };
 
 struct WaiterInfo {
@@ -60,6 +78,7 @@ struct LockInfo {
   std::optional<Definition> definition = {};
   // For how long a rate holds back the first waiter.
   std::optional<std::chrono::milliseconds> next_turn = {};
+  std::optional<PauseInfo> pause = {};
 };
 
 struct DefinitionInfo {

@@ -71,6 +71,11 @@ class [[nodiscard]] BATON_API Lock {
   // Whether it was lost to a newer claim, which is waiting for its release.
   [[nodiscard]] bool preempted() const;
 
+  // Whether it was lost because an operator revoked it.
+  [[nodiscard]] bool revoked() const;
+  // How long a revoked hold still keeps others out, so that its work can stop. Release it when that is done.
+  [[nodiscard]] std::chrono::microseconds grace() const;
+
   // Makes the hold end `ttl` from now, or without one, its last TTL from now. Throws ErrorCode::lost
   // if it has already ended. While the hold is re-entered, this never shortens its TTL or gives it one.
   void renew(std::optional<TimeSpan> ttl = std::nullopt);

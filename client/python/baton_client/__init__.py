@@ -9,10 +9,13 @@ from . import _native
 from ._client import Client
 from ._errors import (
     Closed, Deadlock, Error, InvalidArgument, LimitExceeded, LockLost, NoMajority, NotHeld, NotPermitted,
-    ProtocolError, StorageError, Superseded, Timeout, Unavailable,
+    ProtocolError, Revoked, StorageError, Superseded, Timeout, Unavailable,
 )
+from ._history import ClaimFate, History, HistoryGap, Intervention, PastAction, PastHold
 from ._hold import Hold
-from ._info import BrokerStatus, Definition, DetachedHold, HolderInfo, JobInfo, LockInfo, WaiterInfo
+from ._info import (
+    BrokerStatus, Definition, DetachedHold, HolderInfo, JobInfo, LockInfo, PauseInfo, Trouble, WaiterInfo,
+)
 from ._lock import Lock, MultiLock
 from ._once import Once
 from ._watch import Watch
@@ -20,8 +23,9 @@ from ._watch import Watch
 __version__ = _native.version
 
 __all__ = [
-    "BrokerStatus", "Client", "Closed", "Deadlock", "Definition", "DetachedHold", "Error", "Hold",
-    "HolderInfo", "InvalidArgument", "JobInfo", "LimitExceeded", "Lock", "LockInfo", "LockLost", "MultiLock",
-    "NoMajority", "NotHeld", "NotPermitted", "Once", "ProtocolError", "StorageError", "Superseded", "Timeout",
-    "Unavailable", "WaiterInfo", "Watch",
+    "BrokerStatus", "ClaimFate", "Client", "Closed", "Deadlock", "Definition", "DetachedHold", "Error",
+    "History", "HistoryGap", "Hold", "HolderInfo", "Intervention", "InvalidArgument", "JobInfo",
+    "LimitExceeded", "Lock", "LockInfo", "LockLost", "MultiLock", "NoMajority", "NotHeld", "NotPermitted",
+    "Once", "PastAction", "PastHold", "PauseInfo", "ProtocolError", "Revoked", "StorageError", "Superseded",
+    "Timeout", "Trouble", "Unavailable", "WaiterInfo", "Watch",
 ]

@@ -120,6 +120,10 @@ async def complete(call: Call, start: Start) -> Any:
         call.job.abandon()
 
 
+def ask(start: Start) -> Any:
+    return block(complete(BlockingCall(), start))
+
+
 async def see_through(
     call: Call, start: Start, unless: tuple[type[BaseException], ...] = (GeneratorExit,)
 ) -> None:

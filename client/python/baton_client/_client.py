@@ -1,6 +1,5 @@
 """The Client."""
 
-import builtins
 import os
 from collections.abc import Iterable
 from datetime import date
@@ -11,14 +10,13 @@ from ._arguments import (
     Duration, Terms, Text, decoded, encoded, job_terms_of, longest_wait, optional_seconds, rate_text, seconds,
     terms_of, unsigned,
 )
-from ._calls import BlockingCall, Call, LoopCall, Start, block, complete, see_through
+from ._calls import BlockingCall, Call, LoopCall, ask, block, complete, see_through
 from ._errors import InvalidArgument
 from ._hold import Hold
-from ._info import (
-    BrokerStatus, Definition, DetachedHold, LockInfo, definition_of, detached_of, lock_of, status_of,
-)
+from ._info import Definition, DetachedHold, definition_of, detached_of
 from ._lock import Lock, MultiLock
 from ._once import Once
+from ._overseer import Overseer
 from ._watch import Watch
 
 Key = str | os.PathLike[str]
@@ -33,11 +31,7 @@ def _addresses(given: str | Iterable[str]) -> list[bytes]:
     return [encoded(address, "an address") for address in given]
 
 
-def _ask(start: Start) -> Any:
-    return block(complete(BlockingCall(), start))
-
-
-class Client:
+class Client(Overseer):
     """One session with one group of brokers, for any number of threads, tasks, greenlets and event loops.
 
     It connects on first use, and reconnects by itself. Its heartbeats need no GIL. A forked or unpickled
@@ -109,14 +103,14 @@ class Client:
 
     def close(self) -> None:
         """Ends the session. Waits raise Closed, and holds are lost and pass on at once. Safe to repeat."""
-        _ask(self._session.close)
+        ask(self._session.close)
 
     async def close_async(self) -> None:
         await complete(LoopCall(), self._session.close)
 
     def connect(self) -> int:
         """Opens the session now, and returns the number that listings show for it, or 0 in majority mode."""
-        return int(_ask(self._session.connect))
+        return int(ask(self._session.connect))
 
     def lock(
         self,
@@ -212,11 +206,11 @@ class Client:
     def renew_detached(self, handle: str, ttl: Duration | None = None) -> None:
         """Raises LockLost if the hold has ended."""
         limit = optional_seconds(ttl, "ttl")
-        _ask(lambda job: self._session.renew_detached(job, encoded(handle, "handle"), limit))
+        ask(lambda job: self._session.renew_detached(job, encoded(handle, "handle"), limit))
 
     def release_detached(self, handle: str) -> None:
         """Raises LockLost if the hold had ended."""
-        _ask(lambda job: self._session.release_detached(job, encoded(handle, "handle")))
+        ask(lambda job: self._session.release_detached(job, encoded(handle, "handle")))
 
     def adopt(self, handle: str) -> Hold:
         """Moves a detached hold into this session, for `with`. Raises LockLost if the hold has ended."""
@@ -268,15 +262,15 @@ class Client:
             [encoded(item, "an item") for item in items],
             rate_text(rate), None if max_waiters is None else unsigned(max_waiters, 32, "max_waiters"),
         )
-        _ask(lambda job: self._session.define(job, encoded(name, "name"), definition))
+        ask(lambda job: self._session.define(job, encoded(name, "name"), definition))
 
     def undefine(self, name: Text) -> bool:
         """Returns whether it was defined."""
-        return bool(_ask(lambda job: self._session.define(job, encoded(name, "name"), None)))
+        return bool(ask(lambda job: self._session.define(job, encoded(name, "name"), None)))
 
     def definitions(self, prefix: Text = "") -> dict[str, Definition]:
         """By name, in order."""
-        rows = _ask(lambda job: self._session.definitions(job, encoded(prefix, "prefix")))
+        rows = ask(lambda job: self._session.definitions(job, encoded(prefix, "prefix")))
         return {decoded(name): definition_of(definition) for name, definition in rows}
 
     def watch(self, name: Text) -> Watch:
@@ -286,31 +280,7 @@ class Client:
     def check(self, name: Text, token: int) -> bool:
         """Asks the broker whether `token` holds `name` now."""
         number = unsigned(token, 64, "token")
-        return bool(_ask(lambda job: self._session.check(job, encoded(name, "name"), number)))
-
-    def inspect(self, name: Text) -> LockInfo:
-        """Who holds `name`, and who waits for it."""
-        return lock_of(_ask(lambda job: self._session.inspect(job, encoded(name, "name"))))
-
-    def list(self, prefix: Text = "") -> builtins.list[LockInfo]:
-        """The locks that are held or waited for, sorted by name."""
-        return [lock_of(row) for row in _ask(lambda job: self._session.list(job, encoded(prefix, "prefix")))]
-
-    def status(self) -> builtins.list[BrokerStatus]:
-        """One entry for each broker, in the order given."""
-        return [status_of(row) for row in _ask(self._session.status)]
-
-    def evict(self, name: Text) -> int:
-        """Evicts the sessions that hold `name`, and returns how many holders there were."""
-        return int(_ask(lambda job: self._session.evict(job, encoded(name, "name"))))
-
-    def switchover(self) -> BrokerStatus:
-        """Makes an in-sync standby primary, and returns it. Holds and waits carry on."""
-        return status_of(_ask(self._session.switchover))
-
-    def force_promote(self) -> BrokerStatus:
-        """Forces a primary on a group that cannot get one. It can give up exclusion and rising tokens."""
-        return status_of(_ask(self._session.force_promote))
+        return bool(ask(lambda job: self._session.check(job, encoded(name, "name"), number)))
 
     async def _acquire_detached(
         self, kind: type[Call], name: Text, terms: Terms, timeout: float | None

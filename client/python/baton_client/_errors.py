@@ -27,6 +27,10 @@ class Superseded(Error):
     """A newer wait with `supersede` or `preempt` has ended this one."""
 
 
+class Revoked(Error):
+    """An operator ended the wait."""
+
+
 class AlreadyDone(Error):
     """The job that was to run once has succeeded. Client.once gives False for this."""
 
@@ -66,7 +70,7 @@ class ProtocolError(Error):
 # In the order of baton::ErrorCode.
 _CLASSES: list[type[Error]] = [
     InvalidArgument, Unavailable, Timeout, Timeout, Closed, LockLost, Closed, LimitExceeded, StorageError,
-    ProtocolError, Deadlock, NoMajority, NotPermitted, Superseded, AlreadyDone,
+    ProtocolError, Deadlock, NoMajority, NotPermitted, Superseded, AlreadyDone, Revoked,
 ]
 _native.error_classes.update(enumerate(_CLASSES, start=1))
 

@@ -40,6 +40,16 @@ class HoldMethods(ABC):
         return self._hold()._grant.preempted()
 
     @property
+    def revoked(self) -> bool:
+        """Whether it was lost because an operator revoked it."""
+        return self._hold()._grant.revoked()
+
+    @property
+    def grace(self) -> float:
+        """Seconds for which a revoked hold still keeps others out, so that its work can stop."""
+        return self._hold()._grant.grace()
+
+    @property
     def remaining(self) -> float:
         """Seconds for which nobody else can get the lock, even if no broker answers again."""
         return self._hold()._grant.remaining()

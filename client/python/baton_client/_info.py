@@ -31,6 +31,26 @@ class JobInfo:
 
 
 @dataclass(frozen=True)
+class Trouble:
+    """What is wrong with a hold."""
+
+    revoked: bool
+    evicted: bool
+    disconnected: bool
+    silent_for: float | None
+    passes_on_in: float  # Unless it is released, or its client comes back.
+
+
+@dataclass(frozen=True)
+class PauseInfo:
+    prefix: str
+    reason: str
+    label: str
+    key: str
+    paused_for: float
+
+
+@dataclass(frozen=True)
 class HolderInfo:
     label: str
     session: int  # 0 for a detached hold.
@@ -43,6 +63,7 @@ class HolderInfo:
     slots: tuple[str, ...] = ()
     preempted: bool = False
     job: JobInfo = JobInfo()
+    trouble: Trouble | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +85,7 @@ class LockInfo:
     waiters: list[WaiterInfo]  # In queue order.
     definition: Definition | None = None
     next_turn: float | None = None  # For how long a rate holds back the first waiter.
+    pause: PauseInfo | None = None
 
 
 @dataclass(frozen=True)
@@ -86,20 +108,18 @@ class DetachedHold:
     slots: tuple[str, ...] = ()
 
 
-def _fields(row: Row) -> list[Any]:
+def fields_of(row: Row) -> list[Any]:
     return [decoded(field) if isinstance(field, bytes) else field for field in row]
 
 
-def _texts(items: list[bytes]) -> tuple[str, ...]:
+def texts_of(items: list[bytes]) -> tuple[str, ...]:
     return tuple(map(decoded, items))
 
 
 def _holder_of(row: Row) -> HolderInfo:
-    label, session, token, held_for, ttl_left, shared, limit, value, slots, preempted, job = _fields(row)
-    return HolderInfo(
-        label, session, token, held_for, ttl_left, shared, limit, value, _texts(slots), preempted,
-        JobInfo(*_fields(job)),
-    )
+    *first, slots, preempted, job, trouble = fields_of(row)
+    fields = [*first, texts_of(slots), preempted, JobInfo(*fields_of(job)), trouble and Trouble(*trouble)]
+    return HolderInfo(*fields)
 
 
 def holders_of(rows: list[Row]) -> list[HolderInfo]:
@@ -107,29 +127,29 @@ def holders_of(rows: list[Row]) -> list[HolderInfo]:
 
 
 def _waiter_of(row: Row) -> WaiterInfo:
-    label, session, waited_for, connected, shared, limit, cycle, job = _fields(row)
+    label, session, waited_for, connected, shared, limit, cycle, job = fields_of(row)
     return WaiterInfo(
-        label, session, waited_for, connected, shared, limit, _texts(cycle), JobInfo(*_fields(job))
+        label, session, waited_for, connected, shared, limit, texts_of(cycle), JobInfo(*fields_of(job))
     )
 
 
 def definition_of(row: Row) -> Definition:
     limit, items, rate, max_waiters = row
-    return Definition(limit, _texts(items), rate, max_waiters)
+    return Definition(limit, texts_of(items), rate, max_waiters)
 
 
 def lock_of(row: Row) -> LockInfo:
-    name, holders, waiters, definition, next_turn = _fields(row)
+    name, holders, waiters, definition, next_turn, pause = fields_of(row)
     return LockInfo(
         name, holders_of(holders), [_waiter_of(waiter) for waiter in waiters],
-        definition and definition_of(definition), next_turn,
+        definition and definition_of(definition), next_turn, pause and PauseInfo(*fields_of(pause)),
     )
 
 
 def detached_of(row: Row) -> DetachedHold:
     handle, token, slots = row
-    return DetachedHold(handle, token, _texts(slots))
+    return DetachedHold(handle, token, texts_of(slots))
 
 
 def status_of(row: Row) -> BrokerStatus:
-    return BrokerStatus(*_fields(row))
+    return BrokerStatus(*fields_of(row))

@@ -4,87 +4,14 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "client/python/native/conversions.h"
-#include "client/python/native/session.h"
-#include "client/src/operations.h"
+#include "client/python/native/submitting.h"
 
 namespace baton::python {
 namespace {
 
-using detail::Operations;
 using Texts = std::vector<std::string>;
 using Parent = std::optional<std::pair<std::string, std::uint64_t>>;
 
-// A job that uses the Lock shares it. Whoever lets go last releases it.
-struct Grant {
-  explicit Grant(Lock granted) : lock(std::make_shared<Lock>(std::move(granted))), loss(lock->lost()) {}
-
-  [[nodiscard]] const std::shared_ptr<Lock>& share() const {
-    if (!lock) throw Error(ErrorCode::lost, "the lock is not held: it was lost or released");
-    return lock;
-  }
-
-  std::shared_ptr<Lock> lock;
-  std::stop_token loss;  // Asked for at once, since a Lock that sleeps on a condition has none to give.
-};
-
-template <class Value>
-Result result_of(Value value) {
-  return [value = std::move(value)] { return to_python(value); };
-}
-
-// What Python is given for the value of an operation. These may run on any thread, without the GIL.
-Result result_of(detail::Nothing /*nothing*/) { return {}; }
-Result result_of(Watch watch) { return result_of(std::make_shared<Watch>(std::move(watch))); }
-Result result_of(Lock lock) { return result_of(std::vector{Grant(std::move(lock))}); }
-
-Result result_of(std::vector<Lock> locks) {
-  std::vector<Grant> grants;
-  grants.reserve(locks.size());
-  for (Lock& lock : locks) grants.emplace_back(std::move(lock));
-  return result_of(std::move(grants));
-}
-
-Result result_of(std::optional<std::vector<HolderInfo>> holders) {
-  return holders ? result_of(std::move(*holders)) : Result();
-}
-
-// Finishes the job with the operation's value, as `convert` makes it. `owner` is kept until then.
-template <class Value, class Convert>
-void submit(Job& job, detail::Operation<Value> operation, std::shared_ptr<void> owner,
-            const Convert& convert) {
-  job.submit<Value>(std::move(operation),
-                    [finish = job.finisher(), owner = std::move(owner), convert](auto ending) mutable {
-                      owner.reset();  // Python may count on that once it hears that the job is over.
-                      if (const Error* error = ending.error())
-                        return finish([error = *error]() -> py::object { throw Error(error); });
-                      Result result = convert(ending.take());
-                      finish(std::move(result));
-                    });
-}
-
-template <class Value>
-void submit(Job& job, detail::Operation<Value> operation, std::shared_ptr<void> owner = nullptr) {
-  submit(job, std::move(operation), std::move(owner),
-         [](Value value) { return result_of(std::move(value)); });
-}
-
-// Each makes a method that starts a job out of an operation.
-template <class... Argument, class Start>
-auto client_job(Start start) {
-  return [start](Session& session, Job& job, const Argument&... arguments) {
-    submit(job, start(session.client(), arguments...));
-  };
-}
-
-template <class... Argument, class Start>
-auto lock_job(Start start) {
-  return [start](const Grant& grant, Job& job, const Argument&... arguments) {
-    submit(job, start(*grant.share(), arguments...), grant.share());
-  };
-}
-
-using Text = std::optional<std::string>;
 using JobTerms = std::tuple<std::optional<std::uint32_t>, int, Text, bool, bool, Text, Seconds, Seconds>;
 
 std::optional<Rate> rate_of(const Text& text) {
@@ -259,6 +186,8 @@ void bind_grant(py::module_& module) {
       .def("name", [](const Grant& grant) { return to_python(grant.share()->name()); })
       .def("slots", [](const Grant& grant) { return to_python(grant.lock ? grant.lock->slots() : Texts{}); })
       .def("preempted", [](const Grant& grant) { return grant.lock && grant.lock->preempted(); })
+      .def("revoked", [](const Grant& grant) { return grant.lock && grant.lock->revoked(); })
+      .def("grace", [](const Grant& grant) { return grant.lock ? seconds_in(grant.lock->grace()) : 0; })
       .def("mark_done", lock_job(Operations::mark_done))
       .def("wait_lost", [](const Grant& grant, Job& job) { job.finish_on(grant.loss); })
       .def("drop", [](Grant& grant) { grant.lock.reset(); })
@@ -282,7 +211,8 @@ void bind_session(py::module_& module) {
       .def("next", [](const std::shared_ptr<Watch>& watch, Job& job, Seconds timeout) {
         submit(job, Operations::next(*watch, {span_of(timeout), job.cancellation()}), watch);
       });
-  py::class_<Session>(module, "Session")
+  py::class_<Session> session(module, "Session");
+  session
       .def(py::init([](Texts brokers, Texts majority, double session_timeout, double connect_timeout,
                        std::string label, bool release_on_disconnect, std::string key, Texts broker_keys,
                        const Parent& parent) {
@@ -315,19 +245,8 @@ void bind_session(py::module_& module) {
       .def("define", define)
       .def("definitions", client_job<std::string>(Operations::definitions))
       .def("watch", client_job<std::string>(Operations::watch))
-      .def("check", client_job<std::string, std::uint64_t>(Operations::check))
-      .def("list",
-           [](Session& session, Job& job, const std::string& prefix) {
-             submit(job, Operations::list(session.client(), prefix), nullptr,
-                    [](std::vector<LockInfo> locks) {
-                      return result_of(detail::sorted_by_name(std::move(locks)));
-                    });
-           })
-      .def("inspect", client_job<std::string>(Operations::inspect))
-      .def("status", client_job(Operations::status))
-      .def("evict", client_job<std::string>(Operations::evict))
-      .def("switchover", client_job(Operations::switchover))
-      .def("force_promote", client_job(Operations::force_promote));
+      .def("check", client_job<std::string, std::uint64_t>(Operations::check));
+  bind_oversight(session);
 }
 
 void bind_options(py::module_& module) {

@@ -114,6 +114,25 @@ void evict_holders(Scene& scene, FakeClient& client, Arguments& arguments) {
   follow(scene, arguments, {&client, id, Call::Kind::evict});
 }
 
+void revoke_claims(Scene& scene, FakeClient& client, Arguments& arguments) {
+  wire::Revoke request{arguments.word("the lock's name")};
+  if (const auto hold = arguments.text_option("hold")) request.token = token_of(scene, *hold);
+  if (const auto waiter = arguments.text_option("waiter"))
+    request.waiter = "client" + std::to_string(scene.client(*waiter).machine().index);
+  request.grace = arguments.duration_option("grace").value_or(Duration{});
+  request.force = arguments.yes_or_no_option("force").value_or(false);
+  follow(scene, arguments, {&client, client.group().request(request), Call::Kind::revoke});
+}
+
+void pause_prefix(Scene& scene, FakeClient& client, Arguments& arguments) {
+  const wire::Pause request{arguments.word("the prefix"), 0, arguments.text_option("reason").value_or("")};
+  follow(scene, arguments, {&client, client.group().request(request)});
+}
+
+void resume_prefix(Scene& scene, FakeClient& client, Arguments& arguments) {
+  follow(scene, arguments, {&client, client.group().request(wire::Resume{arguments.word("the prefix")})});
+}
+
 void define_name(Scene& scene, FakeClient& client, Arguments& arguments) {
   wire::Define request{arguments.word("the lock's name")};
   wire::Definition& definition = request.definition;
@@ -183,6 +202,11 @@ const ClientCommands& client_commands() {
         sleep_on_condition}},
       {"notify", {"HOLD CONDITION [all=no]", "Wakes one sleeper, or all.", notify_condition}},
       {"evict", {"NAME", "Calls to evict the lock's holders.", evict_holders}},
+      {"revoke",
+       {"NAME [hold=HOLD] [waiter=CLIENT] [grace=D] [force=no]", "Calls to end its holds, or those claims.",
+        revoke_claims}},
+      {"pause", {"PREFIX [reason=TEXT]", "Calls to stop the grants under it.", pause_prefix}},
+      {"resume", {"PREFIX", "Calls to undo 'pause'.", resume_prefix}},
       {"define",
        {"NAME [limit=N] [items=A,B] [rate=N per=D] [max-waiters=N]",
         "Calls to define it, or with no option, undefine it.", define_name}},

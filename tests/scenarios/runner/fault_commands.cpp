@@ -98,6 +98,7 @@ void drop_frames(Scene& scene, Arguments& arguments) {
   static const std::map<std::string, Kind> kinds{
       {"Granted", {.is_received = test::carries<wire::Granted, BrokerFrame>}},
       {"Denied", {.is_received = test::carries<wire::Denied, BrokerFrame>}},
+      {"Lost", {.is_received = test::carries<wire::Lost, BrokerFrame>}},
       {"Done", {.is_received = test::carries<wire::Done, BrokerFrame>}},
       {"Refused",
        {.is_received =

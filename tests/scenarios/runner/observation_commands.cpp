@@ -1,6 +1,7 @@
 // The commands that print or require something about the world.
 #include <fmt/format.h>
 
+#include "client/src/names.h"
 #include "common/base/text.h"
 #include "tests/scenarios/runner/commands.h"
 
@@ -172,6 +173,19 @@ void require_remaining(Scene& scene, Arguments& arguments) {
   require_bounds(hold.client->core().remaining(hold.id), arguments);
 }
 
+void require_grace(Scene& scene, Arguments& arguments) {
+  const Call& call = scene.call(arguments.word("the label of a hold"));
+  const client::Claim* hold = call.client->core().find_hold(call.id);
+  require_bounds(hold != nullptr ? call.client->group().grace(*hold) : Duration{}, arguments);
+}
+
+std::string fates_text(const wire::Fates& fates) {
+  Lines names;
+  for (const wire::Fate& fate : fates.first)
+    names.emplace_back(name_of(static_cast<ClaimFate::Kind>(fate.type)));
+  return names.empty() ? "nothing matched" : fmt::format("{}", fmt::join(names, ", "));
+}
+
 }  // namespace
 
 std::string outcome_text(const Call& call) {
@@ -187,6 +201,8 @@ std::string outcome_text(const Call& call) {
       return outcome.yes ? "valid" : "stale";
     case Call::Kind::evict:
       return fmt::format("evicted {}", outcome.count);
+    case Call::Kind::revoke:
+      return fates_text(*outcome.fates);
     case Call::Kind::other:
       break;
   }
@@ -220,6 +236,8 @@ WorldCommands observation_commands() {
         await_status}},
       {"expect-note", {"BROKER TEXT", "Fails unless a note in its status has that text.", require_note}},
       {"expect-remaining", {"HOLD " + bounds, "Fails unless it has that long left.", require_remaining}},
+      {"expect-grace",
+       {"HOLD " + bounds, "Fails unless it is revoked, with that long to stop.", require_grace}},
       {"start-timer", {"", "Starts the timer.", [](Scene& scene, Arguments&) { scene.start_timer(); }}},
       {"expect-elapsed",
        {bounds, "Fails unless the timer shows that.",

@@ -10,7 +10,7 @@ using test::FakeClient;
 
 // A call that a client has made. An acquire's call goes on to stand for its hold.
 struct Call {
-  enum class Kind : std::uint8_t { acquire, detached_acquire, sleep, check, evict, other };
+  enum class Kind : std::uint8_t { acquire, detached_acquire, sleep, check, evict, revoke, other };
 
   FakeClient* client = nullptr;
   wire::Id id = 0;
