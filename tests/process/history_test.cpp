@@ -13,7 +13,7 @@ bool has_gap(const History& past, const std::string& text) {
 }
 
 void take_briefly(Client& client, const std::string& name, std::size_t times) {
-  for (std::size_t count = 1; count < times; ++count) client.acquire(name);
+  for (std::size_t count = 1; count < times; ++count) static_cast<void>(client.acquire(name));
   client.acquire(name).release();
 }
 
@@ -59,21 +59,20 @@ TEST_CASE_METHOD(Cli, "the history says why a job started late, and who was in i
 }
 
 TEST_CASE_METHOD(Cli, "the history says why each hold ended, and what operators did") {
-  const auto holder = [this](const std::string& name, Words words) {
+  std::vector<std::unique_ptr<Process>> holders;
+  const auto hold = [&](const std::string& name, Words words) {
     words.insert(words.end(), {name, "-c", "echo started; read line"});
-    Process process = start(words);
-    await_output(process, "started");
-    return process;
+    await_output(*holders.emplace_back(new Process(start(words))), "started");
   };
-  Process expired = holder("expired", {"--session-timeout", "1s", "run"});
-  expired.signal(SIGKILL);
-  const Process ttl = holder("ttl", {"run", "--ttl", "1s"});
+  hold("expired", {"--session-timeout", "1s", "run"});
+  holders.back()->signal(SIGKILL);
+  hold("ttl", {"run", "--ttl", "1s"});
   REQUIRE(baton({"acquire", "ttl", "--ttl", "10ms"}).code == 0);
-  const Process evicted = holder("evicted", {"run"});
+  hold("evicted", {"run"});
   REQUIRE(baton({"--label", "ann", "evict", "evicted"}).code == 0);
-  const Process revoked = holder("revoked", {"run"});
+  hold("revoked", {"run"});
   REQUIRE(baton({"revoke", "revoked", "--grace", "1m"}).code == 0);
-  const Process preempted = holder("preempted", {"run", "--preempt"});
+  hold("preempted", {"run", "--preempt"});
   REQUIRE(baton({"acquire", "preempted", "--preempt", "--ttl", "1h"}).code == 0);
   REQUIRE(baton({"run", "released", "--min-hold", "100ms", "--", "true"}).code == 0);
   REQUIRE(

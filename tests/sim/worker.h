@@ -38,6 +38,8 @@ class Worker {
     Duration detached_ttl{};
     std::string once_key = {};
     bool is_being_detached = false;
+    Time looked_at =
+        {};  // A look at its core gives its client another turn, so one is enough for each moment.
   };
   using Then = std::function<void(const client::Outcome&)>;
 
@@ -69,7 +71,7 @@ class Worker {
   void adopt(Entry& entry);
   void detach(Entry& entry);
   void intervene();
-  bool follow_grace(const Entry& entry);
+  bool follow_grace(Entry& entry);
   [[nodiscard]] bool has_operators() const;
   [[nodiscard]] Time kept_until(const Entry& entry) const;
   void check_unbroken(const Hold& hold) const;

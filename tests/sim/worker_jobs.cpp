@@ -65,8 +65,11 @@ void Worker::intervene() {
 }
 
 // Others must stay out for as long as it was sure of its hold, and for the grace that it is told of.
-bool Worker::follow_grace(const Entry& entry) {
-  const client::Claim* claim = has_operators() ? client_.core().find_hold(entry.id) : nullptr;
+bool Worker::follow_grace(Entry& entry) {
+  if (!has_operators() ||
+      (std::exchange(entry.looked_at, stage_.world.now()) == stage_.world.now() && entry.over))
+    return false;
+  const client::Claim* claim = client_.core().find_hold(entry.id);
   if (claim == nullptr || !claim->grace_ends) return false;
   stage_.log.count(Path::revoked, !entry.over);
   const Duration grace = client_.group().grace(*claim);
