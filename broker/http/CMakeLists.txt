@@ -13,6 +13,7 @@ add_library(baton_http STATIC
   claim_view.cpp
   claim_walk.cpp
   gate.cpp
+  history_exchange.cpp
   lock_reading.cpp
   lock_scan.cpp
   metrics.cpp
@@ -26,7 +27,7 @@ add_library(baton_http STATIC
   text_filter.cpp
   view_exchange.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
-target_link_libraries(baton_http PUBLIC baton_replica baton_http_server
+target_link_libraries(baton_http PUBLIC baton_history baton_replica baton_http_server
   PRIVATE PkgConfig::sodium nlohmann_json::nlohmann_json)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # None of it is on a lock's path, and its libraries are slow to optimise.

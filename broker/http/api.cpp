@@ -2,7 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "broker/http/queries.h"
+#include "broker/http/text_filter.h"
+#include "broker/http/wall_time.h"
 #include "common/base/text.h"
 
 namespace baton::broker::http {
@@ -144,6 +145,28 @@ json seconds_json(const std::vector<Second>& seconds) {
           {"waits", column(&Second::waits)}};
 }
 
+json entry_json(const wire::HistoryEntry& entry) {
+  static constexpr std::array kinds{"hold", "grant", "action", "gap"};
+  static constexpr std::array causes{"released", "expired", "ttl", "evicted", "revoked", "preempted"};
+  // The file may have been written by a later release.
+  const auto word = [](const auto& words, auto value) {
+    return static_cast<std::size_t>(value) < words.size() ? words.at(static_cast<std::size_t>(value)) : "";
+  };
+  return {{"kind", word(kinds, entry.type)},
+          {"name", escaped(entry.name)},
+          {"label", escaped(entry.label)},
+          {"key", escaped(entry.key)},
+          {"token", entry.token},
+          {"began_us", entry.began.count()},
+          {"lasted_us", entry.lasted.count()},
+          {"waited_us", entry.waited.count()},
+          {"ended", word(causes, entry.cause)},
+          {"shared", entry.shared},
+          {"slots", array_of(entry.slots, escaped)},
+          {"action", escaped(entry.action)},
+          {"detail", printable(entry.detail)}};
+}
+
 }  // namespace
 
 std::string vitals_json(const Vitals& vitals, const Site& site) {
@@ -177,6 +200,25 @@ std::string locks_json(const LockList& list) {
               {"matched", list.paging.matched},
               {"paging", paging_json(list.paging)},
               {"locks", array_of(list.locks, lock_json)}}
+      .dump();
+}
+
+// `read_back_to_us` is the earliest end among the holds that were read, whether or not they match.
+std::string history_json(const wire::HistoryPage& page, const HistoryQuery& query) {
+  using enum wire::HistoryEntry::Kind;
+  TextFilter filter(query.filter);
+  json entries = json::array();
+  Duration read_back_to = wall_time();
+  for (const wire::HistoryEntry& entry : page.entries) {
+    if (entry.type == hold) read_back_to = std::min(read_back_to, entry.began + entry.lasted);
+    if (query.until != Duration{} && entry.began > query.until) continue;
+    if (entry.type == gap || filter.empty() || filter.match(entry.label) != Match::none)
+      entries.push_back(entry_json(entry));
+  }
+  return json{{"entries", std::move(entries)},
+              {"cursor", page.cursor},
+              {"read_back_to_us", read_back_to.count()},
+              {"now_us", wall_time().count()}}
       .dump();
 }
 

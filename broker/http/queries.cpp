@@ -40,6 +40,16 @@ Rank cursor_in(const HttpRequest& request, std::string_view parameter) {
   return rank;
 }
 
+std::int64_t number_in(const HttpRequest& request, std::string_view parameter) {
+  const std::string_view text = request.parameter(parameter);
+  std::int64_t number = 0;
+  if (text.empty()) return number;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || number < 0)
+    throw std::invalid_argument(fmt::format("{} must be a whole number", parameter));
+  return number;
+}
+
 }  // namespace
 
 LockQuery query_for_all_locks(const HttpRequest& request) {
@@ -52,6 +62,13 @@ LockQuery query_for_one_lock(const HttpRequest& request) {
           .holders_after = cursor_in(request, "holders"),
           .waiters_after = cursor_in(request, "waiters"),
           .sleepers_after = cursor_in(request, "sleepers")};
+}
+
+HistoryQuery query_for_history(const HttpRequest& request) {
+  return {.name = name_in(request),
+          .filter = filter_in(request),
+          .until = std::chrono::microseconds(number_in(request, "until")),
+          .cursor = static_cast<std::uint64_t>(number_in(request, "cursor"))};
 }
 
 std::string cursor_text(const Rank& rank) {

@@ -19,9 +19,19 @@ struct LockQuery {
   auto operator<=>(const LockQuery&) const = default;
 };
 
+// For one page of what this member has recorded of a name.
+struct HistoryQuery {
+  std::string name;
+  std::string filter;  // For the labels of holds.
+  Duration until{};    // Since 1970. Zero means now.
+  std::uint64_t cursor = 0;
+  auto operator<=>(const HistoryQuery&) const = default;
+};
+
 // Each throws std::invalid_argument, which says what is wrong.
 LockQuery query_for_all_locks(const HttpRequest& request);
 LockQuery query_for_one_lock(const HttpRequest& request);
+HistoryQuery query_for_history(const HttpRequest& request);
 
 // The parameter that asks for the page after this rank.
 std::string cursor_text(const Rank& rank);

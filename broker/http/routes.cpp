@@ -13,6 +13,7 @@ namespace {
 
 constexpr Duration vitals_patience = std::chrono::seconds(2);
 constexpr Duration scan_patience = std::chrono::seconds(30);
+constexpr std::array<std::string_view, 4> api_paths{"/api/vitals", "/api/locks", "/api/lock", "/api/history"};
 
 const char* type_of(std::string_view path) {
   if (path.ends_with(".css")) return "text/css; charset=utf-8";
@@ -22,7 +23,8 @@ const char* type_of(std::string_view path) {
 
 class Routes {
  public:
-  Routes(Site site, ViewExchange& views) : site_(std::move(site)), views_(views) {}
+  Routes(Site site, ViewExchange& views, HistoryExchange& history)
+      : site_(std::move(site)), views_(views), history_(history) {}
 
   std::optional<HttpResponse> operator()(const HttpRequest& request) {
     asked_at_ = request.asked_at;
@@ -39,7 +41,7 @@ class Routes {
     const std::string_view file = page_file(path == "/"       ? "/index.html"
                                             : path == "/lock" ? "/lock.html"
                                                               : path);
-    if (file.empty() && path != "/api/vitals" && path != "/api/locks" && path != "/api/lock") {
+    if (file.empty() && std::ranges::count(api_paths, path) == 0) {
       return HttpResponse{404, "there is no such page: try /, /metrics, /healthz or /readyz\n"};
     }
     if (!site_.shows_names) {
@@ -50,6 +52,7 @@ class Routes {
     if (!file.empty()) return HttpResponse{200, std::string(file), type_of(path)};
     if (path == "/api/vitals") return from_vitals(path);
     try {
+      if (path == "/api/history") return history(query_for_history(request));
       return locks(path == "/api/locks" ? query_for_all_locks(request) : query_for_one_lock(request));
     } catch (const std::invalid_argument& mistake) {
       return HttpResponse{400, fmt::format("{}\n", mistake.what())};
@@ -72,6 +75,14 @@ class Routes {
     return list ? HttpResponse{200, locks_json(*list), "application/json"} : pending(scan_patience);
   }
 
+  std::optional<HttpResponse> history(const HistoryQuery& query) {
+    const std::shared_ptr<const HistoryThread::Answer> answer = history_.page(query, asked_at_);
+    if (!answer) return pending(scan_patience);
+    if (const auto* refusal = std::get_if<Refusal>(answer.get()))
+      return HttpResponse{503, refusal->text + '\n'};
+    return HttpResponse{200, history_json(std::get<wire::HistoryPage>(*answer), query), "application/json"};
+  }
+
   [[nodiscard]] std::optional<HttpResponse> pending(Duration patience) const {
     if (BootClock::now() < asked_at_ + patience) return std::nullopt;
     return HttpResponse{503, fmt::format("the broker has not answered in {}\n", format_duration(patience))};
@@ -79,13 +90,14 @@ class Routes {
 
   Site site_;
   ViewExchange& views_;
+  HistoryExchange& history_;
   Time asked_at_;
 };
 
 }  // namespace
 
-HttpServer::Responder make_responder(Site site, ViewExchange& views) {
-  return Routes(std::move(site), views);
+HttpServer::Responder make_responder(Site site, ViewExchange& views, HistoryExchange& history) {
+  return Routes(std::move(site), views, history);
 }
 
 }  // namespace baton::broker::http

@@ -116,6 +116,53 @@ TEST_CASE("a pair's metrics pass promtool, and show roles, lag and a failover") 
   CHECK(second.metric("peer_up{peer=\"" + old_primary.address() + "\"}") == 0);
 }
 
+TEST_CASE("a failover ends no wait, and a thawed primary reports no expiry") {
+  Group group;
+  Member& old_primary = group.primary();
+  const Web first(old_primary.port());
+  const Web second(group.standby().port());
+  Client holder = group.client({.session_timeout = 2 * short_lease});
+  Client waiter = group.client({.session_timeout = 2 * short_lease});
+  holder.connect();
+  const Lock lock = holder.acquire("job");
+  const Pending one(waiter, "job");
+  const Pending another(waiter, "job");
+  group.await_waiters("job", 2);
+
+  old_primary.freeze();
+  REQUIRE(eventually([&] { return second.metric("primary") == 1; }));
+  // Once these waits are that old, the leases that the frozen primary knows of have run out.
+  const double frozen_at = second.metric("longest_wait_seconds");
+  REQUIRE(eventually([&] { return second.metric("longest_wait_seconds") > frozen_at + 2; }));
+  old_primary.thaw();
+  REQUIRE(eventually([&] { return first.metric("primary") == 0; }));
+
+  CHECK(group.inspect("job").holders.at(0).token == lock.token());
+  CHECK(second.metric("waits") == 2);
+  for (const Web& web : {first, second}) {
+    CHECK(web.metric("abandoned_waits_total") == 0);
+    CHECK(web.metric(R"(expiries_total{kind="session"})") == 0);
+    CHECK_THAT(web.get("/api/vitals").body, !Contains("session_expired") && Contains(R"("contended":[])"));
+  }
+}
+
+TEST_CASE_METHOD(Served, "metrics count pauses and revocations") {
+  const auto baton = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {program("baton"), "--broker", broker.address()});
+    return run(words).code;
+  };
+  (void)broker.client().acquire_detached("job", {.ttl = long_lease});
+  REQUIRE(baton({"pause", "deploy/"}) == 0);
+  REQUIRE(baton({"revoke", "job", "--force"}) == 0);
+  CHECK(web.metric("pauses") == 1);
+  CHECK(web.metric("longest_pause_seconds") > 0);
+  CHECK(web.metric("revocations_total") == 1);
+  CHECK(web.metric("history_dropped_entries_total") == 0);
+  REQUIRE(baton({"resume", "deploy/"}) == 0);
+  CHECK(web.metric("pauses") == 0);
+  CHECK(web.metric("longest_pause_seconds") == 0);
+}
+
 TEST_CASE("the example alerts are valid, and fire when they should") {
   check_with_promtool({"check", "rules", "packaging/alerts.yml"});
   check_with_promtool({"test", "rules", "tests/http/alerts_test.yml"});

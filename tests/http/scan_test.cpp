@@ -96,6 +96,8 @@ TEST_CASE_METHOD(Served, "a lock's page refuses a name or a cursor that cannot b
        {"", "name=a&holders=1", "name=a&waiters=1_2_3_x", "name=a&sleepers=1_2_3_4_5"})
     CHECK(web.get("/api/lock?" + query).status == 400);
   CHECK(web.get("/api/lock?name=" + std::string(1025, 'x')).status == 400);
+  for (const std::string query : {"", "name=a&until=-1", "name=a&cursor=x"})
+    CHECK(web.get("/api/history?" + query).status == 400);
   std::string longest;
   for (int count = 0; count < 1024; ++count) longest += "%5Cxff";
   CHECK_THAT(web.get("/api/lock?name=" + longest + "&filter=" + longest).body,

@@ -49,7 +49,7 @@ TEST_CASE("an HTTP password guards all but the health checks") {
   write_file(folder / "password", "open:sesame\r\n");
   const Broker broker({.args = {"--http-password-file", folder / "password"}});
   const Web web(broker.port());
-  for (const std::string path : {"/", "/metrics", "/api/vitals", "/api/locks"}) {
+  for (const std::string path : {"/", "/metrics", "/api/vitals", "/api/locks", "/api/history?name=a"}) {
     CAPTURE(path);
     CHECK_THAT(web.get(path).head, Contains("401") && Contains("WWW-Authenticate: Basic"));
     CHECK(web.get(path, "Authorization: Basic bWU6b3BlbjpzZXNhbWU=").status == 200);  // me:open:sesame
@@ -76,7 +76,8 @@ TEST_CASE("a broker with keys shows names over HTTP only if it is told to") {
   const Process process(command);
   REQUIRE(eventually([&] { return web.get("/readyz").status == 200; }));
   CHECK(web.get("/metrics").status == 200);
-  for (const char* path : {"/", "/api/vitals", "/api/locks"})
+  for (const char* path :
+       {"/", "/lock", "/api/vitals", "/api/locks", "/api/lock?name=a", "/api/history?name=a"})
     CHECK(web.get(path).status == (is_told ? 200 : 403));
 }
 

@@ -96,6 +96,13 @@ TEST_CASE_METHOD(Served, "a nested wait for a permit is a cycle only if every pe
   CHECK(broker.inspect("pool").waiters.at(0).cycle == std::vector<std::string>{"pool"});
 }
 
+TEST_CASE("a broker that keeps no history tells the page so") {
+  const Broker broker({.args = {"--history-size", "off"}});
+  const Page page = Web(broker.port()).get("/api/history?name=job");
+  CHECK(page.status == 503);
+  CHECK_THAT(page.body, Contains("--history-size"));
+}
+
 TEST_CASE_METHOD(Served, "on a terminal, baton list numbers the queue and leaves out empty columns") {
   Client client = broker.client({.label = "me\x1b"});
   const Lock lock = client.acquire("job");

@@ -1,5 +1,5 @@
 // One hold, wait or sleeper, as an item of a list. `extra` goes under it.
-import { element, keyed, remark, tag } from "./dom.js";
+import { element, facts, keyed, remark, tag } from "./dom.js";
 import { count, duration, number } from "./format.js";
 import { labelLink, lockLink, shortened } from "./names.js";
 
@@ -9,17 +9,6 @@ const troublesOf = (hold) =>
   ["revoked", "evicted", "disconnected", "silent"].filter((trouble) => hold[trouble]);
 
 export const isTroubled = (hold) => troublesOf(hold).length > 0 || hold.preempted;
-
-function facts(...all) {
-  const some = all.filter(Boolean);
-  return (
-    some.length &&
-    remark(
-      "quiet",
-      some.map((fact, index) => [index && " · ", fact]),
-    )
-  );
-}
 
 // What a hold or a wait has asked for, beyond the lock.
 const jobFacts = (claim) => [

@@ -24,12 +24,12 @@ function shellWord(text) {
   return wrapped.join("") || "''";
 }
 
-function commandBox(verb, subject, options, group, effect) {
+function commandBox(verb, subject, options, group, effect, key = "an admin's key") {
   if ([subject, ...options].some((word) => lettersOf(word).includes("\\x00")))
     return remark("quiet", "A command line cannot hold a zero byte, so this needs one of Baton's libraries.");
   const flags = [...options, "--broker", group.brokers.join(",")];
   const words = subject.startsWith("-") ? [...flags, "--", subject] : [subject, ...flags];
-  const keys = group.hasKeys && " It needs an admin's key in BATON_KEY, and BATON_BROKER_KEY.";
+  const keys = group.hasKeys && ` It needs ${key} in BATON_KEY, and BATON_BROKER_KEY.`;
   return element(
     "div",
     "command",
@@ -55,6 +55,16 @@ export function revokeWait(name, { label }, group) {
 
 export const resume = ({ prefix }, group) =>
   commandBox("resume", prefix, [], group, "Ends this pause, for every name under it.");
+
+export const listHistory = (name, group) =>
+  commandBox(
+    "history",
+    name,
+    [],
+    group,
+    "Lists what all members have recorded, for every name that starts like this.",
+    "a key",
+  );
 
 // The clipboard's own interface is missing from a page that is not on localhost and has no TLS.
 addEventListener("click", ({ target }) => {

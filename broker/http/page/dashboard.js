@@ -2,8 +2,8 @@
 import { bindFilter, focusAfterLinks, readAddress } from "./address.js";
 import { drawChart } from "./chart.js";
 import { longWaitMs } from "./claims.js";
-import { byId, element, show } from "./dom.js";
-import { Feed } from "./feed.js";
+import { byId, element, folded, show } from "./dom.js";
+import { Feed, fetchJson } from "./feed.js";
 import { count, duration, number } from "./format.js";
 import { watchBroker, watchLag } from "./header.js";
 import { describePause } from "./lock-facts.js";
@@ -34,11 +34,7 @@ function showCharts({ grants, queued_grants, waits }) {
 function showPauses(pauses) {
   const notices = pauses.map((pause) => element("p", "notice", describePause(pause)));
   const rest = notices.splice(pausesUnfolded);
-  show(
-    "pauses",
-    notices,
-    rest.length && element("details", "", element("summary", "", count(rest.length, "more pause")), rest),
-  );
+  show("pauses", notices, rest.length && folded(count(rest.length, "more pause"), rest));
 }
 
 const showTable = () => showLocks(locks.answer, vitals.answer, readAddress().subject);
@@ -56,8 +52,8 @@ const vitals = watchBroker((answer) => {
 });
 
 const locks = new Feed({
-  path: "api/locks",
-  question: () => ({ filter: readAddress().subject, locks: readAddress().locks }),
+  load: (signal) =>
+    fetchJson("api/locks", { filter: readAddress().subject, locks: readAddress().locks }, signal),
   onChange: showTable,
 });
 

@@ -23,6 +23,11 @@ export const link = (href, className, ...children) =>
   Object.assign(element("a", className, children), { href });
 export const remark = (tone, ...words) => element("div", `remark ${tone}`, words);
 export const tag = (text, tone = "") => text && element("span", `tag ${tone}`, text);
+export const joined = (parts, between) =>
+  parts.filter(Boolean).map((part, index) => [index && between, part]);
+export const facts = (...all) => all.some(Boolean) && remark("quiet", joined(all, " · "));
+export const folded = (summary, ...children) =>
+  element("details", "", element("summary", "", summary), children);
 
 // Says what a node stands for, so that show() knows it again after it has moved.
 export function keyed(key, node) {

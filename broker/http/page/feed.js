@@ -8,7 +8,7 @@ const staleAfterMs = 2200;
 
 class Refusal extends Error {}
 
-async function fetchJson(path, values, signal) {
+export async function fetchJson(path, values, signal) {
   // The page's own address may have a password in it, which fetch refuses.
   const url = new URL(`${path}?${parameters(values)}`, location.origin + location.pathname);
   const response = await fetch(url, { signal });
@@ -26,9 +26,10 @@ export class Feed {
   #timer;
   #request;
 
-  // `question` gives the parameters. A request is given up after `patienceMs`.
-  constructor({ path, question = () => ({}), patienceMs = 35_000, onChange }) {
-    Object.assign(this, { path, question, patienceMs, onChange });
+  // `load` is given an abort signal, which fires after `patienceMs`. A costly question has a `restFactor`: the
+  // next one waits that many times as long as the last one took.
+  constructor({ load, patienceMs = 35_000, restFactor = 0, onChange }) {
+    Object.assign(this, { load, patienceMs, restFactor, onChange });
     Feed.all.push(this);
     this.ask();
   }
@@ -47,13 +48,15 @@ export class Feed {
     const request = new AbortController();
     this.#request = request;
     this.#timer = setTimeout(() => request.abort(), this.patienceMs);
-    const outcome = await fetchJson(this.path, this.question(), request.signal).then(
+    const askedAt = Date.now();
+    const outcome = await this.load(request.signal).then(
       (answer) => ({ answer, answeredAt: Date.now(), failure: "" }),
       (error) => ({ failure: error instanceof Refusal ? error.message : "cannot reach the broker" }),
     );
     if (this.#request !== request) return;
     this.#stop();
-    if (!Feed.isPaused && !document.hidden) this.#timer = setTimeout(() => this.ask(), refreshMs);
+    const restMs = Math.max(refreshMs, outcome.failure ? 0 : this.restFactor * (Date.now() - askedAt));
+    if (!Feed.isPaused && !document.hidden) this.#timer = setTimeout(() => this.ask(), restMs);
     Object.assign(this, outcome);
     this.onChange();
   }

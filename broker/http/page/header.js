@@ -1,6 +1,6 @@
 // The top of every page: which broker this is, how it is, and whether the page is up to date.
 import { byId, element, show } from "./dom.js";
-import { Feed } from "./feed.js";
+import { Feed, fetchJson } from "./feed.js";
 import { clock } from "./format.js";
 
 const checkEveryMs = 200;
@@ -48,7 +48,7 @@ export function watchLag(id, feed) {
 export function watchBroker(onAnswer) {
   let wasCutOff = false;
   const vitals = new Feed({
-    path: "api/vitals",
+    load: (signal) => fetchJson("api/vitals", {}, signal),
     patienceMs: vitalsPatienceMs,
     onChange() {
       showFreshness(vitals);

@@ -1,18 +1,17 @@
 // The page of one lock.
-import { bindFilter, focusAfterLinks, readAddress } from "./address.js";
+import { bindFilter, focusAfterLinks, fragment, readAddress } from "./address.js";
 import { holderItem, isTroubled, sleeperItem, waiterItem } from "./claims.js";
 import { resume, revokeHold, revokeWait } from "./commands.js";
-import { byId, element, remark, show } from "./dom.js";
-import { Feed } from "./feed.js";
+import { byId, element, folded, remark, show } from "./dom.js";
+import { Feed, fetchJson } from "./feed.js";
 import { number } from "./format.js";
 import { watchBroker, watchLag } from "./header.js";
+import { loadHistory } from "./history.js";
 import { describePause, lockTags, outlookRemarks, recoveryWarning } from "./lock-facts.js";
 import { groupOf, wayToPrimary } from "./members.js";
 import { stresser, visible } from "./names.js";
 import { pager } from "./pager.js";
-
-const folded = (verb, command) =>
-  element("details", "", element("summary", "", `Command to ${verb}`), command);
+import { showTimeline } from "./timeline.js";
 
 function showClaims(list, lock, total, itemOf, extra) {
   const [claims, paging] = [lock[list], lock[`${list}_paging`]];
@@ -43,16 +42,16 @@ function showLock(lock, recovering, group) {
     poolOf(lock),
     lock.pause && [
       element("p", "notice", describePause(lock.pause)),
-      folded("resume", resume(lock.pause, group)),
+      folded("Command to resume", resume(lock.pause, group)),
     ],
     outlookRemarks(lock),
     recovering && remark("warn", recoveryWarning),
   );
   const forHold = (hold) => {
     const command = revokeHold(lock.name, hold, group);
-    return isTroubled(hold) && !hold.revoked ? command : folded("revoke", command);
+    return isTroubled(hold) && !hold.revoked ? command : folded("Command to revoke", command);
   };
-  const forWait = (wait) => folded("revoke", revokeWait(lock.name, wait, group));
+  const forWait = (wait) => folded("Command to revoke", revokeWait(lock.name, wait, group));
   showClaims("holders", lock, lock.holder_count, holderItem, (hold) => !hold.over && forHold(hold));
   showClaims("waiters", lock, lock.waiter_count, waiterItem, forWait);
   showClaims("sleepers", lock, lock.sleeper_count, sleeperItem, forWait);
@@ -70,23 +69,51 @@ function showPage() {
   else show("facts", list && element("p", "", wayToPrimary(vitals.answer)));
 }
 
-const vitals = watchBroker(() => claims.answer && showPage());
+const showPast = () => vitals.answer && showTimeline(past, vitals.answer);
+
+const vitals = watchBroker(() => {
+  if (claims.answer) showPage();
+  showPast();
+});
 
 const claims = new Feed({
-  path: "api/lock",
-  question() {
+  load(signal) {
     const { subject, filter, holders, waiters, sleepers } = readAddress();
-    return { name: subject, filter, holders, waiters, sleepers };
+    return fetchJson("api/lock", { name: subject, filter, holders, waiters, sleepers }, signal);
   },
   onChange: showPage,
 });
 
+const past = new Feed({
+  load: (signal) => loadHistory(readAddress(), signal),
+  restFactor: 20,
+  onChange: showPast,
+});
+
+// The box has a local time, and the address has microseconds since 1970.
+function fillUntil() {
+  const moment = new Date(readAddress().until / 1000);
+  byId("until").valueAsNumber = Math.floor(moment / 60_000 - moment.getTimezoneOffset()) * 60_000;
+}
+
+function restart() {
+  if (document.activeElement !== byId("until")) fillUntil();
+  claims.restart();
+  past.restart();
+}
+
+fillUntil();
+byId("until").addEventListener("change", ({ target }) => {
+  const until = Math.max(0, new Date(target.value) * 1000);
+  history.replaceState(null, "", fragment({ ...readAddress(), until }));
+  past.restart();
+});
 watchLag("lock-lag", claims);
 bindFilter(
   "filter",
-  (filter) => ({ subject: readAddress().subject, filter }),
-  () => claims.restart(),
+  (filter) => ({ subject: readAddress().subject, until: readAddress().until, filter }),
+  restart,
 );
 focusAfterLinks((followed) =>
-  followed.closest(".pager") ? followed.closest("section") : byId("lock-section"),
+  followed.matches(".name") ? byId("lock-section") : followed.closest("section"),
 );

@@ -25,8 +25,8 @@ class Session(client.Client):
         return claims
 
     def sleep(self, name, condition):
-        self._request([SLEEP, 1_000_000, [name], self.acquire(name).id, condition])
-        self.run_until(lambda: not self._unacknowledged)
+        hold = self.acquire(name)
+        self._request([SLEEP, next(self._numbers), [name], hold.id, condition])
 
 
 class Broker:
@@ -65,6 +65,16 @@ class Broker:
         session = Session(self.address, label)
         self.stack.callback(session.close)
         return session
+
+
+def start_with_keys(stack, folder):
+    for stem in ("broker", "admin"):
+        subprocess.run(["baton", "keygen", f"{folder}/{stem}"], check=True, capture_output=True)
+    (folder / "batond.toml").write_text(
+        "key = 'broker.key'\n[[keys]]\nname = 'ops'\npublic_key = 'admin.pub'\nrole = 'admin'\n")
+    broker = Broker(stack, folder, "--config", f"{folder}/batond.toml", "--http", "127.0.0.1")
+    broker.env.update(BATON_KEY=f"{folder}/admin.key", BATON_BROKER_KEY=f"{folder}/broker.pub")
+    return broker
 
 
 def start_pair(stack, folder):

@@ -2,6 +2,7 @@
 import re
 import subprocess
 
+from brokers import start_with_keys
 from chromium import PHONE
 from processes import wait_for
 
@@ -51,14 +52,16 @@ def test_commands_give_a_shell_the_exact_name_and_label(browser, broker):
     browser.click("#waiters .copy")
     commands = browser.texts(".command code")
     assert browser.evaluate("getSelection().toString()") == commands[1]
-    for command, options in zip(commands, ([b"--token", b"%d" % hold.token], [b"--waiter=" + label]), strict=True):
+    choices = [b"--token", b"%d" % hold.token], [b"--waiter=" + label]
+    for command, options in zip(commands, choices, strict=True):
         for shell in ("sh", "bash"):
             script = "baton() { printf '%s\\0' \"$@\"; }; " + command
             words = subprocess.run([shell, "-c", script], capture_output=True, check=True).stdout.split(b"\0")
             assert words == [b"revoke", *options, b"--broker", broker.address.encode(), b"--", name, b""]
 
 
-def test_the_dead_one_of_eight_permit_holders_is_first(browser, broker):
+def test_the_dead_one_of_eight_permit_holders_is_first_and_can_be_revoked(browser, stack, tmp_path):
+    broker = start_with_keys(stack, tmp_path)
     pod = "system:serviceaccount:payments-production:worker@payments-reconciliation-7d9f8b6c5d-{}" \
           ".payments-production.svc.cluster.local:1"
     labels = [pod.format(f"x{number}k4p") for number in range(8)]
@@ -74,3 +77,11 @@ def test_the_dead_one_of_eight_permit_holders_is_first(browser, broker):
     browser.click("#locks .more")
     browser.await_texts("#holders .label", [labels[6], *labels[:6], labels[7]])
     assert browser.evaluate("document.documentElement.scrollWidth") <= PHONE[0]
+    assert browser.texts("#holders mark") == list("60123457")
+
+    [command] = browser.texts(".command code")
+    assert "an admin's key" in browser.text(".command")
+    subprocess.run(["sh", "-c", command], env=broker.env, check=True)
+    [remark] = wait_for(lambda: [text for text in browser.texts("#holders .bad") if "revoked" in text])
+    assert seconds_in(remark, "its hold ends in") <= 50
+    assert [holder.poll() is None for holder in holders] == [number != 6 for number in range(8)]

@@ -64,12 +64,16 @@ def test_an_exact_match_is_first_and_pages_reach_the_rest(browser, broker):
 
 
 def test_a_sleeper_is_found_by_its_label(browser, broker):
+    crowd = broker.session("crowd")
+    # There are more than the broker reads in one turn.
+    for number in range(1100):
+        crowd.sleep("inbox", f"key-{number % 3}")
     broker.session("consumer-7").sleep("inbox", "not-empty")
     browser.open(broker.site + "#consumer-7")
-    text = browser.await_phrases("#locks", "inbox", "asleep on the condition not-empty")
+    text = browser.await_phrases("#locks", "inbox", "asleep on the condition not-empty", "and 1,091 more")
     assert re.search(r"consumer-7\s+\d+m?s", text)
-    browser.click(NAMES)
-    browser.await_phrases("#sleepers", "consumer-7", "not-empty")
+    browser.open(broker.page_of("inbox") + "&filter=consumer")
+    browser.await_phrases("#sleeper-section", "1 of 1,101 match", "consumer-7", "not-empty")
 
 
 def test_spaces_and_backslashes_are_found_and_can_be_seen(browser, broker):
