@@ -18,8 +18,8 @@ void Acquisitions::acquire_as_of(GroupTime arrival, Seniority seniority, Session
   const bool can_decide_now = grants_.are_possible() && session.presence.standing() == Standing::waiting &&
                               request.also.empty() && pass_.is_simple(claim, name);
   if (can_decide_now && table_.try_hold(claim, name)) {
-    claim.since = arrival;
-    arrival < now ? tally_.granted_from_queue(claim, now) : tally_.granted_at_once();
+    claim.since = seniority == Seniority::had_place ? arrival : now;
+    claim.since < now ? tally_.granted_from_queue(claim, now) : tally_.granted_at_once();
     return grants_.grant(session, claim, now);
   }
   const FactRecord* pause = pauses_.over(request);

@@ -83,6 +83,7 @@ void ClaimStore::detach(Claim& hold) {
   BATON_INVARIANT(hold.holding());
   if (hold.session == 0) return;
   KeyUsage& usage = sessions_.at(hold.session).key_usage();
+  if (hold.stored()) hold.details->key_name = sessions_.at(hold.session).record().key;
   insert(nullptr, extract(hold));
   if (!hold.stored()) return;
   usage.used.claims += hold.kind.units;

@@ -101,7 +101,7 @@ wire::Cause Endings::cause_of(const Claim& hold, Ending reason, GroupTime now) c
 void Endings::record(const Claim& hold, wire::Cause cause, Commit commit, GroupTime now) {
   const Duration held = now - hold.since;
   const std::string_view key =
-      hold.session != 0 ? sessions_.at(hold.session).record().key : std::string_view();
+      hold.session != 0 ? sessions_.at(hold.session).record().key : hold.details->key_name;
   if (commit == Commit::plain) {
     tally_.held_for(held);
     if (tally_.chronicle().admits(hold.waited, held, cause, now))

@@ -45,12 +45,19 @@ void Pausing::resume(Session& caller, const wire::Resume& request, GroupTime now
   sessions_.send(caller, Commit::stored, wire::Done{.call = request.call, .count = key != 0 ? 1U : 0U});
 }
 
-// The waits under the prefix may now be granted, or have something else in their way to be told of.
+// The waits under the prefix may now be granted or preempt, or have something else in their way to be told
+// of.
 void Pausing::stir(const std::string& prefix, GroupTime now) {
   for (const Entry* entry : table_.contended()) {
     if (!entry->name.starts_with(prefix)) continue;
     table_.look_again(entry->name);
-    notices_.repeat(*entry, now);
+    for (Claim* wait : claims_of(*entry)) {
+      if (wait->holding()) continue;
+      notices_.repeat(*wait, now);
+      if (!Contenders::contends(*wait)) continue;
+      for (Claim* part = wait->sibling; part != wait; part = part->sibling) contenders_.note(*part);
+      contenders_.note(*wait);
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "broker/claims/reports.h"
 #include "broker/claims/wait_notices.h"
+#include "broker/jobs/contenders.h"
 
 namespace baton::broker {
 
@@ -9,12 +10,13 @@ namespace baton::broker {
 class Pausing {
  public:
   Pausing(LockTable& table, Sessions& sessions, Journal& journal, Facts& facts, Pauses& pauses,
-          WaitNotices& notices, Reports& reports)
+          Contenders& contenders, WaitNotices& notices, Reports& reports)
       : table_(table),
         sessions_(sessions),
         journal_(journal),
         facts_(facts),
         pauses_(pauses),
+        contenders_(contenders),
         notices_(notices),
         reports_(reports) {}
 
@@ -30,6 +32,7 @@ class Pausing {
   Journal& journal_;
   Facts& facts_;
   Pauses& pauses_;
+  Contenders& contenders_;
   WaitNotices& notices_;
   Reports& reports_;
 };

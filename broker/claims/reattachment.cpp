@@ -33,7 +33,7 @@ void Reattachment::inherit(const ClaimRecord& record, GroupTime now) {
   if (is_counted(claim.kind)) slots_.restore(claim, slots_in(record));
   store_.index(claim);
   if (record.ends != GroupTime{}) store_.set_end(claim, record.ends);
-  if (claim.revoked() && session != nullptr) session->has_inherited_revocation = true;
+  if (claim.revoked() && session != nullptr) session->has_untold_revocation = true;
   if (claim.session != record.session) endings_.end(claim, Ending::orphaned, now);
 }
 

@@ -84,8 +84,11 @@ void Revocations::revoke_in_session(Claim& hold, GroupTime grace_ends) {
   // The lease of a session that has just closed reads as endless.
   const GroupTime lease_ends = std::min(holder.lease.ends(), grace_ends + holder.record().timeout);
   store_.set_end(hold, std::min(hold.ends(), std::max(details.grace_ends, lease_ends)));
+  hold.owner = 0;  // It ends by itself, and so is part of no deadlock.
   store_.save(hold);
-  tell(holder, hold);
+  // A client that has not attached is told when it does, once its clock is known.
+  if (holder.phase() != Phase::listing) return tell(holder, hold);
+  holder.has_untold_revocation = true;
 }
 
 // Its holder cannot be told, and may go on until the time that it was promised.

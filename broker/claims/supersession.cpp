@@ -26,7 +26,8 @@ void Supersession::decide(const Contenders::Field& field, GroupTime now) {
   for (Claim* wait : waits) {
     if (wait != &newest) supersede(*wait, newest, now);
   }
-  if (newest.job()->newest == wire::Newest::preempt)
+  // A pause takes nothing from a holder. The field is decided again when it ends.
+  if (newest.job()->newest == wire::Newest::preempt && pauses_.over(newest) == nullptr)
     preemptors_.push_back({newest.entry->name, newest.key, newest.since});
 }
 

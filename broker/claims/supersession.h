@@ -8,8 +8,14 @@ namespace baton::broker {
 // priority, and whatever the order in which clients list their waits.
 class Supersession {
  public:
-  Supersession(Sessions& sessions, Facts& facts, Contenders& contenders, ClaimStore& store, Endings& endings)
-      : sessions_(sessions), facts_(facts), contenders_(contenders), store_(store), endings_(endings) {}
+  Supersession(Sessions& sessions, Facts& facts, const Pauses& pauses, Contenders& contenders,
+               ClaimStore& store, Endings& endings)
+      : sessions_(sessions),
+        facts_(facts),
+        pauses_(pauses),
+        contenders_(contenders),
+        store_(store),
+        endings_(endings) {}
 
   // Call this before each grant pass, and never during a recovery.
   void supersede_waits(GroupTime now) {
@@ -37,6 +43,7 @@ class Supersession {
 
   Sessions& sessions_;
   Facts& facts_;
+  const Pauses& pauses_;
   Contenders& contenders_;
   ClaimStore& store_;
   Endings& endings_;

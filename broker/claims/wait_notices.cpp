@@ -10,12 +10,6 @@ void WaitNotices::repeat_all(GroupTime now) {
   });
 }
 
-void WaitNotices::repeat(const Entry& entry, GroupTime now) {
-  for (const Claim* claim : claims_of(entry)) {
-    if (!claim->holding()) repeat(*claim, now);
-  }
-}
-
 void WaitNotices::repeat(const Claim& wait, GroupTime now) {
   if (!wait.once && !wait.inherited && wait.standing != Standing::sleeping) add(wait, now);
 }

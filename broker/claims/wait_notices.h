@@ -20,7 +20,7 @@ class WaitNotices {
   // A wait that times out during a recovery has met an outage and not a busy lock. So each client hears again
   // when the recovery is over.
   void repeat_all(GroupTime now);
-  void repeat(const Entry& entry, GroupTime now);
+  void repeat(const Claim& wait, GroupTime now);
 
   void send_due(GroupTime now, bool recovering);
   [[nodiscard]] GroupTime deadline() const { return due_.empty() ? group_never : due_.front().at; }
@@ -31,8 +31,6 @@ class WaitNotices {
     wire::SessionId session;
     wire::Id id;
   };
-
-  void repeat(const Claim& wait, GroupTime now);
 
   Sessions& sessions_;
   const GroupState& group_;

@@ -70,7 +70,16 @@ BlockFile& HistoryStore::file(Duration now) {
 void HistoryStore::open(Duration now) {
   file_.emplace(path_);
   if (!std::exchange(has_opened_, true) && file_->left_running_at() != Duration{})
-    miss(file_->left_running_at(), now, "the broker crashed in this span, and lost its last entries");
+    miss(file_->left_running_at(), now,
+         "the broker crashed and lost its last entries, or ran with its history off");
+}
+
+void HistoryStore::note_that_it_is_off(Duration now) try {
+  if (std::error_code ignored; !exists(path_, ignored)) return;
+  BlockFile left_open(path_);
+  if (left_open.left_running_at() == Duration{}) left_open.append({}, SIZE_MAX, now);
+} catch (const BlockFileError& error) {
+  fail(error, now);
 }
 
 void HistoryStore::miss(Duration from, Duration until, std::string why) {
@@ -120,6 +129,8 @@ wire::HistoryPage HistoryStore::read(const wire::ListHistory& query, const Acces
   };
 
   BlockFile& from = file(now);
+  if (query.cursor == 0 && query.since > settings_.age)
+    offer(gap(now - query.since, since, "that is longer ago than --history-age"));
   if (query.cursor == 0 && unwritten_gap_) offer(*unwritten_gap_);
   for (std::size_t tier = 0; query.cursor == 0 && tier < tier_count; ++tier) {
     static constexpr std::array kinds{"holds of under a second", "holds", "actions"};

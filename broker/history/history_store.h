@@ -23,6 +23,9 @@ class HistoryStore {
   // It also drops what has grown too old, so call it now and then with nothing.
   void write(const Chronicle::Batch& batch, Duration now);
 
+  // An earlier history is kept, and shows a gap from now on.
+  void note_that_it_is_off(Duration now);
+
   // One page, which takes a bounded time. Throws BlockFileError.
   wire::HistoryPage read(const wire::ListHistory& query, const Access& access, Duration now);
 

@@ -51,7 +51,7 @@ void HistoryThread::run(const std::stop_token& stop, const std::filesystem::path
   const auto write = [&](const Chronicle::Batch& batch) {
     if (settings_.bytes != 0) store.write(batch, since_1970());
   };
-  write({});
+  settings_.bytes != 0 ? write({}) : store.note_that_it_is_off(since_1970());
   for (;;) {
     std::unique_lock lock(mutex_);
     has_work_.wait_for(lock, stop, tidying_interval,

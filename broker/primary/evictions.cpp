@@ -12,7 +12,7 @@ wire::Fate::Kind fate_of_evicted(const Claim& hold, const Sessions& sessions, Gr
   using enum wire::Fate::Kind;
   const GroupTime kept_until = hold.since + (hold.details ? hold.details->min_hold : Duration{});
   if (kept_until > now && kept_until >= now + time_to_pass_on(hold, sessions, now)) return stays;
-  return hold.session != 0 ? told : runs_out;
+  return hold.session != 0 || (hold.revoked() && !hold.details->handle) ? told : runs_out;
 }
 
 }  // namespace

@@ -43,10 +43,12 @@ void Queries::list(const Route& route, const wire::ListDefinitions& list, const 
   output_.send(route, std::move(page));
 }
 
+// Whoever waits for a prefix to drain asks this last, to be sure that its listing was the true primary's.
 void Queries::list(const Route& route, const wire::ListPauses& list, const Access& access, GroupTime now) {
-  output_.send(route, wire::Listing{.call = list.call,
-                                    .epoch = replies_.epoch(),
-                                    .pauses = claims_.pauses().list(list.prefix, access, now)});
+  replies_.send_if_still_primary(route,
+                                 wire::Listing{.call = list.call,
+                                               .epoch = replies_.epoch(),
+                                               .pauses = claims_.pauses().list(list.prefix, access, now)});
 }
 
 }  // namespace baton::broker

@@ -49,10 +49,10 @@ class Session {
 
   // A heartbeat must not extend the lease of a client that may not know that a hold has been revoked.
   [[nodiscard]] bool may_miss_revocation() const {
-    return events.has_unheard_revocation() || (has_inherited_revocation && phase_ == Phase::listing);
+    return events.has_unheard_revocation() || (has_untold_revocation && phase_ == Phase::listing);
   }
 
-  bool has_inherited_revocation = false;
+  bool has_untold_revocation = false;
   bool has_left = false;  // Its client ended it.
   Lease lease;
   ClientClock clock;

@@ -41,6 +41,7 @@ struct ClaimDetails {
   GroupTime arrived;     // Of a hold that was granted from the queue in this epoch.
   GroupTime grace_ends;  // 0 unless it is revoked.
   std::string label;     // The label of the session that the hold came from.
+  std::string key_name;  // Likewise, but it is not stored.
   wire::Cause cause{};   // Why it would have ended, if it is staying for its minimum.
   bool evicted = false;
   bool preempted = false;

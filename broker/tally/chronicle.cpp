@@ -23,12 +23,19 @@ std::size_t memory_of(const wire::HistoryEntry& entry) {
   return bytes;
 }
 
-bool Chronicle::admits(Tier tier, GroupTime now) {
-  has_news_ = true;
+// A short job that started late is worth keeping, unless it is one of very many in a long queue.
+Tier Chronicle::choose_tier(Duration waited, Duration held, wire::Cause cause, GroupTime now) {
+  constexpr std::size_t late_per_second = 10;
   if (now >= second_ends_) {
     second_ends_ = now + std::chrono::seconds(1);
-    brief_this_second_ = 0;
+    brief_this_second_ = late_this_second_ = 0;
   }
+  if (held >= brief || cause != wire::Cause::released) return Tier::notable;
+  return waited >= brief && late_this_second_++ < late_per_second ? Tier::notable : Tier::brief;
+}
+
+bool Chronicle::admits(Tier tier, GroupTime now) {
+  has_news_ = true;
   Shelf& shelf = shelf_of(tier);
   if (shelf.bytes < bytes_per_tier && (tier != Tier::brief || brief_this_second_++ < brief_per_second))
     return true;

@@ -8,7 +8,7 @@ namespace baton::broker {
 
 // The history keeps each of these apart, so that a flood of one cannot push out the others.
 enum class Tier : std::uint8_t {
-  brief,    // Holds that were soon granted, and soon released.
+  brief,    // Holds that were soon released.
   notable,  // All other holds.
   actions,
 };
@@ -44,11 +44,9 @@ class Chronicle {
 
   // Call this before add(), so that no entry is built in vain.
   bool admits(Duration waited, Duration held, wire::Cause cause, GroupTime now) {
-    return is_on_ && admits(tier_of(waited, held, cause), now);
+    return is_on_ && admits(admitted_ = choose_tier(waited, held, cause, now), now);
   }
-  void add(wire::HistoryEntry&& entry) {
-    add(tier_of(entry.waited, entry.lasted, entry.cause), std::move(entry));
-  }
+  void add(wire::HistoryEntry&& entry) { add(admitted_, std::move(entry)); }
 
   void granted(const Claim& hold, GroupTime now);
   void note(const Action& action, GroupTime now);
@@ -67,9 +65,7 @@ class Chronicle {
     GroupTime last_drop;
   };
 
-  static Tier tier_of(Duration waited, Duration held, wire::Cause cause) {
-    return waited < brief && held < brief && cause == wire::Cause::released ? Tier::brief : Tier::notable;
-  }
+  Tier choose_tier(Duration waited, Duration held, wire::Cause cause, GroupTime now);
   Shelf& shelf_of(Tier tier) { return shelves_.at(static_cast<std::size_t>(tier)); }
   bool admits(Tier tier, GroupTime now);
   void add(Tier tier, wire::HistoryEntry&& entry);
@@ -77,6 +73,8 @@ class Chronicle {
   std::array<Shelf, tier_count> shelves_;
   GroupTime second_ends_;
   std::size_t brief_this_second_ = 0;
+  std::size_t late_this_second_ = 0;
+  Tier admitted_{};
   std::uint64_t dropped_ = 0;
   bool is_on_ = false;
   bool has_news_ = false;

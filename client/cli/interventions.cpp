@@ -44,8 +44,15 @@ void tell_fates(const std::string& name, const Intervention& done, std::string_v
   for (const ClaimFate& fate : done.fates) tell(fmt::format("{}: {}", quoted(name), fate_text(fate, verb)));
   if (done.matched > done.fates.size())
     tell(fmt::format("{}: {} {} more", quoted(name), verb, done.matched - done.fates.size()));
-  if (has_fate(done, Fate::stays) || has_fate(done, Fate::runs_out))
-    tell("if you are sure that its work has stopped, 'baton revoke --force' frees it now");
+  // Without the token, the command would free every other such hold of the name too.
+  const auto is_kept = [](const ClaimFate& fate) {
+    return fate.kind == Fate::stays || fate.kind == Fate::runs_out;
+  };
+  if (const auto kept = std::ranges::find_if(done.fates, is_kept); kept != done.fates.end())
+    tell(
+        fmt::format("if you are sure that the work of token {0} has stopped, revoke frees it now with "
+                    "--token {0} --force",
+                    kept->token));
 }
 
 std::string nothing_matches(const std::string& name, const RevokeOptions& options) {

@@ -154,7 +154,10 @@ std::string check_json(const std::string& name, std::uint64_t token, bool held) 
 }
 
 std::string evict_json(const std::string& name, const Intervention& done) {
-  return line({{"name", name}, {"evicted", done.affected}, {"claims", describe_all(done.fates)}});
+  Json json = {{"name", name}, {"evicted", done.affected}};
+  const auto is_told = [](const ClaimFate& fate) { return fate.kind == ClaimFate::Kind::told; };
+  if (!std::ranges::all_of(done.fates, is_told)) json["claims"] = describe_all(done.fates);
+  return line(json);
 }
 
 std::string revoke_json(const std::string& name, const Intervention& done) {

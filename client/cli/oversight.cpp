@@ -100,11 +100,14 @@ void report_troubles(const std::vector<LockInfo>& locks) {
     tell(fmt::format("{} more holds are in trouble: --json shows them all", count - most_shown));
 }
 
-// A pause matters even where nothing is held. A broker of release 0.1 has none.
+// A pause matters even where nothing is held. A broker of release 0.1 has none, and one that cannot commit
+// does not say.
 void report_pauses(Client& client, const std::string& prefix) try {
   for (const PauseInfo& pause : client.pauses(prefix))
     tell(fmt::format("for {}, {}", format_duration(pause.age), pause_text(pause)));
 } catch (const Error& error) {
+  if (error.code() == ErrorCode::unavailable)
+    return tell("the primary cannot commit, so this may be out of date: see 'baton status'");
   if (error.code() != ErrorCode::protocol) throw;
 }
 

@@ -182,6 +182,9 @@ void Holds::release(Id id, Id call) {
 
 void Holds::receive(const wire::Lost& lost) {
   Claim* hold = table_.find(lost.id);
+  // The release of a revoked hold may have been lost with its epoch, and nothing else would cut its grace
+  // short.
+  if (hold == nullptr && lost.revoked) session_.send(wire::Release{.id = lost.id, .lost = true});
   if (hold == nullptr || hold->waiting()) return;
   if (lost.revoked) {
     // The news may have been slow, so the grace counts from the earliest that it can have begun.

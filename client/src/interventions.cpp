@@ -82,22 +82,26 @@ Operation<std::vector<PauseInfo>> Operations::pauses(Client& client, std::string
   co_return pauses;
 }
 
-// Under a pause no hold is added, so a page that was once seen empty stays so.
+// Under a pause no hold is added, so a page that was once seen empty stays so. But a deposed primary may have
+// ended a hold that its successor has not, so all must come from the epoch that confirms the pause.
 Operation<bool> Operations::is_drained(Client& client, std::string_view prefix) {
   wire::List query{0, checked_prefix(prefix)};
   const wire::ListPauses about_pauses{0, query.prefix};
   Enter enter(engine_of(client));
   client::GroupCore& group = (co_await enter).core().group_for(client::Feature::oversight);
   bool is_empty = true;
+  std::optional<wire::Epoch> epoch;
   do {
     const client::Id call = group.query(query);
     const wire::Listing& page = listing_in(co_await OutcomeOf(call));
-    is_empty = !page.recovering && std::ranges::none_of(page.locks, has_holder);
+    if (!epoch) epoch = page.epoch;
+    is_empty = !page.recovering && page.epoch == epoch && std::ranges::none_of(page.locks, has_holder);
     query.cursor = page.cursor;
   } while (is_empty && query.cursor != 0);
   const client::Id call = group.query(about_pauses);
-  for (const wire::PauseRow& pause : listing_in(co_await OutcomeOf(call)).pauses) {
-    if (query.prefix.starts_with(pause.prefix)) co_return is_empty;
+  const wire::Listing& last = listing_in(co_await OutcomeOf(call));
+  for (const wire::PauseRow& pause : last.pauses) {
+    if (query.prefix.starts_with(pause.prefix)) co_return is_empty&& last.epoch == epoch;
   }
   throw Error(ErrorCode::busy,
               quoted(query.prefix) + " is not paused, so it may never drain: pause it again");

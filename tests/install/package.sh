@@ -41,7 +41,7 @@ act_manuals() {
     done
   done
   say "ok: both have the options that --help has"
-  expect "subcommands complete" "$(completions baton --label run re | xargs)" "relay release renew"
+  expect "subcommands complete" "$(completions baton --label run re | xargs)" "reconfigure relay release renew resume revoke"
   expect "a witness is offered only its own options" "$(completions batond witness --max)" --max-log-rate
   expect "flock is offered only its own options" "$(completions baton flock --b)" ""
   expect "flock's file completes" "$(completions baton flock -w 5 groff.)" groff.log

@@ -86,7 +86,8 @@ TEST_CASE_METHOD(Cli, "a mistyped minimum hold is not reported as freed until it
   for (const char* verb : {"evict", "revoke"}) {
     const Outcome outcome = baton({verb, "nightly"});
     CHECK(outcome.code == 75);
-    CHECK_THAT(outcome.err, Contains("is not freed: its minimum hold ends in") && Contains("revoke --force"));
+    CHECK_THAT(outcome.err, Contains("is not freed: its minimum hold ends in") &&
+                                Contains("revoke frees it now with --token"));
   }
   CHECK(shell("$baton evict nightly --json | jq -c '[.evicted, .claims[0].fate]'").out == "[0,\"stays\"]\n");
   const Outcome forced = baton({"revoke", "nightly", "--force"});

@@ -135,6 +135,7 @@ TEST_CASE("the history forgets what is older than its age") {
   REQUIRE(client.history().holds.size() == 1);
   faults.shift_wall_clock(0s);
   CHECK(client.history("old").holds.empty());
+  CHECK(has_gap(client.history({}, {.since = 48h}), "--history-age"));
 }
 
 TEST_CASE("a damaged history, or none, stops no lock") {
@@ -151,6 +152,15 @@ TEST_CASE("a damaged history, or none, stops no lock") {
   without.client().acquire("job").release();
   CHECK_THROWS_WITH(without.client().history(), Contains("--history-size is off"));
   CHECK_FALSE(exists(without.data() / "history.db"));
+
+  broker.stop();
+  Words command = broker.command();
+  command.insert(command.end(), {"--history-size", "off"});
+  Process for_a_while(command);
+  await_message(for_a_while, "primary in epoch");
+  REQUIRE(for_a_while.end_with(SIGTERM) == 0);
+  broker.start();
+  CHECK(has_gap(broker.client().history(), "with its history off"));
 }
 
 TEST_CASE("locks carry on while the history cannot be written, and it then has a gap") {

@@ -77,6 +77,16 @@ TEST_CASE("what a deposed primary decides is no incident, and not in its history
   CHECK_FALSE(old.replica->chronicle().has_news());
 }
 
+TEST_CASE("a primary that may have been deposed confirms no pause") {
+  World world({.brokers = 2});
+  FakeClient& admin = world.add_client();
+  REQUIRE_FALSE(admin.error_of(admin.group().request(wire::Pause{"job"})));
+  FakeBroker& old = world.primary();
+  admin.cut_from = 1 - old.index;
+  old.cut_from_peers = old.cut_from_arbiter = true;
+  CHECK(admin.error_of(admin.group().query(wire::ListPauses{})) == ErrorCode::unavailable);
+}
+
 TEST_CASE("past its rate the history leaves out brief holds, says so, and keeps the rest") {
   using broker::Chronicle;
   Chronicle chronicle;
@@ -87,7 +97,8 @@ TEST_CASE("past its rate the history leaves out brief holds, says so, and keeps 
     admitted += chronicle.admits(0s, 1ms, wire::Cause::released, now) ? 1 : 0;
   CHECK(admitted == Chronicle::brief_per_second);
   CHECK(chronicle.dropped() == 5);
-  CHECK(chronicle.admits(2s, 1ms, wire::Cause::released, now));
+  for (int late = 0; late < 11; ++late)
+    CHECK(chronicle.admits(2s, 1ms, wire::Cause::released, now) == (late < 10));
   CHECK(chronicle.admits(0s, 1ms, wire::Cause::expired, now));
   CHECK(chronicle.admits(0s, 1ms, wire::Cause::released, now + 1s));
   CHECK(chronicle.take().back().at(0).type == wire::HistoryEntry::Kind::gap);

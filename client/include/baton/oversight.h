@@ -54,7 +54,7 @@ enum class HoldEnd { released, expired, ttl, evicted, revoked, preempted };
 struct PastHold {
   std::string name;
   std::string label;
-  std::string key;  // The name of its client's key, if it had one and was still in its session.
+  std::string key;  // The name of its client's key. A detached hold loses that in a restart or failover.
   Mode mode = Mode::exclusive;
   std::uint64_t token = 0;
   std::vector<std::string> slots;
