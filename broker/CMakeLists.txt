@@ -57,12 +57,16 @@ add_library(baton_primary STATIC
 target_link_libraries(baton_primary PUBLIC baton_table)
 
 add_library(baton_replica STATIC
+  replica/change_rules.cpp
   replica/lease_bound.cpp
+  replica/membership.cpp
   replica/mirror.cpp
   replica/notes.cpp
+  replica/participant.cpp
   replica/peer_messages.cpp
   replica/peers.cpp
   replica/promotion.cpp
+  replica/reconfiguration.cpp
   replica/relocation.cpp
   replica/replica.cpp
   replica/roles.cpp

@@ -6,7 +6,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "broker/replica/peer_messages.h"
+#include "broker/replica/arrangement.h"
 #include "common/net/address.h"
 #include "common/net/keys.h"
 
@@ -44,7 +44,8 @@ class Arbiter {
 };
 
 struct ArbiterSettings {
-  peer::Arbitration kind = peer::Arbitration::none;
+  Arbitration kind = Arbitration::none;
+  std::string text;  // What parse() read, in one spelling.
   std::vector<Address> endpoints;
   std::string group = "default";
 
@@ -58,7 +59,12 @@ struct ArbiterSettings {
 
   // Reads witness://host:port[/group], etcd://host:port[,host:port]/group, the same with etcds://, or
   // none, and keeps the files. Throws std::invalid_argument.
-  void parse(std::string_view text);
+  void parse(std::string_view given);
+
+  // Another arbiter, to be reached with the same files and user. Throws std::invalid_argument.
+  [[nodiscard]] ArbiterSettings for_another(std::string_view given) const;
+
+  [[nodiscard]] ArbiterName name() const { return {kind, text}; }
 };
 
 inline constexpr std::string_view arbiter_choices =
@@ -68,6 +74,9 @@ inline constexpr std::string_view arbiter_choices =
 
 // Asked at each connection to a witness, since keys can be reloaded.
 using CurrentCredentials = std::function<std::optional<Credentials>()>;
+
+// Throws std::runtime_error if a certificate, a key or a password file is unusable.
+void check_etcd_files(const ArbiterSettings& settings);
 
 // Null for none. Throws std::runtime_error if a file is unusable.
 std::unique_ptr<Arbiter> make_arbiter(const ArbiterSettings& settings, CurrentCredentials credentials = {});

@@ -83,10 +83,14 @@ json body_of(const HttpClient::Response& response) {
 
 }  // namespace
 
+void check_etcd_files(const ArbiterSettings& settings) {
+  if (settings.tls) check_tls_files(settings);
+  if (!settings.user.empty()) password_in(settings.password_file);
+}
+
 EtcdGateway::EtcdGateway(ArbiterSettings settings, const std::atomic<bool>& interrupted)
     : settings_(std::move(settings)) {
-  check_tls_files(settings_);
-  if (!settings_.user.empty()) password_in(settings_.password_file);
+  check_etcd_files(settings_);
   for (const Address& address : settings_.endpoints)
     endpoints_.push_back({HttpClient(address, settings_, interrupted)});
 }

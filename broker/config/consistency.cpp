@@ -36,12 +36,8 @@ void check_addresses_are_apart(const Settings& settings, const Places& places) {
                     "further apart",
                     escaped(own.text()), escaped(peer.text())));
   }
-  for (const Address& arbiter : settings.arbiter.endpoints) {
-    require_of(places, "arbiter",
-               arbiter != own && std::count(settings.peers.begin(), settings.peers.end(), arbiter) == 0,
-               fmt::format("--arbiter {} is a member's address: name that of batond witness, or of etcd",
-                           escaped(arbiter.text())));
-  }
+  const Problem clash = clash_with_members(settings.arbiter, settings);
+  require_of(places, "arbiter", !clash, clash.value_or(""));
 }
 
 void settle_group(Settings& settings, const Places& places) {
@@ -63,8 +59,9 @@ void settle_group(Settings& settings, const Places& places) {
 void settle_etcd(ArbiterSettings& arbiter, const Places& places) {
   for (const char* name : {"etcd_ca", "etcd_cert", "etcd_key", "etcd_user", "etcd_password_file"}) {
     if (!places.contains(name)) continue;
-    require_of(places, name, arbiter.kind == peer::Arbitration::etcd,
-               "the --etcd options need --arbiter etcd://...");
+    // A group with another arbiter needs them before it can move to etcd.
+    require_of(places, name, places.contains("arbiter"),
+               "the --etcd options are for a group's member: add --peer and --arbiter etcd://...");
   }
   arbiter.tls = arbiter.tls || !arbiter.ca.empty() || !arbiter.certificate.empty();
   require_of(places, arbiter.user.empty() ? "etcd_password_file" : "etcd_user",
@@ -113,6 +110,15 @@ void settle_http(Settings& settings, const Places& places) {
 }
 
 }  // namespace
+
+Problem clash_with_members(const ArbiterSettings& arbiter, const Settings& settings) {
+  for (const Address& endpoint : arbiter.endpoints) {
+    if (endpoint != settings.listen && std::ranges::count(settings.peers, endpoint) == 0) continue;
+    return fmt::format("--arbiter {} is a member's address: name that of batond witness, or of etcd",
+                       escaped(endpoint.text()));
+  }
+  return {};
+}
 
 void make_consistent(Settings& settings, const Places& places) {
   require_of(places, "keys", settings.key || settings.keys.empty(),

@@ -17,4 +17,7 @@ void make_consistent(Settings& settings, const Places& places);
 // What a start would find only when it came to listen.
 void check_exposure(const Settings& settings, const Places& places);
 
+// Why that arbiter's address cannot be right for this broker's group, or nothing.
+Problem clash_with_members(const ArbiterSettings& arbiter, const Settings& settings);
+
 }  // namespace baton::broker

@@ -19,10 +19,7 @@ void set_http(Settings& to, const Given& given) {
   require(!to.http->is_ipc(), "a browser needs host:port. Give that, or off");
 }
 
-void set_arbiter(Settings& to, const Given& given) {
-  to.arbiter = {.ca = to.arbiter.ca, .certificate = to.arbiter.certificate, .key = to.arbiter.key};
-  to.arbiter.parse(given.text);
-}
+void set_arbiter(Settings& to, const Given& given) { to.arbiter = to.arbiter.for_another(given.text); }
 
 void set_log_level(Settings& to, const Given& given) {
   const std::string word = lower_case(trim(given.text)) == "warn" ? "warning" : given.text;

@@ -10,8 +10,11 @@ namespace baton::broker {
 void describe_group(const Member& member, const Peers& peers, const RosterKeeper& roster,
                     std::vector<std::string>& notes);
 
-// A risk that the operator chose, and so is no reason for an alert.
-std::optional<std::string> standing_note(const Member& member);
+// What follows from an operator's own choice, and so is no reason for an alert.
+std::vector<std::string> standing_notes(const Member& member);
+
+// For the log, when a new arrangement has come into force.
+std::string news_of_change(const Member& member, const Peers& peers);
 
 // Logs each note once, when it first appears.
 class NoteLog {

@@ -2,13 +2,11 @@
 #pragma once
 
 #include "broker/journal/journal.h"
-#include "broker/replica/roster.h"
+#include "broker/replica/arrangement.h"
 
 namespace baton::broker::peer {
 
 inline constexpr unsigned version = 1;
-
-enum class Arbitration : std::uint8_t { none = 0, witness = 1, etcd = 2 };
 
 // Published by every member.
 struct Beat {
@@ -80,6 +78,19 @@ struct Assurance {
   BATON_FIELDS(process, since)
 };
 
+// Where a member stands in changes of the group's arrangement. It tells only what is on its disk.
+struct Standing {
+  Arrangement arrangement;
+  bool removed = false;
+  bool was_named = false;   // A roster has named it, so its folder is no newcomer.
+  std::uint64_t ended = 0;  // Its attempts up to this one are over, and `arrangement` shows how.
+  AttemptId attempt;        // The one that it asks pledges for, if any.
+  Arrangement proposal;
+  Pledge pledge;
+  Objection objection;
+  BATON_FIELDS(arrangement, removed, was_named, ended, attempt, proposal, pledge, objection)
+};
+
 // Since release 0.2. Sent to each member with every beat, and has whatever a beat cannot: release 0.1 stops
 // listening to a member that publishes a frame that it does not know, but drops one that is sent directly.
 struct Hello {
@@ -92,7 +103,9 @@ struct Hello {
   Assurance assurance;
   BrokerId former_id = 0;  // While its data folder is away from home.
   std::uint64_t keys = 0;  // A digest of its clients' keys.
-  BATON_MESSAGE(7, process, revision, sent, cap, last_commit, may_be_copy, assurance, former_id, keys)
+  Standing standing;
+  BATON_MESSAGE(7, process, revision, sent, cap, last_commit, may_be_copy, assurance, former_id, keys,
+                standing)
 };
 
 using Message = std::variant<Beat, Changes, Ack, Fetch, Piece, StartOver, Hello>;

@@ -10,9 +10,9 @@ namespace {
 // TCP takes minutes to notice that a host has rebooted or moved.
 constexpr Duration reconnect_after = std::chrono::seconds(3);
 
-const char* word_for(peer::Arbitration arbitration) {
-  if (arbitration == peer::Arbitration::none) return "none";
-  return arbitration == peer::Arbitration::witness ? "a witness" : "etcd";
+const char* word_for(Arbitration arbitration) {
+  if (arbitration == Arbitration::none) return "none";
+  return arbitration == Arbitration::witness ? "a witness" : "etcd";
 }
 
 void update(Peer& peer, Time now) {
@@ -155,10 +155,14 @@ Problem Peers::mismatch(const Peer& peer) const {
     return fmt::format("{} runs --replication {}, and this broker {}: give all members the same mode",
                        name_of(peer), peer.beat.sync ? "sync" : "async", config.sync ? "sync" : "async");
   }
-  if (peer.beat.arbitration != config.arbitration) {
+  // Members hear of a change one after the other.
+  const Membership& membership = member_.membership();
+  const bool is_comparable =
+      !membership.arrangement().alone && (peer.beat.roster.empty() || membership.owns(peer.beat.roster));
+  if (is_comparable && peer.beat.arbitration != membership.arbiter().arbitration) {
     return fmt::format(
         "the arbiter of {} is {}, and this broker's is {}: give all members the same --arbiter",
-        name_of(peer), word_for(peer.beat.arbitration), word_for(config.arbitration));
+        name_of(peer), word_for(peer.beat.arbitration), word_for(membership.arbiter().arbitration));
   }
   return {};
 }
@@ -177,6 +181,7 @@ Consent Peers::consent_to(wire::Revision revision) const {
   if (revision > member_.config().revision)
     return {Consent::refused, "the primary runs an older release: upgrade it"};
   Consent all{Consent::given};
+  if (member_.is_alone()) return all;
   for (const Peer* peer : others()) {
     Consent one = consent_to(revision, *peer);
     if (one.answer == Consent::refused) return one;

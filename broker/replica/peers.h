@@ -54,6 +54,12 @@ class Peers {
   // Whether it is here with the data that it had, and so can show that it has not been primary meanwhile.
   [[nodiscard]] bool shows_own_data(const Peer& peer) const;
 
+  // The last epoch that it is known to have had under its arrangement. If this broker has had a later one
+  // under an earlier arrangement, a forced promotion has overruled the change.
+  [[nodiscard]] static std::uint64_t reach_of(const Peer& peer) {
+    return std::max(peer.beat.epoch.number, peer.hello->standing.arrangement.opening.epoch.number);
+  }
+
   // Why this broker and that one cannot work together, or nothing.
   [[nodiscard]] Problem mismatch(const Peer& peer) const;
 

@@ -19,11 +19,11 @@ wire::Refused not_primary() { return {Code::not_primary, "this broker is not pri
 
 }  // namespace
 
-Replica::Replica(GroupConfig config, Stored stored, Time now)
+Replica::Replica(GroupConfig config, Stored stored, Time now, MembershipRecord membership)
     : now_(now),
       clock_(stored.clock),
       has_rebooted_(stored.rebooted),
-      member_(std::move(config), std::move(stored)),
+      member_(std::move(config), std::move(stored), std::move(membership)),
       as_standby_(std::make_unique<StandbyRole>(member_, output_, peers_, roster_, clock_, now)),
       next_beat_(now) {
   if (member_.origin() == Origin::home) return;
@@ -79,11 +79,15 @@ void Replica::receive(std::optional<PeerIndex> via, peer::Frame& frame) {
   const Peer* from = peers_.find(frame.from);
   if (from == nullptr) return;
   // It says nothing about the links that carry the mirror, so it does not count as a sign of life.
-  if (const auto* hello = std::get_if<peer::Hello>(&frame.message)) return peers_.heard(from->index, *hello);
+  if (const auto* hello = std::get_if<peer::Hello>(&frame.message)) {
+    peers_.heard(from->index, *hello);
+    return participant_.heard(*from, as_primary_ != nullptr);
+  }
   peers_.heard(frame.from, now_);
   if (peers_.mismatch(*from)) return;
   // A broker with no data yet takes only the arbiter's word for which group it is in.
   if (member_.group().epoch.group != 0) roster_.learn(from->beat.roster);
+  if (member_.is_alone()) return;
   std::visit(
       [&](auto& message) {
         if constexpr (requires { as_primary_->standbys().receive(*from, message, now_); }) {
@@ -95,11 +99,31 @@ void Replica::receive(std::optional<PeerIndex> via, peer::Frame& frame) {
       frame.message);
 }
 
+void Replica::membership_written() {
+  Membership& membership = member_.membership();
+  const MembershipRecord before = membership.stored();
+  membership.written();
+  next_beat_ = now_;
+  const Arrangement& arrangement = membership.arrangement();
+  if (arrangement.rank() == before.arrangement.rank()) return;
+  roster_.start_over(now_);
+  output_.say(Severity::info, news_of_change(member_, peers_));
+  if (as_primary_ && arrangement.opening.primary != member_.id())
+    step_down("another member has led the group");
+}
+
+Reconfiguration::Role Replica::role() const {
+  using enum Reconfiguration::Role;
+  return is_serving() ? primary : as_primary_ ? starting : standby;
+}
+
 void Replica::flush() {
   disk_.look(now_);
   if (as_standby_) act_as_standby();
   if (as_primary_) act_as_primary();
   if (as_primary_ && switchover_) switch_over_when_tested();
+  if (participant_.advance(as_primary_ != nullptr)) next_beat_ = now_;
+  if (reconfiguration_.advance(role(), now_)) next_beat_ = now_;
   roster_.flush(now_);
   if (member_.config().peers.empty()) return note_log_.update(notes(), output_);
   if (next_beat_ <= now_ || roster_.known() != announced_) beat();
@@ -114,7 +138,7 @@ void Replica::act_as_standby() {
 
 void Replica::act_as_primary() {
   if (const Problem rival = as_primary_->rival()) return step_down(*rival);
-  as_primary_->act(now_);
+  as_primary_->act(!reconfiguration_.is_under_way(), now_);
   if (const auto position = as_primary_->note_disk(disk_.is_failing(now_)))
     hand_over("its disk is failing", *position);
 }
@@ -144,7 +168,8 @@ void Replica::step_down(const std::string& why) {
 // To the standby this is a crash that it is told of, so it needs no rules of its own. If the standby does
 // not act, this broker is still named, and takes over again.
 bool Replica::hand_over(std::string_view why, std::uint64_t stored) {
-  const bool arbiter_works = roster_.is_working() && !roster_.proposed();
+  const bool arbiter_works =
+      roster_.is_working() && !roster_.proposed() && !member_.membership().is_changing();
   const BrokerId successor =
       as_primary_ && arbiter_works ? as_primary_->standbys().successor(stored, now_) : 0;
   if (successor == 0) return false;
@@ -166,7 +191,7 @@ void Replica::beat() {
                                            .primary = as_primary_ != nullptr,
                                            .led_epoch = led_stored_epoch(member_, peers_),
                                            .sync = config.sync,
-                                           .arbitration = config.arbitration,
+                                           .arbitration = member_.membership().arbiter().arbitration,
                                            .roster = roster_.known(),
                                            .position = as_primary_ ? as_primary_->position() : 0,
                                            .now = group_time(),
@@ -178,6 +203,7 @@ void Replica::beat() {
 }
 
 void Replica::send_hellos() {
+  const MembershipRecord& stored = member_.membership().stored();
   peer::Hello hello{.process = member_.config().process,
                     .revision = member_.config().revision,
                     .sent = now_,
@@ -185,7 +211,13 @@ void Replica::send_hellos() {
                     .last_commit = member_.last_commit(),
                     .may_be_copy = may_be_copy(member_, peers_),
                     .former_id = member_.origin() == Origin::home ? 0 : member_.former_id(),
-                    .keys = member_.keys_digest()};
+                    .keys = member_.keys_digest(),
+                    .standing = {.arrangement = stored.arrangement,
+                                 .removed = stored.removed,
+                                 .was_named = stored.named_as == member_.id(),
+                                 .pledge = stored.pledge,
+                                 .objection = participant_.objection()}};
+  reconfiguration_.describe(hello.standing);
   for (const Peer* peer : peers_.others()) {
     if (as_primary_) hello.assurance = as_primary_->standbys().assure(*peer, now_);
     output_.send_to_peer(member_.id(), peer->index, hello);
@@ -255,13 +287,14 @@ void Replica::answer(const Route& route, const wire::Promote& order, const Acces
 }
 
 void Replica::answer(const Route& route, const wire::Reconfigure& order, const Access& /*access*/) {
-  output_.send(route, wire::Refused{Code::not_ready, "this broker cannot change its arbiter", order.call,
-                                    member_.group().epoch});
+  if (as_standby_ && as_standby_->succession().leader() != nullptr) return output_.send(route, not_primary());
+  reconfiguration_.order(route, order, role(), now_);
 }
 
 // The history is on the disk, so the shell answers.
 void Replica::answer(const Route& route, const wire::ListHistory& query, const Access& access) {
-  output_.history_questions.push_back({route, query, access, member_.config().peers.size() + 1});
+  output_.history_questions.push_back(
+      {route, query, access, member_.is_alone() ? 1 : member_.config().peers.size() + 1});
 }
 
 // The shell has opened the outer one.
@@ -324,11 +357,12 @@ Health Replica::health() const {
       .can_commit = is_serving() && !disk_.is_failing(now_) && as_primary_->standbys().stuck_on(now_) == 0,
       .can_fail_over = has_standby && roster_.is_working(),
       .arbiter_works = roster_.is_working(),
-      .standing_notes = standing_note(member_) ? 1U : 0U};
+      .standing_notes = standing_notes(member_).size()};
 }
 
 std::vector<PeerView> Replica::peer_views() const {
   std::vector<PeerView> views;
+  if (member_.is_alone()) return views;
   for (const Peer* peer : peers_.others()) {
     views.push_back({.address = peers_.name_of(*peer),
                      .reachable = peer->is_live,
@@ -342,7 +376,8 @@ std::vector<PeerView> Replica::peer_views() const {
 std::vector<std::string> Replica::notes() const {
   std::vector<std::string> notes;
   if (Problem problem = disk_.problem(now_)) notes.push_back(std::move(*problem));
-  if (auto standing = standing_note(member_)) notes.push_back(std::move(*standing));
+  std::ranges::move(standing_notes(member_), std::back_inserter(notes));
+  if (reconfiguration_.needs()) notes.push_back(*reconfiguration_.needs());
   describe_group(member_, peers_, roster_, notes);
   as_primary_ ? as_primary_->standbys().describe(notes, now_) : as_standby_->describe(notes, now_);
   return notes;

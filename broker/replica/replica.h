@@ -4,16 +4,18 @@
 
 #include "broker/replica/disk_watch.h"
 #include "broker/replica/notes.h"
+#include "broker/replica/participant.h"
+#include "broker/replica/reconfiguration.h"
 #include "broker/replica/roles.h"
 
 namespace baton::broker {
 
 // The whole broker, less its sockets, disk and clock. It is a standby or a primary, and changes between them.
 // In each turn the shell calls advance() with the time, reports a batch of events, calls flush(), and carries
-// out output() and take_batch().
+// out output(), take_membership() and take_batch().
 class Replica {
  public:
-  Replica(GroupConfig config, Stored stored, Time now);
+  Replica(GroupConfig config, Stored stored, Time now, MembershipRecord membership = {});
   Replica(const Replica&) = delete;
   Replica& operator=(const Replica&) = delete;
 
@@ -30,6 +32,8 @@ class Replica {
   void set_connected(PeerIndex peer, bool connected) { peers_.set_connected(peer, connected, now_); }
 
   void receive(const ArbiterReply& reply) { roster_.receive(reply, now_); }
+  void receive_from_candidate(const ArbiterReply& reply) { candidate_.receive(reply); }
+  void membership_written();
   void store_progressed(std::uint64_t ticket, Problem failure) {
     member_.store().report(ticket, std::move(failure));
   }
@@ -41,6 +45,7 @@ class Replica {
   void flush();
   [[nodiscard]] Time deadline() const;
   ReplicaOutput& output() { return output_; }
+  std::optional<MembershipRecord> take_membership() { return member_.membership().take_write(); }
   std::optional<StoreBatch> take_batch() { return member_.take_batch(clock_, now_); }
 
   [[nodiscard]] wire::Report report() const;
@@ -62,6 +67,7 @@ class Replica {
   void beat();
   void send_hellos();
   [[nodiscard]] bool is_serving() const { return as_primary_ && as_primary_->primary().serving(); }
+  [[nodiscard]] Reconfiguration::Role role() const;
 
   void answer(const Route& route, const wire::Status& status, const Access& access);
   void answer(const Route& route, const wire::Switchover& order, const Access& access);
@@ -81,6 +87,9 @@ class Replica {
   DiskWatch disk_{member_.store()};
   Peers peers_{member_, output_, now_};
   RosterKeeper roster_{member_, output_, now_};
+  Candidate candidate_{output_};
+  Participant participant_{member_, output_, peers_, roster_, candidate_};
+  Reconfiguration reconfiguration_{member_, output_, peers_, roster_, candidate_, now_};
   NoteLog note_log_;
 
   // Exactly one of the first two is set.

@@ -22,7 +22,10 @@ struct ReplicaOutput : Output {
   std::vector<std::pair<PeerIndex, peer::Frame>> to_peers;
   std::vector<PeerIndex> reconnect;
   std::vector<HistoryQuestion> history_questions;
-  std::optional<ArbiterRequest> to_arbiter;  // There is one at a time, and each must get an ArbiterReply.
+
+  // Each must get an ArbiterReply, unless another request of its kind follows first.
+  std::optional<ArbiterRequest> to_arbiter;
+  std::optional<ArbiterRequest> to_candidate;
 
   void publish(BrokerId sender, peer::Message message) { published.push_back({sender, std::move(message)}); }
   void send_to_peer(BrokerId sender, PeerIndex to, peer::Message message) {

@@ -17,8 +17,11 @@ StandbyRole::StandbyRole(Member& member, ReplicaOutput& output, const Peers& pee
 std::optional<Takeover> StandbyRole::act(bool may_lead, Time now) {
   // The mirror is not flushed, so the old primary gets no acknowledgement from here on.
   if (auto takeover = succession_.advance(may_lead, now)) return takeover;
+  if (member_.is_alone()) return std::nullopt;
   const Peer* leader = succession_.leader();
-  if (leader != nullptr && !peers_.mismatch(*leader) && mirror_.following() != leader->beat.epoch) {
+  // A later epoch ends a pledge, so the arrangement that it runs under must be stored first.
+  const bool may_follow = leader != nullptr && member_.membership().owns(leader->beat.roster);
+  if (may_follow && !peers_.mismatch(*leader) && mirror_.following() != leader->beat.epoch) {
     output_.say(Severity::info, fmt::format("standby of {}, which is primary in epoch {}",
                                             peers_.name_of(*leader), leader->beat.epoch.number));
     mirror_.follow(leader->index, leader->beat.epoch, now);
@@ -48,7 +51,7 @@ Inheritance StandbyRole::bequeath(const Takeover& takeover, bool has_rebooted, G
 void StandbyRole::describe(std::vector<std::string>& notes, Time now) const {
   if (succession_.needs()) notes.push_back(*succession_.needs());
   const Peer* leader = succession_.leader();
-  if (leader != nullptr && mirror_.ignored_for(now) > 3 * timing::silence) {
+  if (leader != nullptr && !member_.is_alone() && mirror_.ignored_for(now) > 3 * timing::silence) {
     notes.push_back(peers_.name_of(*leader) +
                     " sends no snapshot: is this broker in its --peer list, and can it reach our ports?");
   }
@@ -66,8 +69,8 @@ PrimaryRole::PrimaryRole(Member& member, ReplicaOutput& output, const Peers& pee
                [&peers](wire::Revision revision) { return peers.consent_to(revision); }),
       standbys_(member, output, peers, roster, journal_, primary_, clock, now) {}
 
-void PrimaryRole::act(Time now) {
-  standbys_.review(now);
+void PrimaryRole::act(bool may_add_standby, Time now) {
+  standbys_.review(may_add_standby, now);
   primary_.flush(clock_.at(now));
   if (standbys_.must_publish()) standbys_.publish(now);
 }

@@ -37,7 +37,7 @@ class PrimaryRole {
               const Inheritance& from, GroupClock clock, Time now);
 
   // Replies to clients, and feeds the standbys.
-  void act(Time now);
+  void act(bool may_add_standby, Time now);
 
   // Why this broker can no longer be primary, or nothing.
   [[nodiscard]] Problem rival() const;

@@ -21,6 +21,11 @@ struct Roster {
 
   bool operator==(const Roster&) const = default;
 
+  // The top of the version tells the rosters of one arrangement from those of another, in a way that an
+  // arbiter of release 0.1 keeps too. It is 0 until the group's first change.
+  static constexpr unsigned series_shift = 32;
+  [[nodiscard]] std::uint64_t series() const { return version >> series_shift; }
+
   [[nodiscard]] bool empty() const { return version == 0; }
   [[nodiscard]] bool has_standby(BrokerId id) const {
     return std::find(standbys.begin(), standbys.end(), id) != standbys.end();
@@ -36,12 +41,15 @@ struct ArbiterRequest {
   Roster expected;
   std::optional<Roster> next;
   bool tests_write = false;  // After a read, find out whether a swap would work.
+  std::string arbiter;       // As --arbiter takes it.
+  std::uint64_t call = 0;
 };
 
 struct ArbiterReply {
   Roster roster;
   Problem failure;  // If set there was no answer, and a swap may yet land.
   Problem write_failure;
+  std::uint64_t call = 0;
 };
 
 }  // namespace baton::broker

@@ -16,15 +16,37 @@ constexpr Duration write_test_interval = 5s;
 
 }  // namespace
 
+// A broker with no data cannot know the group's arrangement before a member tells it.
+bool RosterKeeper::is_of_this_arrangement(const Roster& roster) const {
+  const Membership& membership = member_.membership();
+  return membership.owns(roster) ||
+         (member_.group().epoch.number == 0 && membership.arrangement().changes == 0);
+}
+
+void RosterKeeper::start_over(Time now) {
+  known_ = member_.membership().arrangement().opening;
+  last_read_ = expected_ = {};
+  proposed_.reset();
+  overwriting_ = lost_ = in_flight_ = false;
+  failure_ = write_failure_ = std::nullopt;
+  failures_in_a_row_ = 0;
+  ++calls_;
+  answered_as_of_ = tested_as_of_ = {};
+  next_request_ = now;
+}
+
 void RosterKeeper::learn(const Roster& roster) {
   const std::uint64_t group = member_.group().epoch.group;
-  if ((group != 0 && roster.epoch.group != group) || !known_.is_older_than(roster)) return;
+  if (roster.empty() || (group != 0 && roster.epoch.group != group) || !is_of_this_arrangement(roster))
+    return;
+  if (is_of_this_arrangement(known_) && !known_.is_older_than(roster)) return;
   known_ = roster;
   if (expected_.is_older_than(known_)) proposed_.reset();
 }
 
 void RosterKeeper::propose(Roster next, bool overwriting, Time now) {
-  next.version = known_.version + 1;
+  const Membership& membership = member_.membership();
+  next.version = (membership.owns(known_) ? known_ : membership.arrangement().opening).version + 1;
   if (!member_.has_arbiter()) {
     known_ = std::move(next);
     return;
@@ -55,6 +77,7 @@ bool RosterKeeper::is_record_foreign() const {
 }
 
 void RosterKeeper::receive(const ArbiterReply& reply, Time now) {
+  if (reply.call != calls_) return;
   in_flight_ = false;
   failure_ = reply.failure;
   if (failure_) {
@@ -70,7 +93,8 @@ void RosterKeeper::receive(const ArbiterReply& reply, Time now) {
   last_read_ = reply.roster;
   answered_as_of_ = asked_at_;
   // Against what was known at the asking, since the answer may be older than news from a peer.
-  lost_ = is_record_foreign() || reply.roster.is_older_than(known_when_asked_);
+  lost_ = is_record_foreign() || !is_of_this_arrangement(reply.roster) ||
+          reply.roster.is_older_than(known_when_asked_);
   if (!lost_) learn(reply.roster);
   if (overwriting_ && reply.roster != expected_) proposed_.reset();
 }
@@ -78,7 +102,7 @@ void RosterKeeper::receive(const ArbiterReply& reply, Time now) {
 void RosterKeeper::flush(Time now) {
   if (deadline() > now) return;
   is_testing_ = !proposed_ && next_test_ <= now;
-  output_.to_arbiter = {expected_, proposed_, is_testing_};
+  output_.to_arbiter = {expected_, proposed_, is_testing_, member_.membership().arbiter().text, ++calls_};
   in_flight_ = true;
   asked_at_ = now;
   next_request_ = now + read_interval;

@@ -17,6 +17,9 @@ class RosterKeeper {
   [[nodiscard]] const Roster& known() const { return known_; }
   void learn(const Roster& roster);
 
+  // For a new arrangement. Whatever the last arbiter has said, or may yet say, counts no more.
+  void start_over(Time now);
+
   void swap(Roster next, Time now) { propose(std::move(next), false, now); }
 
   // Replaces whatever the arbiter has, which may be less than is known.
@@ -32,10 +35,12 @@ class RosterKeeper {
   // The same for a test of whether the arbiter can write.
   bool tested_since(Time time, Time now);
 
-  // The arbiter has no record of this group, an older one than is known, or another group's.
+  // The arbiter has no record of this group, an older one than is known, another group's, or one that
+  // belongs to another arrangement.
   [[nodiscard]] bool is_record_lost() const { return lost_; }
   [[nodiscard]] bool is_record_foreign() const;
   [[nodiscard]] bool is_working() const { return !failure() && !lost_; }
+  [[nodiscard]] bool is_confirmed() const { return is_working() && !last_read_.empty(); }  // By a read.
   [[nodiscard]] const Problem& failure() const { return failure_ ? failure_ : write_failure_; }
 
   void receive(const ArbiterReply& reply, Time now);
@@ -44,6 +49,7 @@ class RosterKeeper {
 
  private:
   void propose(Roster next, bool overwriting, Time now);
+  [[nodiscard]] bool is_of_this_arrangement(const Roster& roster) const;
 
   const Member& member_;
   ReplicaOutput& output_;
@@ -58,6 +64,7 @@ class RosterKeeper {
   unsigned failures_in_a_row_ = 0;
 
   bool in_flight_ = false;
+  std::uint64_t calls_ = 0;
   Time asked_at_;
   Roster known_when_asked_;
   Time answered_as_of_;

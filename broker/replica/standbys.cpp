@@ -72,18 +72,20 @@ void Standbys::receive(const Peer& from, const peer::Ack& ack, Time now) {
       peer::Changes{ack.epoch, ack.progress.applied + 1, clock_.at(now), {first, first + count}});
 }
 
-void Standbys::review(Time now) {
+void Standbys::review(bool may_add, Time now) {
   std::vector<BrokerId> fit;
   for (auto& [id, standby] : standbys_) {
     track_pace(standby, now);
     const Problem fault = fault_of(id, standby, now);
+    const bool in_sync = roster_.known().has_standby(id);
+    const bool is_welcome = in_sync || (may_add && has_stored_arrangement(id));
     // While the arbiter is down, one that is awaited could not be dropped again.
-    if (!fault && standby.keeps_up && !standby.awaited_from && roster_.is_working())
+    if (!fault && is_welcome && standby.keeps_up && !standby.awaited_from && roster_.is_working())
       standby.awaited_from = journal_.position();
-    if (!fault && standby.awaited_from && standby.progress.stored >= *standby.awaited_from) fit.push_back(id);
+    if (!fault && is_welcome && standby.awaited_from && standby.progress.stored >= *standby.awaited_from)
+      fit.push_back(id);
     if (fault) standby.keeps_up = false;
     if (fault && !may_be_named(id)) standby.awaited_from.reset();
-    const bool in_sync = roster_.known().has_standby(id);
     if (standby.announced ? !fault : !in_sync || fault) continue;
     standby.announced = !standby.announced;
     output_.say(standby.announced ? Severity::info : Severity::warning,
@@ -112,6 +114,7 @@ void Standbys::track_pace(Standby& standby, Time now) const {
 Problem Standbys::fault_of(BrokerId id, const Standby& standby, Time now) const {
   const Peer* peer = peers_.find(id);
   if (peer == nullptr) return "another broker has its address";
+  if (member_.is_alone()) return "it has been removed";
   if (peer->beat.leaving) return "it is stopping";
   if (peer->closed_at == never && peer->beat.process == standby.assurance.process &&
       now < standby.assured_until) {
@@ -150,6 +153,13 @@ peer::Assurance Standbys::assure(const Peer& peer, Time now) {
 
 bool Standbys::can_read_records(const Peer& peer) const {
   return peers_.consent_to(member_.group().revision, peer).answer == Consent::given;
+}
+
+bool Standbys::has_stored_arrangement(BrokerId id) const {
+  const Peer* peer = peers_.find(id);
+  const Arrangement& own = member_.membership().arrangement();
+  return own.changes == 0 ||
+         (peer != nullptr && peer->hello && peer->hello->standing.arrangement.rank() == own.rank());
 }
 
 bool Standbys::may_be_named(BrokerId id) const {
@@ -236,8 +246,7 @@ void Standbys::describe(std::vector<std::string>& notes, Time now) const {
     if (consent.answer == Consent::refused && peer->is_live)
       notes.push_back("the group uses new options, which a standby must understand, and " + consent.obstacle);
   }
-  if (roster_.known().standbys.empty() && !member_.config().peers.empty() &&
-      now > started_ + timing::silence) {
+  if (roster_.known().standbys.empty() && !member_.is_alone() && now > started_ + timing::silence) {
     notes.emplace_back("no standby is in sync, so nobody could take over");
   }
 }

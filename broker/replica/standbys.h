@@ -31,7 +31,7 @@ class Standbys {
   void receive(const Peer& from, const peer::Ack& ack, Time now);
 
   // Adds and drops standbys, and tells the journal how far they are.
-  void review(Time now);
+  void review(bool may_add, Time now);
   void publish(Time now);
 
   // Changes that nothing waits for can share a frame with later ones, or go with the next beat.
@@ -75,6 +75,7 @@ class Standbys {
   void track_pace(Standby& standby, Time now) const;
   [[nodiscard]] Problem fault_of(BrokerId id, const Standby& standby, Time now) const;
   [[nodiscard]] bool can_read_records(const Peer& peer) const;
+  [[nodiscard]] bool has_stored_arrangement(BrokerId id) const;
   [[nodiscard]] bool may_be_named(BrokerId id) const;
   void update_journal();
   void trim_backlog();

@@ -11,7 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// With no record to go by, clients may have seen epochs that no live broker has.
+// Clients may have seen epochs that no live broker has. A record is no bound on them, since the group may
+// have left its arbiter without this broker.
 constexpr std::uint64_t blind_epoch_leap = 100;
 
 // With no arbiter, the member that is gone may itself have leapt, without an operator's order.
@@ -44,18 +45,31 @@ std::optional<Takeover> Succession::advance(bool may_lead, Time now) {
 
   Verdict verdict;
   if (forced_at_ != never) {
-    if (member_.store().is_stored(forced_ticket_)) verdict = {"an operator forced it", {}, true};
+    if (member_.store().is_stored(forced_ticket_) && member_.membership().is_written())
+      verdict = {"an operator forced it", {}, true};
+  } else if (member_.membership().latest().removed) {
+    verdict = {.needs =
+                   "it was removed by baton reconfigure --alone, and never takes over: stop it, or bring it "
+                   "back with baton reconfigure --arbiter. If the lone broker is gone for good, run baton "
+                   "promote --force"};
   } else if (is_its_own_peer()) {
     verdict = {.needs = "--peer names only this broker, under another name: name the other members"};
-  } else if (!is_led) {
-    verdict = member_.config().peers.empty() ? alone()
-              : member_.has_arbiter()        ? with_arbiter(now)
-                                             : unarbitrated_.verdict(leaderless_since_, now);
+  } else if (!is_led && member_.membership().is_pledged(member_.group().epoch.number)) {
+    verdict = pledged(now);
+  } else if (!is_led && member_.is_alone()) {
+    verdict = alone();
+  } else if (!is_led && member_.has_arbiter()) {
+    verdict = with_arbiter(now);
+  } else if (!is_led && !member_.seeks_group()) {
+    verdict = unarbitrated_.verdict(leaderless_since_, now);
   }
   needs_ = verdict.needs;
   const bool has_no_clone = peers_.has_looked_around() && !peers_.has_met_clone();
   const bool wanted = verdict.why && may_lead && has_no_clone;
   wanted_since_ = wanted ? std::min(wanted_since_, now) : never;
+
+  // Not even a swap that was sent before a pledge, and has since been won, lets it lead.
+  if (!member_.is_free_to_lead()) return std::nullopt;
 
   // A swap cannot be taken back, so a fresh read comes first, and any late beats with it.
   const bool is_free = !roster_.proposed() || (forced_at_ != never && !roster_.is_overwriting());
@@ -68,6 +82,7 @@ std::optional<Takeover> Succession::advance(bool may_lead, Time now) {
 void Succession::force(Time now) {
   if (forced_at_ != never) return;
   forced_at_ = now;
+  member_.membership().overrule();
   LocalFacts local = member_.store().local();
   local.forced_epoch = member_.group().epoch.number + 1;
   member_.store().set_local(local);
@@ -87,7 +102,7 @@ void Succession::propose(const Verdict& verdict, Time now) {
   std::uint64_t group = std::max(member_.group().epoch.group, roster_.known().epoch.group);
   if (group == 0) group = member_.id();
   std::uint64_t step = 1;
-  if (verdict.blind && (roster_.is_record_lost() || !member_.has_arbiter())) {
+  if (verdict.blind && (forced_at_ != never || !member_.has_arbiter())) {
     const bool is_of_pair = !member_.has_arbiter() && member_.group().primary != 0;
     step = is_of_pair && forced_at_ != never ? forced_epoch_leap : blind_epoch_leap;
   }
@@ -112,6 +127,14 @@ bool Succession::is_its_own_peer() const {
   return member_.group().epoch.number == 0 && !member_.config().peers.empty() && peers_.others().empty();
 }
 
+Verdict Succession::pledged(Time now) const {
+  if (now < leaderless_since_ + timing::silence) return {};
+  return {.needs = fmt::format(
+              "no primary, and this broker may not take over, since {} went away in the middle of a change. "
+              "Start it with its data folder, or if that is gone for good, run baton promote --force",
+              peers_.name_of(member_.membership().latest().pledge.attempt.by))};
+}
+
 Verdict Succession::alone() const {
   if (member_.origin() == Origin::copied) {
     return {.needs =
@@ -119,7 +142,11 @@ Verdict Succession::alone() const {
                 ", so it may lack holds: use the original, or if that is gone for good, run baton promote "
                 "--force"};
   }
-  if (member_.group().primary == 0) return {"it is the only broker"};
+  if (may_be_copy(member_, peers_)) {
+    return {.needs = *doubt_about_move(member_, peers_) +
+                     ": if this is the only one in use, start it without --peer and --arbiter"};
+  }
+  if (member_.has_lone_folder() || member_.group().epoch.number == 0) return {"it is the only broker"};
   return {
       .needs =
           "its data folder is from a group, which may have a primary: start it with --peer and --arbiter, or "
@@ -183,9 +210,8 @@ Verdict Succession::with_empty_record(Time now) const {
     }
     if (peer->beat.epoch.number == 0) continue;
     if (now < leaderless_since_ + timing::silence) return {};
-    return {.needs = fmt::format(
-                "the arbiter has no record, but {} has data: run baton promote --force on that broker",
-                peers_.name_of(*peer))};
+    return {.needs = fmt::format("the arbiter has no record, but {} has data: see its notes",
+                                 peers_.name_of(*peer))};
   }
   // Only one member tries, or two that were given different arbiters would each found a group.
   for (const Peer* peer : peers_.others()) {

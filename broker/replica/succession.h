@@ -39,6 +39,7 @@ class Succession {
 
  private:
   [[nodiscard]] bool is_its_own_peer() const;
+  [[nodiscard]] Verdict pledged(Time now) const;
   [[nodiscard]] Verdict alone() const;
   [[nodiscard]] Verdict with_arbiter(Time now) const;
   [[nodiscard]] Verdict with_empty_record(Time now) const;

@@ -42,6 +42,13 @@ Verdict Unarbitrated::verdict(Time leaderless_since, Time now) const {
   return other.is_live ? beside(other, leaderless_for, now) : without(other, leaderless_for, now);
 }
 
+// It has only now got a partner that could do without an arbiter.
+bool Unarbitrated::is_new_pair(const Peer& other) const {
+  const Roster& opening = member_.membership().arrangement().opening;
+  return (member_.has_lone_folder() && other.beat.epoch.number == 0) ||
+         (opening.primary == member_.id() && roster_.known() == opening);
+}
+
 Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for, Time now) const {
   if (peers_.mismatch(other) || other.beat.primary) return {};
   const std::string name = peers_.name_of(other);
@@ -49,7 +56,7 @@ Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for, Time no
     return {name + " handed over"};
   const GroupRecord& group = member_.group();
   // The other may yet act on a handover, or trust a copy from before this broker restarted.
-  if (group.epoch.number != 0 && leaderless_for < timing::unarbitrated_drop) return {};
+  if (group.epoch.number != 0 && !is_new_pair(other) && leaderless_for < timing::unarbitrated_drop) return {};
   const bool led = led_stored_epoch(member_, peers_);
   if (std::tuple(group.epoch.number, led, member_.id()) <
       std::tuple(other.beat.epoch.number, other.beat.led_epoch, other.id)) {

@@ -27,6 +27,7 @@ class Unarbitrated {
   [[nodiscard]] Verdict without(const Peer& other, Duration leaderless_for, Time now) const;
   [[nodiscard]] bool cannot_have_been_dropped(const Peer& primary, Time now) const;
   [[nodiscard]] bool has_seen_it_all() const;
+  [[nodiscard]] bool is_new_pair(const Peer& other) const;
 
   const Member& member_;
   Output& output_;

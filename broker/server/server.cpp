@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "broker/arbiter/arbiter_thread.h"
+#include "broker/config/consistency.h"
 #include "broker/server/client_traffic.h"
 #include "broker/server/history_desk.h"
 #include "broker/server/http_start.h"
@@ -33,9 +34,14 @@ constexpr double crowd = 7;
 constexpr Duration chore_interval = 500us;
 
 GroupConfig group_config(const Settings& settings) {
-  GroupConfig config{{}, settings.arbiter.kind, settings.sync, settings.limits, random_id()};
+  GroupConfig config{{}, settings.arbiter.name(), settings.sync, settings.limits, random_id()};
   for (const Address& peer : settings.peers) config.peers.push_back(peer.text());
   config.wall_clock = [] { return std::chrono::system_clock::now().time_since_epoch() / 1us; };
+  config.name_arbiter = [&settings](const std::string& text) {
+    const ArbiterSettings arbiter = settings.arbiter.for_another(text);
+    if (Problem clash = clash_with_members(arbiter, settings)) throw std::invalid_argument(*clash);
+    return arbiter.name();
+  };
   return config;
 }
 
@@ -54,12 +60,16 @@ class Server {
       : settings_(settings),
         store_(settings.data, settings.listen.text()),
         clients_(context_, settings),
-        replica_(group_config(settings), store_.load(), BootClock::now()),
+        replica_(group_config(settings), store_.load(), BootClock::now(), store_.load_membership()),
         writer_(store_, news_),
         stop_signals_(stop_signals) {
-    if (!settings.peers.empty()) peers_.emplace(settings, keyring_);
-    if (auto arbiter = make_arbiter(settings.arbiter, [this] { return keyring_.credentials(); }))
-      arbiter_.emplace(std::move(arbiter), news_);
+    if (!settings.peers.empty()) {
+      peers_.emplace(settings, keyring_);
+      check_etcd_files(settings.arbiter);
+      for (auto* thread : {&arbiter_, &candidate_})
+        thread->emplace(
+            settings.arbiter, [this] { return keyring_.credentials(); }, news_);
+    }
     replica_.set_keys_digest(keyring_.digest());
     http_ = start_http(settings, news_, history_.thread());
     log(Severity::info, fmt::format("batond {} listening on {}, with data in {}", BATON_VERSION,
@@ -150,8 +160,11 @@ class Server {
     if (std::exchange(has_news_, false)) {
       news_.clear();
       history_.collect();
-      auto [ticket, failure] = writer_.progress();
+      auto [ticket, failure, has_written_membership] = writer_.progress();
       replica_.store_progressed(ticket, std::move(failure));
+      if (has_written_membership) replica_.membership_written();
+      if (const auto reply = candidate_ ? candidate_->take_reply() : std::nullopt)
+        replica_.receive_from_candidate(*reply);
       if (const auto reply = arbiter_ ? arbiter_->take_reply() : std::nullopt) replica_.receive(*reply);
     }
     if (std::exchange(must_reload_, false)) reload();
@@ -178,8 +191,10 @@ class Server {
     if (std::exchange(output.greet_all, false)) clients_.greet_all();
     for (const auto& [severity, line, cause] : output.log) log(severity, line, cause);
     output.log.clear();
+    if (auto membership = replica_.take_membership()) writer_.submit(std::move(*membership));
     if (auto batch = replica_.take_batch()) writer_.submit(std::move(*batch));
     if (output.to_arbiter) arbiter_->submit(*std::exchange(output.to_arbiter, std::nullopt));
+    if (output.to_candidate) candidate_->submit(*std::exchange(output.to_candidate, std::nullopt));
   }
 
   const Settings& settings_;
@@ -194,6 +209,7 @@ class Server {
   StoreWriter writer_;
   HistoryDesk history_{settings_, replica_, news_};
   std::optional<ArbiterThread> arbiter_;
+  std::optional<ArbiterThread> candidate_;  // For an arbiter that the group is about to use.
   std::unique_ptr<http::Service> http_;
   int stop_signals_;
   Spinner spinner_;

@@ -68,6 +68,10 @@ Store::Format format_for(const GroupRecord& group) {
   return Store::Format::release_0_2;
 }
 
+Store::Format format_for(const MembershipRecord& membership) {
+  return membership.bars_release_0_1() ? Store::Format::release_0_2 : Store::Format::release_0_1;
+}
+
 }  // namespace
 
 LedgerStore::LedgerStore(std::filesystem::path folder, std::string address)
@@ -101,20 +105,33 @@ Stored LedgerStore::load() {
   stored.clock = GroupClock(same_boot ? std::max(by_offset, clock.reading) : clock.reading, now);
   stored.rebooted = !same_boot;
   stored.last_commit = clock.reading;
+  records_format_ = format_for(stored.ledger.group);
   return stored;
 }
 
-void LedgerStore::write(const std::vector<StoreBatch>& batches) {
+MembershipRecord LedgerStore::load_membership() {
+  auto membership = read_local<MembershipRecord>(store_);
+  membership_format_ = format_for(membership);
+  return membership;
+}
+
+void LedgerStore::write(const std::vector<StoreBatch>& batches,
+                        const std::optional<MembershipRecord>& membership) {
   Store::Transaction transaction;
   for (const StoreBatch& batch : batches) {
     if (batch.replaces_all) transaction.facts.clear();
     transaction.replaces_facts = transaction.replaces_facts || batch.replaces_all;
     for (const Change& change : batch.changes) {
       transaction.facts.push_back(row_for(change));
-      if (const auto* group = std::get_if<GroupRecord>(&change)) transaction.format = format_for(*group);
+      if (const auto* group = std::get_if<GroupRecord>(&change)) records_format_ = format_for(*group);
     }
     if (batch.local) transaction.local = {row_for(0, LocalRecord{*batch.local})};
   }
+  if (membership) {
+    transaction.local.push_back(row_for(0, *membership));
+    membership_format_ = format_for(*membership);
+  }
+  transaction.format = std::max(records_format_, membership_format_);
   if (transaction.facts.empty()) return store_.write(transaction);
 
   const GroupClock clock = batches.back().clock;

@@ -216,13 +216,14 @@ void Store::put(Table table, const std::vector<Row>& rows) {
 void Store::write(const Transaction& transaction) {
   if (sqlite3_get_autocommit(database_.get()) == 0) execute("ROLLBACK");  // What a failed write left open.
   execute(transaction.replaces_facts ? "BEGIN IMMEDIATE; DELETE FROM facts" : "BEGIN IMMEDIATE");
-  if (transaction.format)
+  if (transaction.format && transaction.format != format_)
     execute(fmt::format("PRAGMA user_version = {}", static_cast<int>(*transaction.format)));
   put(Table::facts, transaction.facts);
   put(Table::local, transaction.local);
   const std::uint64_t id = transaction.id.value_or(id_);
   execute(fmt::format("UPDATE store SET id = {}, commits = {}; COMMIT", id, commits_ + 1));
   id_ = id;
+  if (transaction.format) format_ = transaction.format;
   ++commits_;
   write_count();
 }

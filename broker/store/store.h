@@ -96,6 +96,7 @@ class Store {
   std::unique_ptr<sqlite3, Close> database_;
   std::uint64_t id_ = 0;
   std::uint64_t commits_ = 0;
+  std::optional<Format> format_;  // Once this process has written one.
   bool was_left_running_ = false;
 };
 

@@ -15,12 +15,14 @@ class StoreWriter {
   struct Progress {
     std::uint64_t ticket = 0;
     Problem failure;
+    bool has_written_membership = false;  // Since the last call.
   };
 
   // Rings `news` whenever progress() has changed.
   StoreWriter(LedgerStore& store, const Doorbell& news);
 
   void submit(StoreBatch batch);
+  void submit(MembershipRecord membership);
   Progress progress();
 
  private:
@@ -31,6 +33,7 @@ class StoreWriter {
   std::mutex mutex_;
   std::condition_variable_any submitted_;
   std::vector<StoreBatch> waiting_;
+  std::optional<MembershipRecord> waiting_membership_;
   Progress progress_;
   std::jthread thread_;  // Last, so that it writes what is left and stops before the rest is destroyed.
 };

@@ -13,6 +13,7 @@ namespace baton::detail {
 struct Survey {
   std::vector<BrokerStatus> brokers;
   std::optional<client::Link> newest;  // The broker with the newest commit, if any answered.
+  wire::Revision revision{};           // The newest that that one understands.
 };
 
 namespace {
@@ -45,6 +46,7 @@ Survey survey_of(const std::vector<std::string>& addresses, const client::Outcom
     if (report == nullptr || (newest != nullptr && rank(*report) <= rank(*newest))) continue;
     newest = report;
     survey.newest = link;
+    survey.revision = report->revision;
   }
   if (survey.newest) survey.brokers[*survey.newest].promotion_discards = printable(newest->discards);
   return survey;
@@ -102,7 +104,13 @@ Operation<BrokerStatus> Operations::reconfigure(Client& client, const std::optio
   Enter enter(engine_of(client));
   const std::vector<std::string> addresses = client.slot_->brokers();
   client::GroupCore& group = (co_await enter).core().group_for(client::Feature::oversight);
-  const client::Id order = group.query(request);
+  const Survey before = survey_of(addresses, co_await OutcomeOf(group.status()));
+  const client::Link chosen = foremost(before);
+  if (before.revision < wire::Revision::release_0_2)
+    throw Error(ErrorCode::protocol, escaped(addresses[chosen]) + " runs release 0.1: upgrade it first");
+  // A group that has lost its arbiter may have no primary, and then the last one can make the change.
+  const bool is_leaderless = !before.brokers[chosen].promotion_discards.empty();
+  const client::Id order = group.query(request, is_leaderless ? std::optional(chosen) : std::nullopt);
   co_await OutcomeOf(order);
   const Survey after = survey_of(addresses, co_await OutcomeOf(group.status()));
   co_return after.brokers[foremost(after)];

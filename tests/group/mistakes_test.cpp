@@ -30,7 +30,7 @@ TEST_CASE("batond refuses group flags that make no sense, and says why") {
       {{{"--peer", "SELF"}, {"--arbiter", "none"}}, "names only this broker"},
       {{{"--peer", "NEXT"}, {"--arbiter", "none"}}, "next two ports"},
       {{{"--peer", "PEER"}, {"--arbiter", "none"}, {"--replication", "fast"}}, "choose sync or async"},
-      {{{"--peer", "PEER"}, {"--arbiter", "none"}, {"--etcd-ca", "ca.pem"}}, "need --arbiter etcd"},
+      {{{"--etcd-ca", "ca.pem"}}, "add --peer and --arbiter etcd"},
   }));
   const Flags places{{"PEER", others.address()}, {"SELF", own.address()}, {"NEXT", own.address(1)}};
   std::vector<std::string> argv{program("batond"), "--listen", own.address(), "--data", folder / "data"};

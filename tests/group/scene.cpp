@@ -67,6 +67,12 @@ void Traffic::check_flows() {
   REQUIRE(flows);
 }
 
+std::chrono::milliseconds Traffic::take_longest_pause() {
+  check_flows();
+  const std::scoped_lock guard(mutex_);
+  return std::chrono::ceil<std::chrono::milliseconds>(std::exchange(longest_pause_, {}));
+}
+
 void Traffic::take_turns(Client& client, const std::stop_token& stop) {
   try {
     while (!stop.stop_requested()) {
@@ -86,6 +92,8 @@ void Traffic::take_turns(Client& client, const std::stop_token& stop) {
 
 void Traffic::enter(const Lock& lock) {
   const std::scoped_lock guard(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  longest_pause_ = std::max(longest_pause_, now - std::exchange(last_grant_, now));
   if (std::exchange(occupied_, true)) faults_ += "two holders\n";
   if (lock.token() <= std::exchange(last_token_, lock.token())) faults_ += "a token did not rise\n";
 }

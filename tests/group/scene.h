@@ -43,6 +43,9 @@ class Traffic {
   // Waits for more grants. Fails if ever two held at once, a token did not rise, or a call failed.
   void check_flows();
 
+  // The longest time from one grant to the next since the last call.
+  std::chrono::milliseconds take_longest_pause();
+
  private:
   void take_turns(Client& client, const std::stop_token& stop);
   void enter(const Lock& lock);
@@ -50,6 +53,8 @@ class Traffic {
   std::mutex mutex_;
   bool occupied_ = false;
   std::uint64_t last_token_ = 0;
+  std::chrono::steady_clock::time_point last_grant_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::duration longest_pause_{};
   std::string faults_;
   std::atomic<int> grants_ = 0;
   std::deque<Client> clients_;

@@ -37,7 +37,7 @@ Group::Group(const GroupOptions& options) : keys_(options.keyed ? std::make_uniq
     write_file(config, "key = '" + keys_->file("broker", ".key") + "'\n" + keys_->entry("broker", "broker") +
                            keys_->entry("admin", "admin"));
   }
-  if (options.size > 1) arbiter_ = keys_ ? std::make_unique<Witness>(config) : start_arbiter(options.arbiter);
+  if (options.size > 1) arbiter_ = keys_ ? start_witness() : start_arbiter(options.arbiter);
   while (members_.size() < options.size) members_.emplace_back(options.ipc, with_keys({}));
   for (Member& member : members_) {
     member.flags() = options.flags;
@@ -58,6 +58,10 @@ void Group::start() {
 ArbiterServer& Group::arbiter() {
   if (!arbiter_) throw std::logic_error("this group has no arbiter");
   return *arbiter_;
+}
+
+std::unique_ptr<Witness> Group::start_witness() const {
+  return std::make_unique<Witness>(keys_ ? keys_->file("broker", ".toml") : "");
 }
 
 Member& Group::primary() {

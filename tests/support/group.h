@@ -58,6 +58,7 @@ class Group {
   Member& operator[](std::size_t index) { return members_.at(index); }
   std::deque<Member>& members() { return members_; }
   ArbiterServer& arbiter();
+  [[nodiscard]] std::unique_ptr<Witness> start_witness() const;  // With the group's keys, if it has any.
 
   // These wait until it is so among the members that are awake.
   Member& primary();     // Exactly one is primary.

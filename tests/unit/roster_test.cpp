@@ -45,8 +45,7 @@ TEST_CASE("a member's folder does not start as a lone primary") {
   FakeBroker& standby = world.standby();
   world.crash(world.primary());
   world.crash(standby);
-  standby.config.peers.clear();
-  standby.config.arbitration = broker::peer::Arbitration::none;
+  world.set_flags(standby, "");
   world.start(standby);
   world.run_for(10s);
   CHECK_FALSE(has_primary(world));

@@ -2,6 +2,17 @@
 #include "tests/world/world.h"
 
 namespace baton::test {
+namespace {
+
+broker::ArbiterName arbiter_named(const std::string& text) {
+  using enum broker::Arbitration;
+  if (text == "none") return {none, text};
+  if (text.starts_with("witness://")) return {witness, text};
+  if (text.starts_with("etcd://")) return {etcd, text};
+  throw std::invalid_argument(text + " is not an arbiter");
+}
+
+}  // namespace
 
 World::World(Deployment deployment) : World(deployment, calm_) {
   for (FakeBroker& node : brokers) start(node);
@@ -11,20 +22,24 @@ World::World(Deployment deployment) : World(deployment, calm_) {
 World::World(Deployment deployment, Weather& weather)
     : brokers(deployment.brokers), weather_(weather), majority_(deployment.majority) {
   const bool grouped = brokers.size() > 1 && !majority_;
-  const bool arbitrated = deployment.has_arbiter && grouped;
   for (std::size_t index = 0; index < brokers.size(); ++index) {
     FakeBroker& node = brokers[index];
     node.index = index;
     node.config = {
-        .arbitration = arbitrated ? broker::peer::Arbitration::witness : broker::peer::Arbitration::none,
         .sync = deployment.sync,
         .limits = {.session_timeout = deployment.cap, .earlier_session_timeout = deployment.cap},
-        .wall_clock = [this, &node] { return (now_ + node.wall_clock_error).time_since_epoch().count(); }};
-    for (std::size_t peer = 0; peer < brokers.size() && grouped; ++peer) {
-      node.config.peers.push_back("broker" + std::to_string(peer));
-    }
+        .wall_clock = [this, &node] { return (now_ + node.wall_clock_error).time_since_epoch().count(); },
+        .name_arbiter = arbiter_named};
+    if (grouped) set_flags(node, deployment.has_arbiter ? first_arbiter : "none");
     wipe(node);
   }
+}
+
+void World::set_flags(FakeBroker& node, const std::string& arbiter) {
+  node.config.arbiter = arbiter.empty() ? broker::ArbiterName{} : arbiter_named(arbiter);
+  node.config.peers.clear();
+  for (std::size_t peer = 0; peer < brokers.size() && !arbiter.empty(); ++peer)
+    node.config.peers.push_back("broker" + std::to_string(peer));
 }
 
 void World::run_for(Duration duration) {
@@ -73,7 +88,7 @@ bool World::take_turns() {
   for (FakeBroker& node : brokers) {
     if (!node.replica) continue;
     if (!node.frozen && (node.due <= now_ || !node.unread.empty())) turn(node);
-    if (!node.unwritten.empty() && !node.disk_stalled && !std::exchange(node.writing, true))
+    if (node.has_unwritten() && !node.disk_stalled && !std::exchange(node.writing, true))
       later(weather_.disk_delay(2ms), [this, &node] { write(node); });
   }
   for (FakeRelay& relay : relays_) {

@@ -27,11 +27,15 @@ struct Deployment {
   Duration cap = 60s;
 };
 
+struct FakeDisk : broker::Stored {
+  broker::MembershipRecord membership;
+};
+
 struct FakeBroker {
   std::size_t index = 0;
   std::optional<broker::Replica> replica;  // Empty while it is down.
   broker::GroupConfig config;
-  broker::Stored disk;
+  FakeDisk disk;
   FakeClock clock;
   Duration wall_clock_error{};
   Duration distance{};  // Added to each client's latency.
@@ -41,6 +45,7 @@ struct FakeBroker {
   bool reads_late = false;  // Its next turn comes before its sockets have caught up.
   bool cut_from_peers = false;
   bool cut_from_arbiter = false;
+  std::string cut_from_arbiter_named;
   bool cut_from_clients = false;
   std::optional<bool> seems_connected;  // To its peers, if that is not the truth.
 
@@ -51,16 +56,21 @@ struct FakeBroker {
 
   [[nodiscard]] Machine machine() const { return {Machine::broker, index}; }
   [[nodiscard]] wire::Report report() const { return replica ? replica->report() : wire::Report{}; }
+  [[nodiscard]] bool has_unwritten() const { return !unwritten.empty() || unwritten_membership; }
   [[nodiscard]] bool notes(std::string_view text) const;
 
   // The world's own.
   std::vector<broker::StoreBatch> unwritten;
+  std::optional<broker::MembershipRecord> unwritten_membership;
   bool writing = false;
   std::uint64_t written = 0;
   broker::GroupTime written_at{broker::greatest_age};
   Time due;
   std::deque<std::function<void()>> unread;
 };
+
+// The one that a group starts with. An arbiter of any other name comes into being when it is first used.
+inline constexpr const char* first_arbiter = "witness://first";
 
 struct FakeArbiter {
   broker::Roster record;
@@ -203,6 +213,7 @@ class World {
   void wipe(FakeBroker& node);
   void move_folder(FakeBroker& node);  // It is down afterwards.
   void copy_folder(const FakeBroker& from, FakeBroker& to, broker::Origin looks);
+  void set_flags(FakeBroker& node, const std::string& arbiter);  // While it is down. Empty for a lone broker.
   void restart_broker(Duration downtime = 100ms);
 
   // Each lets time pass until there is one. The primary is that of the newest epoch.
@@ -225,7 +236,8 @@ class World {
 
   std::deque<FakeBroker> brokers;
   FakeBroker& broker = brokers.front();
-  FakeArbiter arbiter;
+  std::map<std::string, FakeArbiter> arbiters;
+  FakeArbiter& arbiter = arbiters[first_arbiter];
 
  private:
   void step(Time limit);
@@ -242,7 +254,7 @@ class World {
   void deliver(FakeRelay& from, const broker::ConnectionId& to, const std::string& bytes);
   void travel(Machine from, Caller& to, client::Link link, Duration usual, const std::string& bytes);
   void deliver(const FakeBroker& from, FakeBroker& to, const broker::peer::Frame& frame, bool published);
-  void arbitrate(FakeBroker& node, const broker::ArbiterRequest& request);
+  void arbitrate(FakeBroker& node, const broker::ArbiterRequest& request, bool is_candidate);
   void tell(FakeBroker& node, Duration delay, std::function<void()> event);
   void tell(FakeRelay& relay, Duration delay, std::function<void()> event);
   void connect(Caller& caller, client::Link link);

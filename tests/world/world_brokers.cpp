@@ -49,7 +49,9 @@ void World::turn(FakeBroker& node) {
     for (FakeBroker& peer : brokers) deliver(node, peer, frame, true);
   }
   for (const auto& [peer, frame] : output.to_peers) deliver(node, brokers[peer], frame, false);
-  if (output.to_arbiter) arbitrate(node, *output.to_arbiter);
+  if (output.to_arbiter) arbitrate(node, *output.to_arbiter, false);
+  if (output.to_candidate) arbitrate(node, *output.to_candidate, true);
+  if (auto record = node.replica->take_membership()) node.unwritten_membership = std::move(record);
   if (auto batch = node.replica->take_batch()) node.unwritten.push_back(std::move(*batch));
   node.due = node.clock.reaches(std::max(node.replica->deadline(), now));
   if (!node.replica->can_stop()) return;
@@ -59,9 +61,16 @@ void World::turn(FakeBroker& node) {
 
 void World::write(FakeBroker& node) {
   node.writing = false;
-  if (node.disk_stalled || node.unwritten.empty()) return;
+  if (node.disk_stalled || !node.has_unwritten()) return;
   if (node.disk_full)
     return tell(node, 0us, [&node] { node.replica->store_progressed(node.written, "disk full"); });
+  if (node.unwritten_membership) {
+    node.disk.membership = *std::exchange(node.unwritten_membership, std::nullopt);
+    tell(node, 0us, [&node, ticket = node.written] {
+      node.replica->store_progressed(ticket, {});
+      node.replica->membership_written();
+    });
+  }
   for (broker::StoreBatch& batch : std::exchange(node.unwritten, {})) {
     node.written = batch.ticket;
     tell(node, 0us, [&node, ticket = batch.ticket] { node.replica->store_progressed(ticket, {}); });
@@ -79,6 +88,7 @@ void World::write(FakeBroker& node) {
 
 void World::deliver(const FakeBroker& from, FakeBroker& to, const broker::peer::Frame& frame,
                     bool published) {
+  if (to.config.peers.empty()) return;
   if (&from != &to && (from.cut_from_peers || to.cut_from_peers || !to.on_peer_frame(frame))) return;
   // A broker that --peer names hears itself, which tells it nothing new after the first time.
   if (&from == &to && !std::holds_alternative<broker::peer::Beat>(frame.message)) return;
@@ -93,24 +103,27 @@ void World::deliver(const FakeBroker& from, FakeBroker& to, const broker::peer::
 }
 
 // Every request gets one reply: the record, or after a while, a failure.
-void World::arbitrate(FakeBroker& node, const broker::ArbiterRequest& request) {
+void World::arbitrate(FakeBroker& node, const broker::ArbiterRequest& request, bool is_candidate) {
   const Machine there{Machine::arbiter};
   const auto replied = std::make_shared<bool>(false);
-  const auto reply = [&node, replied](const broker::ArbiterReply& answer) {
-    if (!std::exchange(*replied, true)) node.replica->receive(answer);
+  const auto reply = [&node, replied, is_candidate, call = request.call](broker::ArbiterReply answer) {
+    if (std::exchange(*replied, true)) return;
+    answer.call = call;
+    is_candidate ? node.replica->receive_from_candidate(answer) : node.replica->receive(answer);
   };
   tell(node, arbiter_patience, [reply] { reply({.failure = "the arbiter is down"}); });
-  if (arbiter.down || node.cut_from_arbiter) return;
-  const Duration held_up = request.next ? arbiter.swap_delay : Duration{};
+  FakeArbiter& asked = arbiters[request.arbiter];
+  if (asked.down || node.cut_from_arbiter || node.cut_from_arbiter_named == request.arbiter) return;
+  const Duration held_up = request.next ? asked.swap_delay : Duration{};
   for (const Duration delay : weather_.trips(node.machine(), there, arbiter_latency + held_up)) {
-    later(delay, [=, this, &node, process = node.config.process] {
+    later(delay, [=, this, &node, &asked, process = node.config.process] {
       const std::vector<Duration> back = weather_.trips(there, node.machine(), arbiter_latency);
-      if (request.next && arbiter.record == request.expected) {
-        arbiter.record = *request.next;
-        weather_.swapped(node.machine(), arbiter.record, *replied, !back.empty());
+      if (request.next && asked.record == request.expected) {
+        asked.record = *request.next;
+        weather_.swapped(node.machine(), asked.record, *replied, !back.empty());
       }
       if (!back.empty() && node.config.process == process)
-        tell(node, back.front(), [reply, record = arbiter.record] { reply({record}); });
+        tell(node, back.front(), [reply, record = asked.record] { reply({record}); });
     });
   }
 }
@@ -121,6 +134,7 @@ void World::crash(FakeBroker& node) {
   }
   node.replica.reset();
   node.unwritten.clear();
+  node.unwritten_membership.reset();
   node.written = 0;
   node.unread.clear();
   node.frozen = false;
@@ -148,7 +162,7 @@ void World::stop(FakeBroker& node) {
 
 void World::start(FakeBroker& node) {
   node.config.process = ++counter_ << 32;
-  node.replica.emplace(node.config, node.disk, node.clock.reading(now_));
+  node.replica.emplace(node.config, node.disk, node.clock.reading(now_), node.disk.membership);
   node.due = now_;
   node.seems_connected.reset();
   for (Caller* caller : callers_) {
@@ -158,9 +172,9 @@ void World::start(FakeBroker& node) {
 
 void World::wipe(FakeBroker& node) {
   crash(node);
-  node.disk = {.broker = ++counter_,
-               .clock = {broker::GroupTime(broker::greatest_age + 1h * node.index), Time{}},
-               .rebooted = true};
+  node.disk = {{.broker = ++counter_,
+                .clock = {broker::GroupTime(broker::greatest_age + 1h * node.index), Time{}},
+                .rebooted = true}};
   node.written_at = node.disk.clock.at(node.clock.reading(now_));
 }
 
