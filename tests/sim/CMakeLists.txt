@@ -1,5 +1,6 @@
 add_executable(baton_sim
-  crowd.cpp describe.cpp faults.cpp faults_network.cpp holds.cpp job_checks.cpp log.cpp main.cpp network.cpp
+  changes.cpp crowd.cpp describe.cpp faults.cpp faults_changes.cpp faults_network.cpp holds.cpp job_checks.cpp
+  log.cpp main.cpp network.cpp
   order.cpp plan.cpp run.cpp slips.cpp split_watch.cpp worker.cpp worker_holding.cpp worker_jobs.cpp)
 set_target_properties(baton_sim PROPERTIES OUTPUT_NAME baton-sim)
 target_link_libraries(baton_sim PRIVATE baton_world)

@@ -41,6 +41,8 @@ void Faults::strike_later(Duration after) {
 
 void Faults::strike(FakeBroker& node) {
   using Fault = void (Faults::*)(FakeBroker&);
+  if (stage_.plan.changes && stage_.network.stormy && dice_.one_in(3))
+    return dice_.one_in(4) ? edit_flags(node) : reconfigure(node);
   static constexpr std::array<Fault, 19> kinds{
       &Faults::crash,       &Faults::crash,         &Faults::stop,           &Faults::wipe,
       &Faults::pause,       &Faults::spoil_disk,    &Faults::switch_over,    &Faults::jump_wall_clock,
@@ -58,6 +60,7 @@ Duration Faults::strike_gently() {
     restart_relay(dice_.up_to(1s));
     return 1s;
   }
+  if (stage_.plan.changes && dice_.one_in(2)) return reconfigure_gently();
   FakeBroker& node = victim();
   const Duration length = dice_.up_to(stage_.plan.is_group() ? 6s : 800ms);
   switch (stage_.plan.is_group() ? dice_.below(5) : 0) {
@@ -84,7 +87,7 @@ Duration Faults::strike_gently() {
 
 void Faults::lose_one_machine() {
   if (stage_.plan.has_arbiter() && dice_.one_in(3))
-    return set(world_.arbiter.down, 1h, "the arbiter is down");
+    return set(world_.arbiters[arbiter_in_use(world_.primary())].down, 1h, "the arbiter is down");
   crash(victim(), 1h, false);
 }
 
@@ -134,6 +137,11 @@ void Faults::start(FakeBroker& node) {
   if (node.replica) return;
   stage_.log.say("== {} starts", name_of(node.machine()));
   if (node.disk.ledger.group.epoch.number == 0) set_wall_clock_right(node);
+  // With no peers, an empty folder is a new broker, and a copy passes for its original.
+  const bool needs_peers =
+      node.disk.ledger.group.epoch.number == 0 || node.disk.origin != broker::Origin::home;
+  if (stage_.plan.is_group() && node.config.peers.empty() && needs_peers)
+    world_.set_flags(node, usual_arbiter(stage_.plan));
   world_.start(node);
 }
 
@@ -150,9 +158,9 @@ void Faults::stop(FakeBroker& node) {
 
 // Never a group's last. Nor one whose copy is about, which could then pass for the original that has moved.
 bool Faults::may_destroy_folder(const FakeBroker& node) const {
-  return !copied_ && std::ranges::any_of(world_.brokers, [&node](const FakeBroker& other) {
-    return &other != &node && other.disk.ledger.group.epoch.number != 0;
-  });
+  return copy_ == nullptr && std::ranges::any_of(world_.brokers, [&node](const FakeBroker& other) {
+           return &other != &node && other.disk.ledger.group.epoch.number != 0;
+         });
 }
 
 // Of a majority's folders, only one.
@@ -183,7 +191,8 @@ void Faults::copy_folder(FakeBroker& node) {
     return;
   }
   stage_.log.say("== {} gets a copy of the folder of {}", name_of(node.machine()), name_of(from.machine()));
-  folders_touched_ = copied_ = true;
+  folders_touched_ = true;
+  copy_ = &node;
   highest_ceiling_ = std::max(highest_ceiling_, node.disk.ledger.group.ceiling);
   // A cloned disk looks no different from one that was moved.
   world_.copy_folder(from, node, dice_.among({broker::Origin::copied, broker::Origin::moved}));
@@ -231,6 +240,7 @@ void Faults::switch_over(FakeBroker& node) {
 }
 
 void Faults::force_if_needed() {
+  if (stage_.plan.changes) reunite();
   const auto is_primary = [](const FakeBroker& node) { return node.report().primary; };
   const bool is_led = std::ranges::any_of(world_.brokers, is_primary);
   leaderless_since_ = is_led ? never : std::min(leaderless_since_, world_.now());
@@ -239,10 +249,9 @@ void Faults::force_if_needed() {
   const auto may_lead = [this](const FakeBroker& node) {
     return world_.arbiter.record.names(node.disk.broker);
   };
-  if (stage_.plan.has_arbiter() &&
-      (!folders_touched_ || world_.arbiter.record.empty() || std::ranges::any_of(world_.brokers, may_lead))) {
-    return;
-  }
+  const bool needs_no_force = !stage_.plan.changes && (world_.arbiter.record.empty() ||
+                                                       std::ranges::any_of(world_.brokers, may_lead));
+  if (stage_.plan.has_arbiter() && (!folders_touched_ || needs_no_force)) return;
   FakeBroker& node = dice_.among(world_.brokers);
   if (!std::ranges::any_of(world_.brokers, [](const auto& one) { return one.notes("promote --force"); }))
     return;

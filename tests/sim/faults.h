@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tests/sim/changes.h"
 #include "tests/sim/crowd.h"
 
 namespace baton::sim {
@@ -46,6 +47,11 @@ class Faults {
   void slow_link(test::FakeBroker& node);
   void hide_drop(test::FakeBroker& node);
   void upset_arbiter(test::FakeBroker& node);
+  void reconfigure(test::FakeBroker& node);
+  Duration reconfigure_gently();
+  void edit_flags(test::FakeBroker& node);
+  void restart_with_flags(test::FakeBroker& node, const std::string& arbiter);
+  void reunite();
   void restart_relay(Duration downtime);
   void disturb_relay(test::FakeBroker& node);
   void disturb_client(test::FakeBroker& node);
@@ -60,11 +66,12 @@ class Faults {
   test::World& world_;
   Crowd& crowd_;
   test::FakeClient& operator_;
+  wire::Id orders_ = 0;
   std::map<std::uint64_t, std::function<void()>> mends_;
   std::uint64_t last_mend_ = 0;
   wire::Token highest_ceiling_ = 0;
   bool folders_touched_ = false;
-  bool copied_ = false;
+  const test::FakeBroker* copy_ = nullptr;  // The member that was given a copy of a folder.
   Time leaderless_since_ = never;
 };
 

@@ -103,11 +103,13 @@ void Faults::hide_drop(FakeBroker& node) {
 
 void Faults::upset_arbiter(FakeBroker& node) {
   if (!stage_.plan.has_arbiter()) return;
-  if (dice_.one_in(3)) return set(world_.arbiter.down, span(), "the arbiter is down");
+  auto& [name, arbiter] =
+      *std::next(world_.arbiters.begin(), static_cast<std::ptrdiff_t>(dice_.below(world_.arbiters.size())));
+  if (dice_.one_in(3)) return set(arbiter.down, span(), name + " is down");
   if (dice_.one_in(2)) return cut({{Machine{Machine::arbiter}, node.machine()}}, span());
-  world_.arbiter.swap_delay = dice_.between(400ms, 4s);
-  stage_.log.say("== swaps land {} late", format_duration(world_.arbiter.swap_delay));
-  mend_after(span(), [this] { world_.arbiter.swap_delay = {}; });
+  arbiter.swap_delay = dice_.between(400ms, 4s);
+  stage_.log.say("== swaps land {} late", format_duration(arbiter.swap_delay));
+  mend_after(span(), [&delay = arbiter.swap_delay] { delay = {}; });
 }
 
 void Faults::restart_relay(Duration downtime) {

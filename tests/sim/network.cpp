@@ -7,7 +7,7 @@ namespace {
 
 using test::Machine;
 
-constexpr std::array<std::pair<std::string_view, Path>, 14> paths_by_log_line{{
+constexpr std::array<std::pair<std::string_view, Path>, 21> paths_by_log_line{{
     {"recovered ", Path::recovery},
     {" was silent for ", Path::takeover},
     {"the connection to ", Path::takeover},
@@ -20,6 +20,13 @@ constexpr std::array<std::pair<std::string_view, Path>, 14> paths_by_log_line{{
     {"no member has the original", Path::moved_takeover},
     {"dropping standby ", Path::standby_dropped},
     {" has a new id", Path::stranger},
+    {"every member is ready for the change to --arbiter", Path::arbiter_changed},
+    {"every member is ready for the change to one broker", Path::went_alone},
+    {"proposing to form a group", Path::group_formed},
+    {", with no primary", Path::leaderless_change},
+    {" has called off the change", Path::change_called_off},
+    {"in the middle of a change", Path::pledge_kept},
+    {"and not that of its settings", Path::flag_overruled},
     {"deadlock: ", Path::deadlock},
     {") evicted session ", Path::eviction},
 }};

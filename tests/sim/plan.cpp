@@ -38,6 +38,8 @@ Plan plan_for(Dice& dice) {
   plan.hoard = plan.is_group() && dice.one_in(60) ? 4500 : 0;
   plan.jobs = !plan.deployment.majority && dice.one_in(3);
   plan.rate = dice.among<wire::Rate>({{1, 500ms}, {2, 2s}, {3, 6s}});
+  plan.changes = plan.is_group() && dice.one_in(3);
+  plan.starts_lone = plan.changes && !plan.gentle && dice.one_in(4);
   if (plan.lacks_arbiter()) {
     // A late takeover goes by the wall clock, and lacks what the primary stored while it was cut off.
     plan.token_leaps = false;
@@ -52,9 +54,10 @@ std::string Plan::describe() const {
                               : is_group()        ? fmt::format("a group of {} in {}", deployment.brokers,
                                                          deployment.sync ? "sync" : "async")
                                                   : "one broker";
-  return fmt::format("{}{}, {} clients{}{}, {} of {} faults", brokers,
+  return fmt::format("{}{}, {} clients{}{}{}, {} of {} faults", brokers,
                      lacks_arbiter() ? " with no arbiter" : "", clients, relayed ? " and a relay" : "",
-                     jobs ? ", jobs" : "", format_duration(length), gentle ? "gentle" : "harsh");
+                     jobs ? ", jobs" : "", changes ? ", changes" : "", format_duration(length),
+                     gentle ? "gentle" : "harsh");
 }
 
 double clock_rate(Dice& dice) { return dice.among({0.9951, 1.005, 0.9951, 1.005, 1.0, 0.998}); }

@@ -29,6 +29,14 @@ namespace baton::sim {
   PATH(folder_displaced, "starts on a moved or copied folder")           \
   PATH(moved_takeover, "takeovers by a moved folder")                    \
   PATH(operator_slip, "operators' slips played out")                     \
+  PATH(arbiter_changed, "changes of arbiter")                            \
+  PATH(lost_arbiter_replaced, "lost arbiters replaced")                  \
+  PATH(went_alone, "groups that went back to one broker")                \
+  PATH(group_formed, "lone brokers that proposed a group")               \
+  PATH(leaderless_change, "changes proposed with no primary")            \
+  PATH(change_called_off, "pledges released from a failed change")       \
+  PATH(pledge_kept, "takeovers held back by a pledge")                   \
+  PATH(flag_overruled, "members that ran with an outdated flag")         \
   PATH(standby_dropped, "standbys dropped")                              \
   PATH(changes_missed, "requests for missed changes")                    \
   PATH(snapshot_restarted, "snapshots started over")                     \

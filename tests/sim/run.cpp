@@ -26,7 +26,8 @@ class Run {
     faults.begin();
     world_.run_for(stage_.plan.length);
     faults.end();
-    if (stage_.plan.is_group() && !stage_.plan.gentle && stage_.dice.one_in(5)) play_slip(faults);
+    if (stage_.plan.is_group() && !stage_.plan.gentle && stage_.dice.one_in(stage_.plan.changes ? 2 : 5))
+      play_operator(faults);
 
     stage_.winding_down = true;
     for (const wire::Id id : hoard) {
@@ -55,8 +56,10 @@ class Run {
       node.wall_clock_error = stage_.plan.lacks_arbiter() ? 0us : dice.skewed(2s);
       stage_.log.say("{} has id {} and a clock rate of {}", name_of(node.machine()), node.disk.broker,
                      node.clock.rate);
+      if (stage_.plan.starts_lone && node.index == 0) world_.set_flags(node, "");
       world_.start(node);
     }
+    if (stage_.plan.starts_lone) return void(world_.primary());
     // At times the faults begin while the group is still being founded, or the voters are young.
     if (!stage_.plan.gentle && dice.one_in(5)) return;
     world_.await_all_in_sync();
@@ -70,16 +73,18 @@ class Run {
     });
   }
 
-  void play_slip(Faults& faults) {
+  void play_operator(Faults& faults) {
     world_.run_for(7s);  // Until the last late message has come.
     await_health(faults);
     world_.run_for(stage_.plan.deployment.cap);  // And the wait after a promotion is over.
-    Slips(stage_, faults).play_one();
+    if (!stage_.plan.changes) return Slips(stage_, faults).play_one();
+    if (stage_.plan.has_arbiter()) Changes(stage_).play_one();
   }
 
   void serve_with_one_machine_gone(Crowd& crowd, Faults& faults) {
     // Until the last late message has come, and the last young voter has grown old.
     world_.run_for(7s);
+    await_health(faults);
     faults.lose_one_machine();
     for (Crowd::Process* process : crowd.living()) {
       for (Worker& worker : process->workers) worker.take_one_more_turn();

@@ -47,7 +47,7 @@ void Slips::promote_anyone_after_lost_record() {
   stage_.log.say("== the arbiter loses its record, and an operator promotes members at random");
   FakeBroker& primary = world_.primary();
   leave_standbys_behind(primary);
-  take_keepsake();
+  keepsake_.take();
   world_.crash(primary);
   world_.arbiter.record = {};
   start_all();
@@ -55,13 +55,13 @@ void Slips::promote_anyone_after_lost_record() {
     order_promotion(dice_.among(world_.brokers));
     world_.run_for(dice_.skewed(500ms));
   }
-  check_keepsake();
+  keepsake_.check();
 }
 
 void Slips::promote_empty_strangers() {
   stage_.log.say("== while the group is down, an operator promotes another under its name");
-  take_keepsake();
-  std::vector<std::pair<broker::Stored, broker::GroupTime>> folders;
+  keepsake_.take();
+  std::vector<std::pair<test::FakeDisk, broker::GroupTime>> folders;
   for (FakeBroker& node : world_.brokers) {
     folders.emplace_back(node.disk, node.written_at);
     world_.wipe(node);
@@ -81,7 +81,7 @@ void Slips::promote_empty_strangers() {
     std::tie(node.disk, node.written_at) = folders[node.index];
   }
   start_all();
-  check_keepsake();
+  keepsake_.check();
 }
 
 void Slips::start_stale_standby_alone() {
@@ -89,12 +89,12 @@ void Slips::start_stale_standby_alone() {
   FakeBroker& primary = world_.primary();
   FakeBroker& standby = world_.standby();
   leave_standbys_behind(primary);
-  take_keepsake();
+  keepsake_.take();
   world_.crash(primary);
   world_.start(standby);
   world_.run_for(dice_.up_to(6s));
   start_all();
-  check_keepsake();
+  keepsake_.check();
 }
 
 void Slips::leave_standbys_behind(const FakeBroker& primary) {
@@ -113,20 +113,6 @@ void Slips::start_all() {
   for (FakeBroker& node : world_.brokers) {
     if (!node.replica) world_.start(node);
   }
-}
-
-void Slips::take_keepsake() {
-  const wire::Id call = operator_.ask({.terms = {"keepsake", 1h}, .detached = true});
-  const client::Outcome& outcome = operator_.await(call);
-  if (outcome.error) throw Violation("liveness", outcome.error->what());
-  keepsake_ = outcome.handle;
-}
-
-void Slips::check_keepsake() {
-  world_.await_all_in_sync();
-  world_.run_for(stage_.plan.deployment.cap * 11 / 10);
-  if (operator_.error_of(operator_.group().request(wire::ReleaseDetached{keepsake_})))
-    throw Violation("survival", "a detached hold was forgotten, though a member had it");
 }
 
 }  // namespace baton::sim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tests/sim/faults.h"
+#include "tests/sim/keepsake.h"
 
 namespace baton::sim {
 
@@ -22,16 +23,12 @@ class Slips {
   void order_promotion(test::FakeBroker& node);
   void start_all();
 
-  // A detached hold that outlasts any wait, so that only a broker that knows of it can keep it.
-  void take_keepsake();
-  void check_keepsake();
-
   Stage& stage_;
   Dice& dice_;
   test::World& world_;
   Faults& faults_;
   test::FakeClient& operator_;
-  Secret keepsake_;
+  Keepsake keepsake_{stage_, operator_};
 };
 
 }  // namespace baton::sim
