@@ -9,7 +9,9 @@ namespace baton::broker {
 
 void ArbiterSettings::parse(std::string_view given) {
   const auto refuse = [given](std::string_view why) {
-    throw std::invalid_argument(fmt::format("{} {}. Choose one of:{}", quoted(given), why, arbiter_choices));
+    throw std::invalid_argument(
+        fmt::format("{} {}. Give witness://host:port[/NAME], etcd://host:port[,host:port]/NAME or none",
+                    quoted(given), why));
   };
   given = trim(given);
   if (lower_case(given) == "none") {

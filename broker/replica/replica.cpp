@@ -138,7 +138,10 @@ void Replica::act_as_standby() {
 
 void Replica::act_as_primary() {
   if (const Problem rival = as_primary_->rival()) return step_down(*rival);
-  as_primary_->act(!reconfiguration_.is_under_way(), now_);
+  // Until its epoch is stored, a crash would let it follow the old primary again, beside a standby that it
+  // had named. In a pair that standby is the old primary, which can then relieve it of a failing disk.
+  const bool may_have_heir = is_serving() || peers_.others().size() == 1;
+  as_primary_->act(may_have_heir && !reconfiguration_.is_under_way(), now_);
   if (const auto position = as_primary_->note_disk(disk_.is_failing(now_)))
     hand_over("its disk is failing", *position);
 }

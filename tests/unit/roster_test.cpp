@@ -52,6 +52,37 @@ TEST_CASE("a member's folder does not start as a lone primary") {
   CHECK(standby.notes("--peer"));
 }
 
+TEST_CASE("a winner that crashes before it has stored its epoch leaves no heir beside the old primary") {
+  World world({3, true});
+  FakeBroker& old = world.primary();
+  FakeBroker& winner = world.brokers[(old.index + 1) % 3];
+  FakeBroker& third = world.brokers[(old.index + 2) % 3];
+  world.crash(third);
+  FakeClient& holder = world.add_client(30s);
+  const Id held = holder.hold("a");
+  world.run_for(1s);
+  holder.cut_from = third.index;
+  old.cut_from_peers = old.cut_from_arbiter = winner.disk_stalled = true;
+  world.start(third);
+  world.run_for(2s);
+  REQUIRE(world.arbiter.record.primary == winner.disk.broker);
+
+  // It has forgotten that it won, and reaches only the old primary.
+  world.crash(winner);
+  winner.disk_stalled = old.cut_from_peers = false;
+  winner.cut_from_arbiter = true;
+  old.on_peer_frame =
+      winner.on_peer_frame = [&](const auto& frame) { return frame.from != third.disk.broker; };
+  third.on_peer_frame = [](const auto&) { return false; };
+  world.start(winner);
+  FakeClient& rival = world.add_client();
+  rival.cut_from = old.index;
+  const Id waiting = rival.ask("a");
+  world.run_for(40s);
+  REQUIRE(holder.holds(held));
+  CHECK_FALSE(rival.granted(waiting));
+}
+
 TEST_CASE("a run of greetings from a standby costs the primary one question") {
   World world({2, true});
   FakeClient& client = world.add_client(60s);
