@@ -292,6 +292,7 @@ TEST_CASE("a takeover that lands after a pledge makes no primary") {
   order_change(world.add_client(), primary, second_arbiter);
   await_decision(world, primary);
   standby.cut_from_peers = true;
+  world.arbiter.swap_delay = {};
   world.run_for(5s);
   REQUIRE(world.arbiter.record.primary == standby.disk.broker);
   CHECK(primary.report().primary);
@@ -309,6 +310,7 @@ TEST_CASE("a pledge counts only once it is on disk, and so does the change") {
   primary.disk_stalled = !is_pledge_stuck;
   world.run_for(500ms);
   for (const FakeBroker& node : world.brokers) CHECK(node.disk.membership.arrangement.changes == 0);
+  CHECK(standby.disk.membership.pledge.binding == !is_pledge_stuck);
 }
 
 TEST_CASE("a standby that has pledged follows no later epoch before it has stored the change") {
@@ -441,7 +443,8 @@ TEST_CASE("with no primary, a change needs every member to show its own data") {
   old.cut_from_peers = false;
   // An empty folder fills itself from the deposed primary.
   world.run_for(2s);
-  restart_with_flags(world, old, first_arbiter);
+  for (FakeBroker& node : world.brokers) world.crash(node);
+  for (FakeBroker& node : world.brokers) world.start(node);
   world.run_for(2s);
   FakeClient& client = world.add_client();
   CHECK(client.error_of(order_change(client, old, second_arbiter)));
