@@ -93,9 +93,11 @@ class Locks {
 // It differs after each step: a line in a log, a write to a disk, or a swap.
 auto progress_of(const World& world) {
   std::vector<std::tuple<std::size_t, broker::MembershipRecord, bool>> members;
+  members.reserve(world.brokers.size());
   for (const FakeBroker& node : world.brokers)
     members.emplace_back(node.log.size(), node.disk.membership, node.has_unwritten());
   std::vector<broker::Roster> records;
+  records.reserve(world.arbiters.size());
   for (const auto& [name, arbiter] : world.arbiters) records.push_back(arbiter.record);
   return std::pair(members, records);
 }
