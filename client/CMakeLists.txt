@@ -44,6 +44,7 @@ add_library(baton_client_static STATIC
   src/job_arguments.cpp
   src/jobs.cpp
   src/lock.cpp
+  src/named_options.cpp
   src/options.cpp
   src/queries.cpp
   src/recollections.cpp
@@ -53,6 +54,12 @@ target_include_directories(baton_client_static PUBLIC include)
 target_compile_features(baton_client_static PUBLIC cxx_std_20)
 target_link_libraries(baton_client_static PRIVATE baton_client_core baton_net PkgConfig::sodium)
 baton_make_shareable(baton_client_core baton_client_static)
+
+# It is apart, so that the programs and the Python package need not compile it.
+add_library(baton_c STATIC EXCLUDE_FROM_ALL c/api.cpp c/session.cpp)
+target_link_libraries(baton_c PUBLIC baton_client_static PRIVATE baton_client_core baton_net)
+baton_make_shareable(baton_c)
+add_library(baton::c ALIAS baton_c)
 
 # Within a build, ours or a parent project's, baton::client is static. Once installed, it is shared.
 add_library(baton::client ALIAS baton_client_static)

@@ -2,7 +2,8 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-add_library(baton_client_shared SHARED $<TARGET_OBJECTS:baton_client_static> client/compatibility/functions_0_1.cpp)
+add_library(baton_client_shared SHARED $<TARGET_OBJECTS:baton_client_static> $<TARGET_OBJECTS:baton_c>
+  client/compatibility/functions_0_1.cpp)
 baton_make_shareable(baton_client_shared)
 # Link-time optimisation may part a .symver directive from its function.
 set_source_files_properties(client/compatibility/functions_0_1.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
@@ -30,6 +31,7 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_IN
   OUTPUT_VARIABLE from_libdir_to_includedir)
 configure_file(cmake/baton.pc.in baton.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/baton.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(DIRECTORY client/go/ DESTINATION ${CMAKE_INSTALL_DATADIR}/baton/go PATTERN *_test.go EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(NOT BATON_BUILD_PROGRAMS)

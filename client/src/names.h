@@ -1,6 +1,7 @@
 // The words by which the command and the bindings name the values of public enums.
 #pragma once
 
+#include <baton/error.h>
 #include <baton/oversight.h>
 
 #include <array>
@@ -20,6 +21,11 @@ inline const char* name_of(HoldEnd ending) {
 
 inline const char* name_of(ClaimFate::Kind fate) {
   return name_among(std::array{"told", "runs_out", "stays", "freed", "dismissed"}, fate);
+}
+
+inline const char* name_of(ErrorCode code) {
+  return name_among(std::array{"ok", "invalid_argument", "unavailable", "busy", "timeout", "cancelled", "lost", "closed", "limit_exceeded",
+    "storage", "protocol", "deadlock", "no_majority", "not_permitted", "superseded", "already_done", "revoked"}, code);
 }
 
 }  // namespace baton
