@@ -26,6 +26,7 @@ add_library(baton_primary STATIC
   claims/reattachment.cpp
   claims/recovery.cpp
   claims/redefinitions.cpp
+  claims/repeats.cpp
   claims/reports.cpp
   claims/revocations.cpp
   claims/supersession.cpp
@@ -106,11 +107,13 @@ add_library(baton_config STATIC
   config/setting_table.cpp
   config/settings.cpp
   config/values.cpp)
-target_link_libraries(baton_config PUBLIC baton_arbiter PRIVATE tomlplusplus::tomlplusplus CLI11::CLI11)
+target_link_libraries(baton_config PUBLIC baton_arbiter baton_client_core
+  PRIVATE PkgConfig::sodium tomlplusplus::tomlplusplus CLI11::CLI11)
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   target_compile_options(baton_config PRIVATE -O1)
 endif()
 
+add_subdirectory(gateway)
 add_subdirectory(http)
 
 add_executable(batond
@@ -131,7 +134,7 @@ add_executable(batond
   server/reload.cpp
   server/server.cpp
   server/witness.cpp)
-target_link_libraries(batond PRIVATE baton_config baton_history baton_http baton_store baton_relay baton_client_static baton_sockets
+target_link_libraries(batond PRIVATE baton_config baton_gateway baton_history baton_http baton_store baton_relay baton_client_static baton_sockets
   spdlog::spdlog)
 
 baton_optimise_lightly(arbiter/etcd_client.cpp)

@@ -30,6 +30,7 @@ int run(const baton::broker::Settings& settings, int stop_signals) try {
   if (settings.program == Program::broker) serve(settings, stop_signals);
   if (settings.program == Program::witness) serve_as_witness(settings, stop_signals);
   if (settings.program == Program::relay) serve_as_relay(settings, stop_signals);
+  if (settings.program == Program::gateway) serve_as_gateway(settings, stop_signals);
   return 0;
 } catch (const std::exception& error) {
   if (!settings.log.json) throw;

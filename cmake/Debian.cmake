@@ -1,5 +1,6 @@
 # The .deb: all that is installed, and the services, which `cmake --install` leaves out lest it replace a config.
-install(FILES packaging/batond.toml packaging/relay.toml packaging/witness.toml DESTINATION /etc/baton
+install(FILES packaging/batond.toml packaging/gateway.toml packaging/relay.toml
+  packaging/witness.toml DESTINATION /etc/baton
   COMPONENT services EXCLUDE_FROM_ALL)
 install(DIRECTORY packaging/systemd/ DESTINATION lib/systemd/system COMPONENT services EXCLUDE_FROM_ALL)
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} baton ALL / ${PROJECT_BINARY_DIR} baton services /)

@@ -57,7 +57,8 @@ endfunction()
 baton_install_program(baton_cli baton 1)
 baton_install_program(batond batond 8 witness)
 install(DIRECTORY docs/ TYPE DOC)
-install(FILES packaging/alerts.yml packaging/batond.toml packaging/relay.toml packaging/witness.toml
+install(FILES packaging/alerts.yml packaging/batond.toml packaging/gateway.toml packaging/relay.toml
+  packaging/witness.toml
   DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 
 include(cmake/Debian.cmake)

@@ -18,6 +18,6 @@ if(BATON_BUILD_PROGRAMS)
   add_library(baton_sockets STATIC net/keyed_socket.cpp)
   target_link_libraries(baton_sockets PUBLIC baton_net cppzmq)
 
-  add_library(baton_http_server STATIC http/http_server.cpp)
+  add_library(baton_http_server STATIC http/exchange_server.cpp http/http_server.cpp http/microhttpd_parts.cpp)
   target_link_libraries(baton_http_server PUBLIC baton_net PRIVATE PkgConfig::microhttpd)
 endif()

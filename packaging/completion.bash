@@ -31,8 +31,8 @@ _baton() {
     elif [[ ! $subcommand ]] && grep -qxFe "${COMP_WORDS[index]}" <<<"$subcommands" &&
       ! grep -qFe "${COMP_WORDS[index - 1]} " <<<"$options"; then
       subcommand=${COMP_WORDS[index]}
-      # baton's own options may follow any subcommand but flock and relay. Those of batond may not.
-      if [[ $program == *batond || $subcommand == flock || $subcommand == relay ]]; then options=''; fi
+      # baton's own options may follow any subcommand but flock and the services. Those of batond may not.
+      if [[ $program == *batond || $subcommand == flock || $subcommand == relay || $subcommand == gateway ]]; then options=''; fi
       options+=$'\n'$(_baton_options "$program" "$subcommand")
     fi
   done

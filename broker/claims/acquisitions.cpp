@@ -12,6 +12,11 @@ bool is_surely_full(const Entry* entry, Kind kind) {
 
 void Acquisitions::acquire_as_of(GroupTime arrival, Seniority seniority, Session& session,
                                  const wire::Acquire& request, GroupTime now) {
+  if (Claim* original = is_repeatable(request.terms) ? repeats_.original_of(session, request) : nullptr) {
+    if (original->holding()) return repeats_.grant_again(session, request, *original, now);
+    arrival = std::min(arrival, repeats_.displace(*original, now));
+    seniority = Seniority::had_place;
+  }
   if (!admission_.accept(session, request)) return;
   const std::string& name = request.terms.name;
   Claim& claim = store_.create(session, request.id, request.terms, name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "broker/claims/grant_pass.h"
+#include "broker/claims/repeats.h"
 
 namespace baton::broker {
 
@@ -9,7 +10,7 @@ class Acquisitions {
  public:
   Acquisitions(LockTable& table, Sessions& sessions, ClaimStore& store, const Pauses& pauses,
                Admission& admission, Waits& waits, WaitNotices& notices, Grants& grants, GrantPass& pass,
-               Tally& tally)
+               Repeats& repeats, Tally& tally)
       : table_(table),
         sessions_(sessions),
         store_(store),
@@ -19,6 +20,7 @@ class Acquisitions {
         notices_(notices),
         grants_(grants),
         pass_(pass),
+        repeats_(repeats),
         tally_(tally) {}
 
   // Only a wait that has never had a place can find the queue full.
@@ -52,6 +54,7 @@ class Acquisitions {
   WaitNotices& notices_;
   Grants& grants_;
   GrantPass& pass_;
+  Repeats& repeats_;
   Tally& tally_;
 };
 

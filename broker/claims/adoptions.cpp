@@ -17,6 +17,9 @@ std::optional<Refusal> Adoptions::refusal_of(const Session& session, const wire:
   if (session.claims.find(request.id) != nullptr)
     return Refusal{wire::Code::invalid, "this id is in use: give each acquire a new one"};
   if (hold == nullptr || !hold->holding() || hold->details->evicted) return Refusal{wire::Code::not_held};
+  if (hold->repeatable())
+    return Refusal{wire::Code::invalid,
+                   "a hold that was asked for with an Idempotency-Key cannot be adopted"};
   if (auto refusal = admission_.refusal_of_count(session.claims.weight() + hold->kind.units, 0))
     return refusal;
   return journal_.storage_refusal();
@@ -47,6 +50,7 @@ void Adoptions::adopt(Session& session, const wire::Acquire& request, GroupTime 
   details.label = session.record().label;
   details.revision = std::max(details.revision, request.terms.revision);
   details.job.edit().adopts = true;
+  details.job.edit().label.clear();
   store_.save(*hold);
   grants_.tell_adopter(session, *hold, now);
 }

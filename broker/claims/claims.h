@@ -153,6 +153,7 @@ class Claims {
   Admission admission_;
   Grants grants_;
   GrantPass pass_;
+  Repeats repeats_;
   Acquisitions acquisitions_;
   Supersession supersession_;
   Redefinitions redefinitions_;

@@ -49,6 +49,12 @@ void Grants::grant_again(Session& session, wire::Id id, const std::vector<Claim*
   tell(session, Commit::stored, std::move(granted), now);
 }
 
+void Grants::tell_again(Session& session, wire::Id id, const Claim& hold, GroupTime now) {
+  wire::Granted granted{id, hold.token};
+  add_slots(hold, 0, granted);
+  tell(session, Commit::stored, std::move(granted), now);
+}
+
 void Grants::give_turn(Session& session, const Claim& wait, GroupTime now) {
   const Commit commit = rates_.count(rates_.uses_of(wait), Commit::plain, session, now);
   tell(session, commit, {wait.id, tokens_.next()}, now);

@@ -2,13 +2,19 @@
 
 namespace baton::broker {
 
+// A repeat that comes after its hold has ended gets a new one, which the old one's holder must not reach.
+Claim* Holds::find(const Secret& handle, wire::Token token) const {
+  Claim* claim = store_.find(handle);
+  return claim != nullptr && claim->repeatable() && claim->token != token ? nullptr : claim;
+}
+
 void Holds::release(Session& session, const wire::Release& request, GroupTime now) {
   Claim* claim = session.claims.find(request.id);
   end(session, request.call, claim, request.lost ? Ending::given_up : Ending::released, now);
 }
 
 void Holds::release(Session& session, const wire::ReleaseDetached& request, GroupTime now) {
-  end(session, request.call, store_.find(request.handle),
+  end(session, request.call, find(request.handle, request.token),
       request.unused ? Ending::cancelled : Ending::released, now);
 }
 
@@ -32,7 +38,7 @@ void Holds::renew(Session& session, const wire::Renew& request, GroupTime now) {
 }
 
 void Holds::renew(Session& session, const wire::RenewDetached& request, GroupTime now) {
-  Claim* hold = store_.find(request.handle);
+  Claim* hold = find(request.handle, request.token);
   if (hold == nullptr || hold->details->evicted) return answer_not_held(session, request.call);
   extend(session, request.call, hold, request.ttl == Duration{} ? hold->details->ttl : request.ttl, now);
 }
@@ -45,7 +51,9 @@ void Holds::extend(Session& session, wire::Id call, Claim* hold, Duration ttl, G
   store_.set_end(*hold, now + ttl);
   hold->detailed().ttl = ttl;
   store_.save(*hold);
-  sessions_.send(session, commit_for(*hold), wire::Done{call});
+  sessions_.send(
+      session, commit_for(*hold),
+      wire::Done{.call = call, .count = hold->session == 0 ? static_cast<std::uint64_t>(ttl.count()) : 0});
 }
 
 // An upgrade never waits, since two readers that both did would wait for each other.

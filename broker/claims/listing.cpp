@@ -31,6 +31,7 @@ Place place_of(std::uint64_t cursor) {
 }  // namespace
 
 std::string_view label_of(const Claim& claim, const Sessions& sessions) {
+  if (claim.job() != nullptr && !claim.job()->label.empty()) return claim.job()->label;
   if (claim.session != 0) return sessions.at(claim.session).record().label;
   return claim.details ? std::string_view(claim.details->label) : std::string_view();
 }

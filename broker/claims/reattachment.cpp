@@ -132,7 +132,7 @@ std::vector<Claim*> Reattachment::claims_behind(const Session& session, const wi
   }
   // A detached wait follows its client to a newer session, but never back to an older one whose list was
   // slow.
-  Claim* detached = store_.find(listed.terms.handle);
+  Claim* detached = is_repeatable(listed.terms) ? nullptr : store_.find(listed.terms.handle);
   if (detached != nullptr && detached->session <= session.id() && known.empty()) known.push_back(detached);
   return known;
 }

@@ -39,8 +39,18 @@ inline constexpr const char* relay_examples = R"(Examples:
 A flag beats its variable, which beats the config file, where --broker-key is broker_key.
 Every client acts with the relay's key. A restart of the relay costs no lock if it is back within the leases.)";
 
+inline constexpr const char* gateway_examples = R"(Examples:
+  Serve this host, and take a lock for a minute:
+    $ baton gateway --broker 10.0.0.1,10.0.0.2
+    $ curl -d '{"name": "backup", "ttl": "1m"}' http://127.0.0.1:7415/v1/acquire
+  Serve other hosts, with the [[tokens]] of a config file:
+    $ baton gateway --listen 10.0.0.5 --tls-cert cert.pem --tls-key key.pem --config gateway.toml
+
+A flag beats its variable, which beats the config file, where --tls-cert is tls_cert.
+It describes its routes at /v1/openapi.json. It keeps no state, so a restart costs no lock.)";
+
 inline const About& about(Program program) {
-  static constexpr std::array<About, 3> programs{{
+  static constexpr std::array<About, 4> programs{{
       {"broker", "batond",
        "Baton's broker: keeps named locks and their queues. See also: batond witness --help",
        broker_examples},
@@ -48,6 +58,7 @@ inline const About& about(Program program) {
        broker_examples},
       {"relay", "baton relay", "Carry the sessions of a host's clients over one connection to each broker.",
        relay_examples},
+      {"gateway", "baton gateway", "Serve locks over HTTP, for whatever has curl.", gateway_examples},
   }};
   return programs.at(static_cast<std::size_t>(program));
 }

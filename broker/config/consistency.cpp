@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "broker/config/mistakes.h"
+#include "common/base/limits.h"
 #include "common/base/text.h"
 
 namespace baton::broker {
@@ -91,6 +92,24 @@ bool is_on_loopback(const Address& address, const Places& places, const std::str
   }
 }
 
+void settle_gateway(const Settings& settings, const Places& places) {
+  const GatewaySettings& own = settings.gateway;
+  require_of(places, "listen", !settings.listen.is_ipc(), "a gateway needs host:port for --listen");
+  require_of(places, own.certificate.empty() ? "tls_key" : "tls_cert",
+             own.certificate.empty() == own.private_key.empty(),
+             "give both --tls-cert and --tls-key, or neither");
+  require_of(places, own.client.key.empty() ? "broker_key" : "key",
+             own.client.key.empty() == own.client.broker_keys.empty(),
+             "give both the gateway's --key and the brokers' public keys in --broker-key, or neither");
+  require_of(places, "label", own.client.label.size() <= limits::label_bytes,
+             fmt::format("--label may have {} bytes", limits::label_bytes));
+  require_of(places, "listen",
+             is_on_loopback(settings.listen, places, "listen") ||
+                 (!own.certificate.empty() && !settings.keys.empty()),
+             "beyond loopback anyone could take any lock, so a gateway needs --tls-cert, --tls-key, and "
+             "[[tokens]] in its --config");
+}
+
 void settle_http(Settings& settings, const Places& places) {
   const int usual_port = (settings.listen.is_ipc() ? default_port : settings.listen.port) + 3;
   const bool has_usual_port = usual_port <= UINT16_MAX;
@@ -121,6 +140,7 @@ Problem clash_with_members(const ArbiterSettings& arbiter, const Settings& setti
 }
 
 void make_consistent(Settings& settings, const Places& places) {
+  if (settings.program == Program::gateway) return settle_gateway(settings, places);
   require_of(places, "keys", settings.key || settings.keys.empty(),
              "[[keys]] needs the broker's own secret key: make one with baton keygen, and set key or --key");
   settle_group(settings, places);
@@ -132,6 +152,7 @@ void make_consistent(Settings& settings, const Places& places) {
 }
 
 void check_exposure(const Settings& settings, const Places& places) {
+  if (settings.program == Program::gateway) return;  // That is part of being consistent.
   require_of(places, "listen",
              is_on_loopback(settings.listen, places, "listen") || settings.key || settings.insecure,
              settings.program == Program::relay ? relay_exposure

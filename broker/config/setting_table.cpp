@@ -37,13 +37,45 @@ void set_count(Settings& to, const Given& given) {
   to.limits.*limit = count_of(given, most);
 }
 
-constexpr unsigned for_all = Setting::witness_too | Setting::relay_too;
+// The library takes a key's path, or its own text.
+std::string key_for_library(const std::string& given, const std::filesystem::path& folder) {
+  std::error_code ignored;
+  const std::filesystem::path path = folder / trim(given);
+  return exists(path, ignored) ? path.string() : given;
+}
+
+void set_gateway_key(Settings& to, const Given& given) {
+  read_key_pair(given.text, given.folder);
+  to.gateway.client.key = key_for_library(given.text, given.folder);
+}
+
+void set_gateway_broker_keys(Settings& to, const Given& given) {
+  set_broker_keys(to, given);
+  to.gateway.client.broker_keys.clear();
+  for (const std::string& key : split_list(given.text))
+    to.gateway.client.broker_keys.push_back(key_for_library(key, given.folder));
+}
+
+void set_gateway_brokers(Settings& to, const Given& given) {
+  to.gateway.client.brokers.clear();
+  for (const Address& broker : peers_of(given)) to.gateway.client.brokers.push_back(broker.text());
+}
+
+std::string pem_in(const Given& file) {
+  std::string pem = read_small_file(path_of(file), 1 << 20);
+  require(pem.find("-----BEGIN ") != std::string::npos, "the file is not in PEM: convert it with openssl");
+  return pem;
+}
+
+constexpr unsigned not_for_gateway = Setting::witness_too | Setting::relay_too;
+constexpr unsigned for_all = not_for_gateway | Setting::gateway_too;
 
 }  // namespace
 
 bool Setting::is_for(Program program) const {
+  if (program == Program::gateway) return is(gateway_too) || is(gateway_only);
   if (program == Program::relay) return is(relay_too) || is(relay_only);
-  return program == Program::witness ? is(witness_too) : !is(relay_only);
+  return program == Program::witness ? is(witness_too) : !is(relay_only) && !is(gateway_only);
 }
 
 std::vector<Setting> settings_of(Program program) {
@@ -56,7 +88,7 @@ std::vector<Setting> settings_of(Program program) {
 const std::vector<Setting>& all_settings() {
   static const std::vector<Setting> table{
       {"listen", "ADDR", "Where it takes connections (default 127.0.0.1:7411)",
-       [](Settings& to, const Given& given) { to.listen = address_of(given); }, for_all},
+       [](Settings& to, const Given& given) { to.listen = address_of(given); }, not_for_gateway},
       {"data", "DIR", "Its own folder (default $XDG_STATE_HOME/baton, or baton-witness)",
        [](Settings& to, const Given& given) { to.data = path_of(given); }, Setting::witness_too},
       // BATON_KEY is the client's key.
@@ -64,7 +96,7 @@ const std::vector<Setting>& all_settings() {
        [](Settings& to, const Given& given) { to.key = read_key_pair(given.text, given.folder); },
        Setting::witness_too | Setting::no_variable},
       {"insecure", "", "Listen beyond loopback without keys, trusting everyone who can connect",
-       [](Settings& to, const Given& given) { to.insecure = truth_of(given); }, for_all},
+       [](Settings& to, const Given& given) { to.insecure = truth_of(given); }, not_for_gateway},
 
       {"broker", "ADDR[,ADDR]", "The broker, or all of a group (default 127.0.0.1:7411)",
        [](Settings& to, const Given& given) { to.relay.brokers = peers_of(given); },
@@ -80,6 +112,34 @@ const std::vector<Setting>& all_settings() {
       {"max_clients", "N", "Connected clients (default 16384)",
        [](Settings& to, const Given& given) { to.relay.most_clients = count_of(given, 1'000'000); },
        Setting::relay_only},
+
+      {"listen", "ADDR", "Where it takes requests (default 127.0.0.1:7415)",
+       [](Settings& to, const Given& given) { to.listen = address_of(given, gateway_port); },
+       Setting::gateway_only},
+      {"tls_cert", "FILE", "Serve HTTPS with this certificate chain, in PEM",
+       [](Settings& to, const Given& given) { to.gateway.certificate = pem_in(given); },
+       Setting::gateway_only},
+      {"tls_key", "FILE", "The certificate's private key",
+       [](Settings& to, const Given& given) { to.gateway.private_key = pem_in(given); },
+       Setting::gateway_only},
+      {"broker", "ADDR[,ADDR]", "The broker, or all of a group (default 127.0.0.1:7411)", set_gateway_brokers,
+       Setting::gateway_only | Setting::list},
+      {"key", "FILE", "Its secret key, for brokers that have keys", set_gateway_key, Setting::gateway_only},
+      {"broker_key", "KEY[,KEY]", "The brokers' public keys, as files or as text", set_gateway_broker_keys,
+       Setting::gateway_only | Setting::list},
+      {"label", "TEXT", "Shown for a request that gives none (default user@host:pid)",
+       [](Settings& to, const Given& given) { to.gateway.client.label = given.text; }, Setting::gateway_only},
+      {"connect_timeout", "D", "How long a request waits for a broker's answer (default 5s)",
+       [](Settings& to, const Given& given) {
+         to.gateway.client.connect_timeout = duration_of(given, 1ms, 1h);
+       },
+       Setting::gateway_only},
+      {"max_waiting", "N", "Acquires that are waiting (default 20000)",
+       [](Settings& to, const Given& given) { to.gateway.most_waits = count_of(given, 1'000'000); },
+       Setting::gateway_only},
+      {"max_watches", "N", "Open watches (default 2000)",
+       [](Settings& to, const Given& given) { to.gateway.most_watches = count_of(given, 10'000); },
+       Setting::gateway_only},
 
       {"peer", "ADDR[,ADDR]", "The --listen addresses of the group's other members",
        [](Settings& to, const Given& given) { to.peers = peers_of(given); }, Setting::list},
@@ -108,9 +168,9 @@ const std::vector<Setting>& all_settings() {
        Setting::relay_only},
       {"http_password_file", "FILE", "Has the password for --http, which needs one beyond loopback",
        [](Settings& to, const Given& given) { to.http_password = password_in(given); }, Setting::relay_too},
-      {"http_hosts", "NAME[,NAME]", "Further host names by which browsers may reach --http",
+      {"http_hosts", "NAME[,NAME]", "Further host names by which its HTTP may be reached",
        [](Settings& to, const Given& given) { to.http_hosts = split_list(lower_case(given.text)); },
-       Setting::relay_too | Setting::list},
+       Setting::relay_too | Setting::gateway_too | Setting::list},
 
       {"log_level", "LEVEL", "debug, info (default) or warning", set_log_level, for_all},
       {"log_format", "FORMAT", "text (default) or json",

@@ -15,7 +15,15 @@ struct Given {
 
 // some_name in the file is the flag --some-name and the variable BATON_SOME_NAME.
 struct Setting {
-  enum Trait : std::uint8_t { witness_too = 1, relay_too = 2, relay_only = 4, list = 8, no_variable = 16 };
+  enum Trait : std::uint8_t {
+    witness_too = 1,
+    relay_too = 2,
+    relay_only = 4,
+    list = 8,
+    no_variable = 16,
+    gateway_too = 32,
+    gateway_only = 64
+  };
 
   std::string_view name;
   std::string_view type;  // For the help. Empty if the flag takes no value.

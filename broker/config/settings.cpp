@@ -30,14 +30,14 @@ std::string variable_of(const Setting& setting) {
 }
 
 Program program_named(std::string_view word) {
-  for (const Program program : {Program::witness, Program::relay}) {
+  for (const Program program : {Program::witness, Program::relay, Program::gateway}) {
     if (lower_case(trim(word)) == about(program).noun) return program;
   }
   return Program::broker;
 }
 
 Setting setting_for(const ConfigEntry& entry, Program program) {
-  Choices names{"keys"};
+  Choices names{program == Program::gateway ? "tokens" : "keys"};
   for (const Setting& setting : settings_of(program)) {
     names.push_back(setting.name);
     if (setting.name != entry.name) continue;
@@ -58,7 +58,10 @@ AllowedKeys read_config(const Settings& settings, Places& places, const Apply& a
   AllowedKeys keys;
   for (const ConfigEntry& entry : read_config_file(settings.config)) {
     const std::string& place = places[entry.name] = entry.place + ": " + escaped(entry.name);
-    if (entry.name == "keys") {
+    if (settings.program == Program::gateway && (entry.name == "tokens" || entry.name == "keys")) {
+      require(entry.name == "tokens", place + ": a gateway's callers have [[tokens]], and not keys");
+      keys = read_key_tables(entry, folder);
+    } else if (entry.name == "keys") {
       require(settings.program != Program::relay,
               place + ": a relay asks its clients for no key: remove these");
       keys = read_key_tables(entry, folder);
@@ -116,6 +119,7 @@ Places gather(const CLI::App& app, Settings& settings) {
 
 std::variant<Settings, int> read_settings(int argc, char** argv) {
   Settings settings{.program = program_named(argc > 1 ? argv[1] : ""), .listen = Address::parse("127.0.0.1")};
+  if (settings.program == Program::gateway) settings.listen.port = gateway_port;
   const About& self = about(settings.program);
   CLI::App app(self.summary, self.command);
   app.option_defaults()->ignore_case();
@@ -149,7 +153,7 @@ Reread reread_config(const Settings& settings) try {
     if (setting.name == "log_level") setting.apply(fresh, given);
     fresh.in_file[std::string(setting.name)] = given.text;
   })};
-  require(settings.key || reread.keys.empty(),
+  require(settings.key || reread.keys.empty() || settings.program == Program::gateway,
           places["keys"] + ": the broker started without a key of its own: set key, and restart it");
   reread.log_level = settings.overridden_by.contains("log_level") ? settings.log.level : fresh.log.level;
 

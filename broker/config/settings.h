@@ -1,5 +1,7 @@
 #pragma once
 
+#include <baton/options.h>
+
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -17,7 +19,7 @@ namespace baton::broker {
 using AllowedKeys = std::map<PublicKey, Access>;
 
 // What batond runs as.
-enum class Program : std::uint8_t { broker, witness, relay };
+enum class Program : std::uint8_t { broker, witness, relay, gateway };
 
 struct RelaySettings {
   std::vector<Address> brokers;
@@ -25,6 +27,16 @@ struct RelaySettings {
   std::vector<PublicKey> broker_keys;
   bool allows_admin = false;
   std::size_t most_clients = 16'384;
+};
+
+inline constexpr std::uint16_t gateway_port = 7415;
+
+struct GatewaySettings {
+  ClientOptions client;
+  std::string certificate;  // Both are the files' PEM.
+  std::string private_key;
+  std::size_t most_waits = 20'000;
+  std::size_t most_watches = 2'000;
 };
 
 inline constexpr const char* relay_exposure =
@@ -39,7 +51,7 @@ struct Settings {
   std::filesystem::path data;
   bool insecure = false;
   std::optional<KeyPair> key;  // Its own. With one, every link uses CURVE.
-  AllowedKeys keys;
+  AllowedKeys keys;            // A gateway has the digests of its tokens here.
   std::vector<Address> peers;
   ArbiterSettings arbiter;
   bool sync = true;
@@ -48,6 +60,7 @@ struct Settings {
   std::string http_password;
   std::vector<std::string> http_hosts;  // In lower case.
   RelaySettings relay;
+  GatewaySettings gateway;
   Limits limits;
   LogSettings log;
   HistorySettings history;

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "broker/http/exposition.h"
 #include "broker/http/relay_service.h"
 #include "broker/http/views.h"
 
 namespace baton::broker::http {
-
-inline constexpr const char* metrics_type = "text/plain; version=0.0.4; charset=utf-8";
 
 // In Prometheus's text format. No client's text is in it.
 std::string metrics_text(const Vitals& vitals);

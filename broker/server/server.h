@@ -8,5 +8,6 @@ namespace baton::broker {
 void serve(const Settings& settings, int stop_signals);
 void serve_as_witness(const Settings& settings, int stop_signals);
 void serve_as_relay(const Settings& settings, int stop_signals);
+void serve_as_gateway(const Settings& settings, int stop_signals);
 
 }  // namespace baton::broker

@@ -98,6 +98,8 @@ struct Claim {
 
   [[nodiscard]] bool revoked() const { return details && details->grace_ends != GroupTime{}; }
 
+  [[nodiscard]] bool repeatable() const { return details && details->job->repeatable; }
+
   [[nodiscard]] Place place_in_order() const { return {static_cast<std::int8_t>(-priority), since, key}; }
 
   // Null for a claim with none of those terms.

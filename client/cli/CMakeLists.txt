@@ -1,3 +1,8 @@
+# The gateway prints the same JSON.
+add_library(baton_client_json STATIC job_words.cpp json.cpp)
+target_link_libraries(baton_client_json PUBLIC baton::client PRIVATE baton_base nlohmann_json::nlohmann_json)
+target_compile_options(baton_client_json PRIVATE $<$<CONFIG:Release>:-O1>)
+
 add_executable(baton_cli
   arguments.cpp
   brokers.cpp
@@ -7,16 +12,14 @@ add_executable(baton_cli
   history.cpp
   interventions.cpp
   job_options.cpp
-  job_words.cpp
   jobs.cpp
-  json.cpp
   keygen.cpp
   main.cpp
   operator_options.cpp
   oversight.cpp
   output.cpp
   progress.cpp
-  relay.cpp
+  services.cpp
   signal_watch.cpp
   signals.cpp
   waiting.cpp
@@ -31,5 +34,5 @@ add_executable(baton_cli
   run/run.cpp
   run/supervisor.cpp)
 set_target_properties(baton_cli PROPERTIES OUTPUT_NAME baton)
-target_link_libraries(baton_cli PRIVATE baton::client baton_net CLI11::CLI11 nlohmann_json::nlohmann_json)
-baton_optimise_lightly(arguments.cpp job_options.cpp json.cpp operator_options.cpp)
+target_link_libraries(baton_cli PRIVATE baton::client baton_net baton_client_json CLI11::CLI11)
+baton_optimise_lightly(arguments.cpp job_options.cpp operator_options.cpp)

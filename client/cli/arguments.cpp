@@ -76,6 +76,7 @@ Parser::Parser() {
   add_text(add_subcommand("keygen", keygen, "Write a new key to STEM.key and STEM.pub", help::keygen), "STEM",
            "", arguments_.name, "The files' name (baton)");
   add_subcommand("relay", relay, "Serve a host's clients over one connection", "");
+  add_subcommand("gateway", gateway, "Serve locks over HTTP", "");
   app_.footer(help::baton)->allow_extras();  // See take_more_names().
 }
 
@@ -206,8 +207,8 @@ void Parser::add_job_commands() {
   add_priority_option(throttling, arguments_.acquire);
 }
 
-// Sets aside the words after `flock`, and all those of `relay`, so that CLI11 does not parse them. Crontabs
-// often write /usr/bin/flock.
+// Sets aside the words after `flock`, and all those of `relay` or `gateway`, so that CLI11 does not parse
+// them. Crontabs often write /usr/bin/flock.
 void Parser::take_own_words(Words& words) {
   auto word = words.begin();
   while (word != words.end() && is_option(*word) && *word != "--") {
@@ -216,9 +217,9 @@ void Parser::take_own_words(Words& words) {
     word += takes_value && word + 1 != words.end() ? 2 : 1;
   }
   if (word == words.end()) return;
-  if (lower_case(trim(*word)) == "relay") {
+  if (const std::string service = lower_case(trim(*word)); service == "relay" || service == "gateway") {
     words.erase(word);
-    arguments_.own_words = std::exchange(words, {"relay"});
+    arguments_.own_words = std::exchange(words, {service});
     return;
   }
   if (lower_case(trim(*word)) != "flock" && !word->ends_with("/flock")) return;

@@ -43,7 +43,7 @@ struct Arguments {
   std::optional<std::string> arbiter;
   bool alone = false;
 
-  std::vector<std::string> own_words;  // Those of `flock` or `relay`, which parse them themselves.
+  std::vector<std::string> own_words;  // Those of `flock` and the services, which parse them themselves.
 };
 
 // Returns nothing if it has printed the help or the version. Throws std::invalid_argument for bad usage.

@@ -37,8 +37,9 @@ int resume(const Arguments& arguments);
 // keygen.cpp
 int keygen(const Arguments& arguments);
 
-// relay.cpp
+// services.cpp
 int relay(const Arguments& arguments);
+int gateway(const Arguments& arguments);
 
 // watch.cpp
 int watch(const Arguments& arguments);

@@ -33,6 +33,15 @@ void Calls::request(Id call, wire::Request request, Handler handler) {
   const Call& added = add(call, {request, std::move(handler), session_.is_open()});
   if (added.sent && refuse_if_too_new(call, added)) return;
   session_.want();
+  send(std::move(request));
+}
+
+// Release 0.1 has no hold that needs the token, and would refuse the field.
+void Calls::send(wire::Request request) {
+  if (locator_.revision() < wire::Revision::release_0_2) {
+    if (auto* renewal = std::get_if<wire::RenewDetached>(&request)) renewal->token = 0;
+    if (auto* release = std::get_if<wire::ReleaseDetached>(&request)) release->token = 0;
+  }
   session_.send(std::move(request));
 }
 
@@ -130,7 +139,7 @@ void Calls::epoch_began() {
     } else if (const auto* request = std::get_if<wire::Request>(&call.message)) {
       if (refuse_if_too_new(id, call)) continue;
       call.is_repeat = std::exchange(call.sent, true);
-      session_.send(wire::Request(*request));
+      send(*request);
     }
   }
 }

@@ -63,6 +63,7 @@ class Calls {
   };
 
   Call& add(Id id, Call call);
+  void send(wire::Request request);
   bool refuse_if_too_new(Id id, const Call& call);
   void finish(Outcome outcome);
   void give_up(Id id, Call& call);

@@ -8,7 +8,7 @@ namespace baton::client {
 
 // An acquire, as its caller asked for it.
 struct ClaimSpec {
-  wire::Terms terms;  // Without a handle: the core makes one if `detached`.
+  wire::Terms terms;  // If `detached`, the core makes a handle unless these have one.
   std::string owner;  // Empty for no re-entry.
   bool detached = false;
   std::optional<Duration> timeout;  // Zero or less tries once.

@@ -39,6 +39,7 @@ struct Outcome {
   wire::Token token = 0;
   Secret handle;         // If the hold is detached.
   wire::Slots slots;     // Likewise.
+  Time ttl_from;         // Likewise. It is the earliest that the TTL can have started.
   bool young = false;    // The broker that granted may have forgotten a hold.
   bool gave_up = false;  // The sleep timed out or was cancelled.
 

@@ -19,7 +19,7 @@ void Waits::acquire(Id call, ClaimSpec&& spec) {
   Claim& wait = table_.add(call, std::move(spec));
   unanswered_.push_back(call);
   if (!wait.spec.owner.empty()) wait.spec.terms.owner = std::hash<std::string>{}(wait.spec.owner) | 1;
-  if (wait.spec.detached) wait.spec.terms.handle = context_.config.make_secret();
+  if (wait.spec.detached && !wait.spec.terms.handle) wait.spec.terms.handle = context_.config.make_secret();
   wait.give_up_at = context_.now + context_.config.connect_timeout;
   if (wait.spec.timeout > Duration{}) wait.timeout_at = context_.now + *wait.spec.timeout;
   ask(wait);
@@ -61,6 +61,7 @@ void Waits::receive(const wire::Granted& granted) {
   outcome.gave_up = claim->gave_up_sleep;
   if (claim->spec.detached || (terms.job && terms.job->is_throttle)) {
     outcome.handle = terms.handle;
+    outcome.ttl_from = context_.time_of(granted.heard + less_drift(granted.after));
     outcome.slots = granted.details->slots;
     return table_.erase(*claim);
   }
@@ -168,7 +169,8 @@ void Waits::abandon(Claim& wait, Error error) {
 // Ends the wait at the broker, or gives back a grant that is on its way.
 void Waits::withdraw(Claim& wait) {
   if (wait.state != State::asked) return;
-  if (!wait.spec.detached) {
+  // Another session may have been told of a repeatable grant, so that is never given back.
+  if (!wait.spec.detached || is_repeatable(wait.spec.terms)) {
     for (std::size_t part = 0; part <= wait.spec.also.size(); ++part)
       session_.send(wire::Cancel{wait.id + part});
     return;

@@ -132,7 +132,8 @@ Operation<DetachedPermits> Operations::acquire_detached(Client& client, std::str
 
 Operation<Nothing> Operations::renew_detached(Client& client, std::string_view handle,
                                               std::optional<TimeSpan> ttl) {
-  const wire::RenewDetached request{parse_handle(handle), 0, checked_ttl(ttl).value_or(Duration{})};
+  const Handle parsed = parse_handle(handle);
+  const wire::RenewDetached request{parsed.secret, 0, checked_ttl(ttl).value_or(Duration{}), parsed.token};
   Enter enter(engine_of(client));
   client::Core& core = (co_await enter).core();
   co_await OutcomeOf(core.group_for(Feature::detached_holds).request(request));
@@ -140,7 +141,8 @@ Operation<Nothing> Operations::renew_detached(Client& client, std::string_view h
 }
 
 Operation<Nothing> Operations::release_detached(Client& client, std::string_view handle) {
-  const wire::ReleaseDetached request{parse_handle(handle)};
+  const Handle parsed = parse_handle(handle);
+  const wire::ReleaseDetached request{.handle = parsed.secret, .token = parsed.token};
   Enter enter(engine_of(client));
   client::Core& core = (co_await enter).core();
   co_await OutcomeOf(core.group_for(Feature::detached_holds).request(request));
@@ -150,7 +152,7 @@ Operation<Nothing> Operations::release_detached(Client& client, std::string_view
 void give_back(Engine& engine, const DetachedHold& hold) {
   if (engine.is_inherited()) return;
   engine.tell([&hold](client::Core& core) {
-    core.group_for(Feature::detached_holds).give_back(parse_handle(hold.handle));
+    core.group_for(Feature::detached_holds).give_back(parse_handle(hold.handle).secret);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <charconv>
 
 #include "client/src/job_arguments.h"
 #include "common/base/limits.h"
@@ -118,14 +119,16 @@ std::string handle_text(wire::Token token, const Secret& secret) {
   return fmt::format("{}-{}", token, to_hex(secret));
 }
 
-Secret parse_handle(std::string_view text) {
+Handle parse_handle(std::string_view text) {
   text = trim(text);
   const auto dash = text.find_first_not_of("0123456789");
   const bool has_token = dash != 0 && dash != std::string_view::npos && text[dash] == '-';
   const Secret secret = has_token ? secret_from_hex(text.substr(dash + 1)).value_or(Secret{}) : Secret{};
   if (!secret)
     refuse_if("that is not a handle: give all that acquire returned, a token, a dash and 32 hex digits");
-  return secret;
+  Handle handle{.secret = secret};
+  std::from_chars(text.data(), text.data() + dash, handle.token);
+  return handle;
 }
 
 }  // namespace baton::detail

@@ -42,6 +42,10 @@ LockInfo info_of(wire::LockRow row);
 PauseInfo info_of(const wire::PauseRow& row);
 
 std::string handle_text(wire::Token token, const Secret& secret);
-Secret parse_handle(std::string_view text);
+struct Handle {
+  wire::Token token = 0;
+  Secret secret;
+};
+Handle parse_handle(std::string_view text);
 
 }  // namespace baton::detail

@@ -19,7 +19,7 @@ Operation<Nothing> Operations::throttle(Client& client, std::string_view name,
 
 Operation<Lock> Operations::adopt(Client& client, std::string_view handle) {
   client::ClaimSpec spec;
-  spec.terms.handle = parse_handle(handle);
+  spec.terms.handle = parse_handle(handle).secret;
   job_terms_in(spec.terms).adopts = true;
   std::shared_ptr<Engine> engine = engine_of(client);
   Enter enter(engine);

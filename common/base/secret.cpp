@@ -24,6 +24,15 @@ std::optional<Secret> secret_from_hex(std::string_view text) {
   return secret;
 }
 
+Secret hash_of(std::initializer_list<std::string_view> parts) {
+  std::string text;
+  for (const std::string_view part : parts) text += fmt::format("{}:{}", part.size(), part);
+  Secret hash;
+  crypto_generichash(hash.bytes.data(), hash.bytes.size(),
+                     reinterpret_cast<const unsigned char*>(text.data()), text.size(), nullptr, 0);
+  return hash;
+}
+
 Secret bound_to(std::string_view key_name, const Secret& handle) {
   if (key_name.empty()) return handle;
   Secret bound;

@@ -23,6 +23,9 @@ struct Secret {
 std::string to_hex(const Secret& secret);
 std::optional<Secret> secret_from_hex(std::string_view text);
 
+// Nobody can find the parts from it, or another list of parts that gives the same.
+Secret hash_of(std::initializer_list<std::string_view> parts);
+
 // The broker's form of a handle, which only a key of that name can produce. With no name, the handle itself.
 Secret bound_to(std::string_view key_name, const Secret& handle);
 

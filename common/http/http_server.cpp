@@ -1,7 +1,5 @@
 #include "common/http/http_server.h"
 
-#include <microhttpd.h>
-#include <netdb.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -11,6 +9,7 @@
 #include <system_error>
 #include <thread>
 
+#include "common/http/microhttpd_parts.h"
 #include "common/system/clock.h"
 
 namespace baton {
@@ -23,39 +22,11 @@ constexpr Duration ask_again_after = std::chrono::milliseconds(250);
 // The library accepts several connections before those that they displace have closed.
 constexpr unsigned spare_connections = 16;
 
-// The library would bind the port itself, but would not say why that failed.
-FileDescriptor listening_socket(const Address& numeric) {
-  const addrinfo hints{.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (getaddrinfo(numeric.host.c_str(), std::to_string(numeric.port).c_str(), &hints, &found) != 0) {
-    throw std::system_error(EADDRNOTAVAIL, std::generic_category());
-  }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> target(found, freeaddrinfo);
-  FileDescriptor listener(socket(target->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "socket");
-  const int on = 1;
-  setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  if (bind(listener.get(), target->ai_addr, target->ai_addrlen) != 0 ||
-      listen(listener.get(), SOMAXCONN) != 0) {
-    throw std::system_error(errno, std::generic_category());
-  }
-  return listener;
-}
-
 std::string_view value_in(MHD_Connection* connection, MHD_ValueKind kind, std::string_view name) {
   const char* value = nullptr;
   std::size_t size = 0;
   MHD_lookup_connection_value_n(connection, kind, name.data(), name.size(), &value, &size);
   return value != nullptr ? std::string_view(value, size) : std::string_view();
-}
-
-MHD_Result queue_response(MHD_Connection* connection, HttpResponse response) {
-  const std::unique_ptr<MHD_Response, void (*)(MHD_Response*)> made(
-      MHD_create_response_from_buffer(response.body.size(), response.body.data(), MHD_RESPMEM_MUST_COPY),
-      MHD_destroy_response);
-  if (!made) return MHD_NO;
-  response.headers.emplace_back("Content-Type", response.type);
-  for (const auto& [name, value] : response.headers) MHD_add_response_header(made.get(), name, value);
-  return MHD_queue_response(connection, response.status, made.get());
 }
 
 }  // namespace

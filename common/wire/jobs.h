@@ -42,7 +42,10 @@ struct JobTerms {
   Duration remember{};       // For how long a success under `once_key` is kept.
   bool is_throttle = false;  // It wants a turn under a rate, and holds nothing.
   bool adopts = false;       // With a handle, it asks for that hold. Without, it is a hold that was adopted.
-  BATON_FIELDS(permits, priority, rate, newest, once_key, remember, is_throttle, adopts)
+  // Any session may ask again with its handle, and gets the same hold, or the wait's place.
+  bool repeatable = false;
+  std::string label;  // In place of its session's.
+  BATON_FIELDS(permits, priority, rate, newest, once_key, remember, is_throttle, adopts, repeatable, label)
 };
 
 // What an operator has said about one name. With no field set, the name is undefined.

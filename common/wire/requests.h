@@ -45,14 +45,17 @@ struct RenewDetached {
   Secret handle;
   Id call = 0;
   Duration ttl{};  // 0 repeats the last one.
-  BATON_MESSAGE(5, handle, call, ttl)
+  Token token =
+      0;  // Since release 0.2. A repeatable hold needs it, since a later one can have the same handle.
+  BATON_MESSAGE(5, handle, call, ttl, token)
 };
 
 struct ReleaseDetached {
   Secret handle;
   Id call = 0;
   bool unused = false;  // As Cancel.
-  BATON_MESSAGE(6, handle, call, unused)
+  Token token = 0;      // As in RenewDetached.
+  BATON_MESSAGE(6, handle, call, unused, token)
 };
 
 struct Evict {

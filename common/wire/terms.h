@@ -74,6 +74,7 @@ struct Terms {
 
 // Whether it asks for the detached hold that its handle names.
 inline bool is_adoption(const Terms& terms) { return terms.job && terms.job->adopts && terms.handle; }
+inline bool is_repeatable(const Terms& terms) { return terms.job && terms.job->repeatable; }
 // Whether the hold is kept on disk, so that no client's list can bring it back.
 inline bool is_stored(const Terms& terms) {
   return terms.handle || terms.min_hold != Duration{} || (terms.job && terms.job->adopts);

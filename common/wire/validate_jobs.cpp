@@ -74,6 +74,10 @@ Problem problem_with_job(const wire::Terms& terms, std::size_t names) {
     return "an adoption takes only a handle: the hold keeps its name and its options";
   if (job.is_throttle && (names > 1 || !has_only_throttle(terms)))
     return "a throttle holds nothing, so it takes one name, and only a rate, a priority and a timeout";
+  if (job.repeatable && !terms.handle) return "only a detached hold can be asked for again";
+  if (job.label.size() > limits::label_bytes)
+    return fmt::format("a label may have at most {} bytes, and this one has {}", limits::label_bytes,
+                       job.label.size());
   if (!job.once_key.empty()) return problem_with_once(terms, names);
   if (job.remember != Duration{}) return "only a job that runs once is remembered: give it a key or a period";
   return std::nullopt;

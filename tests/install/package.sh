@@ -32,7 +32,7 @@ act_manuals() {
     zcat "$page" | groff -man -ww -Tascii -P-cbou >"$(basename "${page%.?.gz}").txt" 2>>groff.log
   done
   expect "every page renders without a warning" "$(<groff.log)" ""
-  for command in baton "baton run" "baton flock" "baton promote" "baton relay" batond "batond witness"; do
+  for command in baton "baton run" "baton flock" "baton promote" "baton relay" "baton gateway" batond "batond witness"; do
     read -ra words <<<"$command"
     offered=$(completions "${words[@]}" --)
     for option in $("${words[@]}" --help | grep -oP '^  (-.,)?\K--[a-z-]+'); do
@@ -52,5 +52,5 @@ act_removal() {
   act "Removal"
   as_root dpkg --remove baton >dpkg.log
   expect "the programs go, and the configs stay" "$(compgen -G '/usr/bin/baton*'; ls /etc/baton)" \
-    $'batond.toml\nrelay.toml\nwitness.toml'
+    $'batond.toml\ngateway.toml\nrelay.toml\nwitness.toml'
 }

@@ -9,14 +9,17 @@
 
 namespace baton::cli {
 
-// A relay listens as a broker does, so batond has the code, and baton stays small and quick to start.
-int relay(const Arguments& arguments) {
+// These listen as a broker does, so batond has the code, and baton stays small and quick to start.
+static int become(const char* service, const Arguments& arguments) {
   const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("batond");
-  std::vector<std::string> words{program, "relay"};
+  std::vector<std::string> words{program, service};
   words.insert(words.end(), arguments.own_words.begin(), arguments.own_words.end());
   execv(program.c_str(), c_strings(words).data());
-  throw std::runtime_error(fmt::format("a relay needs batond beside baton, and {} did not start: {}",
+  throw std::runtime_error(fmt::format("a {} needs batond beside baton, and {} did not start: {}", service,
                                        escaped(program), errno_text(errno)));
 }
+
+int relay(const Arguments& arguments) { return become("relay", arguments); }
+int gateway(const Arguments& arguments) { return become("gateway", arguments); }
 
 }  // namespace baton::cli
