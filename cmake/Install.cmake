@@ -31,7 +31,7 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_IN
   OUTPUT_VARIABLE from_libdir_to_includedir)
 configure_file(cmake/baton.pc.in baton.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/baton.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-install(DIRECTORY client/go/ DESTINATION ${CMAKE_INSTALL_DATADIR}/baton/go PATTERN *_test.go EXCLUDE)
+install(DIRECTORY client/go/ DESTINATION ${CMAKE_INSTALL_DATADIR}/baton/go)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(NOT BATON_BUILD_PROGRAMS)

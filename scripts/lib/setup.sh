@@ -79,3 +79,10 @@ build_programs() {
   configure release -DBATON_BUILD_TESTS=OFF
   cmake --build --preset release --target "$@" >&2
 }
+
+# install_library FOLDER: installs all that the .deb has under FOLDER/usr, and points the tools at it.
+install_library() {
+  build_programs baton_installable
+  cmake --install build --prefix "$1/usr" >/dev/null
+  export PATH=$1/usr/bin:$PATH PKG_CONFIG_PATH=$1/usr/lib/pkgconfig LD_LIBRARY_PATH=$1/usr/lib
+}

@@ -72,6 +72,7 @@ namespace baton::sim {
   PATH(grace_kept, "grace periods longer than a lease")                  \
   PATH(wait_revoked, "waits revoked")                                    \
   PATH(paused_wait, "grants that waited for a pause")                    \
+  PATH(repeated_acquire, "acquires repeated for the same hold")          \
   PATH(young_vote, "votes of a young broker")                            \
   PATH(counter_raised, "counters raised to a majority's token")
 

@@ -137,6 +137,7 @@ client::ClaimSpec Worker::random_spec() {
     terms.ttl = dice_.between(100ms, 3s);
     spec.detached = true;
     spec.owner.clear();
+    if (plan.jobs && dice_.one_in(2)) make_repeatable(spec);
   }
   if (priority != 0) {
     terms.revision = wire::Revision::release_0_2;
@@ -201,7 +202,7 @@ void Worker::await_grant(wire::Id call, const client::ClaimSpec& spec) {
       entries_.push_back({id++, stage_.holds.begin(hold, floor), terms.ttl != Duration{},
                           terms.min_hold == Duration{} && (name.size() == 1 || name == "pool"), !until,
                           until ? surely(terms.min_hold) : Time{}, outcome.handle, terms.ttl,
-                          terms.job->once_key});
+                          terms.job->once_key, is_repeatable(terms) ? std::optional(spec) : std::nullopt});
     }
   });
 }

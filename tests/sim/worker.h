@@ -37,6 +37,7 @@ class Worker {
     Secret handle;
     Duration detached_ttl{};
     std::string once_key = {};
+    std::optional<client::ClaimSpec> repeatable = {};
     bool is_being_detached = false;
     Time looked_at =
         {};  // A look at its core gives its client another turn, so one is enough for each moment.
@@ -68,6 +69,8 @@ class Worker {
   void note_grant(const client::ClaimSpec& spec, wire::Token token, Time earliest);
   wire::Slots slots_of(const client::ClaimSpec& spec, const client::Outcome& outcome);
   void finish_once(Entry& entry);
+  void make_repeatable(client::ClaimSpec& spec);
+  void repeat(Entry& entry);
   void adopt(Entry& entry);
   void detach(Entry& entry);
   void intervene();

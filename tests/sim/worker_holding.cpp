@@ -54,7 +54,7 @@ void Worker::use(Entry& entry) {
 }
 
 void Worker::use_detached(Entry& entry) {
-  if (stage_.plan.jobs && dice_.one_in(2)) return adopt(entry);
+  if (stage_.plan.jobs && dice_.one_in(2)) return entry.repeatable ? repeat(entry) : adopt(entry);
   if (dice_.one_in(2)) return release();
   if (dice_.one_in(3)) {
     say("leaves a detached hold to expire");
@@ -63,8 +63,8 @@ void Worker::use_detached(Entry& entry) {
     return think();
   }
   const Time until = stage_.world.now() + client::less_drift(entry.detached_ttl);
-  await(client_.group().request(wire::RenewDetached{entry.handle}), "renew_detached",
-        [this, hold = entry.hold, until](const client::Outcome& outcome) {
+  await(client_.group().request(wire::RenewDetached{.handle = entry.handle, .token = entry.hold->token}),
+        "renew_detached", [this, hold = entry.hold, until](const client::Outcome& outcome) {
           stage_.log.count(Path::detached_renewal, !outcome.error);
           if (!outcome.error) return stage_.holds.extend(hold, until);
           if (outcome.error->code() == ErrorCode::lost && hold->until > stage_.world.now() &&
@@ -81,7 +81,9 @@ void Worker::release() {
   stage_.log.count(Path::minimum_kept, kept_until(entry) > stage_.world.now());
   stage_.holds.end(entry.hold, kept_until(entry));
   if (entry.handle)
-    return await(client_.group().request(wire::ReleaseDetached{entry.handle}), "release_detached");
+    return await(
+        client_.group().request(wire::ReleaseDetached{.handle = entry.handle, .token = entry.hold->token}),
+        "release_detached");
   if (dice_.one_in(3)) return await(client_.core().release(entry.id), "release");
   say("lets go");
   client_.release(entry.id);

@@ -116,6 +116,34 @@ void Worker::finish_once(Entry& entry) {
         });
 }
 
+void Worker::make_repeatable(client::ClaimSpec& spec) {
+  spec.terms.revision = wire::Revision::release_0_2;
+  spec.terms.job.edit().repeatable = true;
+  spec.terms.handle = hash_of({name_, std::to_string(stage_.world.now().time_since_epoch().count())});
+}
+
+// A repeat gets the same hold while that lasts. After that it is a new acquire, which the old token must not
+// reach.
+void Worker::repeat(Entry& entry) {
+  client::ClaimSpec spec = *entry.repeatable;
+  spec.timeout = 0us;
+  spec.poll = {};
+  const Time until = stage_.world.now() + client::less_drift(spec.terms.ttl);
+  await(client_.ask(spec), "acquire again", [=, this, &entry](const client::Outcome& outcome) {
+    const Hold& hold = *entry.hold;
+    if (outcome.error) return;
+    if (outcome.token == hold.token) {
+      stage_.log.count(Path::repeated_acquire);
+      return stage_.holds.extend(entry.hold, std::max(hold.until, until));
+    }
+    if (hold.promised && !stage_.holds_forgotten && hold.until > stage_.world.now())
+      throw Violation("repeat", hold.describe() + " was granted anew while it held");
+    const Hold next{hold.client, hold.name, hold.kind, outcome.token, until, promised_, outcome.slots};
+    stage_.holds.end(stage_.holds.begin(next, 0), until);
+    release();
+  });
+}
+
 // No conflicting hold may have come and gone while it changed hands.
 void Worker::check_unbroken(const Hold& hold) const {
   if (hold.promised && !stage_.holds_forgotten && hold.until > stage_.world.now() &&
