@@ -22,10 +22,13 @@ async function rateOf(callers, cycle) {
 const client = new Client({ brokers: broker });
 const systems = { baton: async (name) => (await client.acquire(name)).release() };
 // Pipelining helps a crowd and hinders a lone caller, so redlock is given the better of the two.
-const connections = [false, true].map((enableAutoPipelining) => new Redis(Number(redisPort), "127.0.0.1", { enableAutoPipelining }));
+const connections = [false, true].map(
+  (enableAutoPipelining) => new Redis(Number(redisPort), "127.0.0.1", { enableAutoPipelining }),
+);
 for (const redis of connections) {
   const redlock = new Redlock([redis]);
-  systems[redis.options.enableAutoPipelining ? "pipelined" : "redlock"] = async (name) => (await redlock.acquire([name], 30_000)).release();
+  systems[redis.options.enableAutoPipelining ? "pipelined" : "redlock"] = async (name) =>
+    (await redlock.acquire([name], 30_000)).release();
 }
 
 for (const callers of [1, 1000]) {
@@ -36,9 +39,13 @@ for (const callers of [1, 1000]) {
       rates[name].push(await rateOf(callers, cycle));
     }
   }
-  const [baton, ...peers] = Object.values(rates).map((all) => all.slice(1).sort((a, b) => a - b)[Math.floor(rounds / 2)]);
+  const [baton, ...peers] = Object.values(rates).map(
+    (all) => all.slice(1).sort((a, b) => a - b)[Math.floor(rounds / 2)],
+  );
   const peer = Math.max(...peers);
-  console.log(`Node, ${callers} in flight: ${Math.round(baton)}/s, redlock ${Math.round(peer)}/s, ${(baton / peer).toFixed(2)}x`);
+  console.log(
+    `Node, ${callers} in flight: ${Math.round(baton)}/s, redlock ${Math.round(peer)}/s, ${(baton / peer).toFixed(2)}x`,
+  );
 }
 await client.close();
 for (const redis of connections) {

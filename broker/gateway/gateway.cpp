@@ -75,10 +75,11 @@ Gateway::~Gateway() {
 
 // Returns whether `stop` is readable.
 bool Gateway::turn(int stop, Time deadline) {
-  server_.run();
   std::array<pollfd, 3> polled{{{stop, POLLIN}, {calls_.fd(), POLLIN}, {server_.fd(), POLLIN}}};
   poll(polled.data(), polled.size(), poll_timeout(std::min(deadline, server_.deadline()), BootClock::now()));
+  if (polled[2].revents != 0) server_.notice_hang_ups();
   if (polled[1].revents != 0) calls_.deliver();
+  server_.run();
   return polled[0].revents != 0;
 }
 

@@ -104,7 +104,7 @@ class ExchangeServer::Daemon {
                                                       : never;
   }
 
-  void run() {
+  void notice_hang_ups() {
     std::array<epoll_event, 256> events{};
     const int count = epoll_wait(epoll_.get(), events.data(), events.size(), 0);
     for (int index = 0; index < count; ++index) {
@@ -113,8 +113,9 @@ class ExchangeServer::Daemon {
         exchange->resume();
       }
     }
-    MHD_run(daemon_);
   }
+
+  void run() { MHD_run(daemon_); }
 
  private:
   struct Connection {
@@ -240,6 +241,7 @@ ExchangeServer::~ExchangeServer() = default;
 
 int ExchangeServer::fd() const { return daemon_->fd(); }
 Time ExchangeServer::deadline() const { return daemon_->deadline(); }
+void ExchangeServer::notice_hang_ups() { daemon_->notice_hang_ups(); }
 void ExchangeServer::run() { daemon_->run(); }
 std::size_t ExchangeServer::connections() const { return daemon_->connections(); }
 

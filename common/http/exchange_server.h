@@ -66,9 +66,11 @@ class ExchangeServer {
   ExchangeServer& operator=(const ExchangeServer&) = delete;
   ~ExchangeServer();
 
-  // Call run() when the descriptor is readable or the deadline has come, and after answering anything.
+  // When the descriptor is readable or the deadline has come, call notice_hang_ups(), give the answers that
+  // are ready, and then call run().
   [[nodiscard]] int fd() const;
   [[nodiscard]] Time deadline() const;
+  void notice_hang_ups();
   void run();
 
   [[nodiscard]] std::size_t connections() const;

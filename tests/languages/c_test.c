@@ -60,8 +60,11 @@ static void closing_ends_every_call(baton_client* client) {
   baton_cancel(client, 2);
   expect_failure(client, 2, BATON_CANCELLED, "'job'");
   baton_close(client);
-  expect_failure(client, 3, BATON_CLOSED, "");
-  expect_failure(client, 0, BATON_LOST, "'job'");
+  /* The failure and the loss come from two threads, in either order. */
+  int codes = 0;
+  for (baton_result* result = NULL; (result = baton_next(client)) != NULL; baton_result_free(result))
+    codes |= 1 << baton_result_code(result);
+  assert(codes == (1 << BATON_CLOSED | 1 << BATON_LOST));
   baton_submit(client, 4, BATON_ACQUIRE, &job, 1);
   expect_failure(client, 4, BATON_CLOSED, "");
   baton_submit(client, 5, BATON_CONNECT, NULL, 0);

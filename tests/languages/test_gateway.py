@@ -74,6 +74,8 @@ def test_a_caller_that_hangs_up_leaves_the_queue_or_gives_the_grant_back(gateway
 def test_a_repeat_gets_the_same_hold_or_place_from_any_gateway(gateway, brokers, start_gateway):
     other, first, second = start_gateway(brokers), new_key(), new_key()
     hold = acquire(gateway, first, ttl="1h")
+    brokers.members[0].kill()
+    brokers.members[0].start()
     again = acquire(other, first, ttl="1s")
     assert again.json["handle"] == hold.json["handle"] and again.json["ttl_ms"] < 1000
     assert brokers.lock("job")["holders"][0]["ttl_left_ms"] > 3_000_000
@@ -83,8 +85,6 @@ def test_a_repeat_gets_the_same_hold_or_place_from_any_gateway(gateway, brokers,
     original, later = wait(gateway, brokers, second), wait(gateway, brokers)
     repeat = other.send("/v1/acquire", {"name": "job", "timeout": "1h"}, second)
     assert answer_on(original).json["code"] == "superseded"
-    brokers.members[0].kill()
-    brokers.members[0].start()
     assert release(gateway, hold).status == 200
     assert release(gateway, answer_on(repeat)).status == 200
     assert release(gateway, answer_on(later)).status == 200

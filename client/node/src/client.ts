@@ -4,7 +4,14 @@ import { type Holder, infoOf, type LockInfo } from "./info.js";
 import { Link } from "./link.js";
 import { type DetachedHold, detachedOf, Lock, nothing } from "./lock.js";
 import { Call } from "./native.js";
-import type { AcquireOptions, ClientOptions, Definition, Duration, OnceOptions, ThrottleOptions } from "./options.js";
+import type {
+  AcquireOptions,
+  ClientOptions,
+  Definition,
+  Duration,
+  OnceOptions,
+  ThrottleOptions,
+} from "./options.js";
 
 export type Work<Value> = (lock: Lock) => Value | PromiseLike<Value>;
 
@@ -40,7 +47,11 @@ export class Client implements AsyncDisposable {
   readonly #link: Link;
 
   constructor(options: ClientOptions = {}) {
-    this.#link = new Link({ ...options, brokers: listOf(options.brokers), brokerKeys: listOf(options.brokerKeys) });
+    this.#link = new Link({
+      ...options,
+      brokers: listOf(options.brokers),
+      brokerKeys: listOf(options.brokerKeys),
+    });
   }
 
   /** Opens the session now, so that a wrong address or key shows at once. */
@@ -60,9 +71,16 @@ export class Client implements AsyncDisposable {
   /** Waits for its turn. Nothing re-enters unless it names an `owner`. */
   acquire(name: string, options: AcquireOptions = {}): Promise<Lock> {
     if (typeof name !== "string") {
-      return Promise.reject(new BatonError("invalid_argument", "a name must be a string. For several, use acquireAll"));
+      return Promise.reject(
+        new BatonError("invalid_argument", "a name must be a string. For several, use acquireAll"),
+      );
     }
-    return this.#link.call(Call.acquire, { ...options, name }, (result) => new Lock(this.#link, rowOf(result)), options.signal);
+    return this.#link.call(
+      Call.acquire,
+      { ...options, name },
+      (result) => new Lock(this.#link, rowOf(result)),
+      options.signal,
+    );
   }
 
   /** Gives null if the lock is busy. */
@@ -79,14 +97,22 @@ export class Client implements AsyncDisposable {
 
   /** Takes all the names or none, so two of these cannot deadlock. */
   async acquireAll(names: readonly string[], options: AcquireOptions = {}): Promise<Locks> {
-    const locks = await this.#link.call(Call.acquire, { ...options, name: names }, (result) => rowsOf(result, "hold").map((row) => new Lock(this.#link, row)), options.signal);
+    const locks = await this.#link.call(
+      Call.acquire,
+      { ...options, name: names },
+      (result) => rowsOf(result, "hold").map((row) => new Lock(this.#link, row)),
+      options.signal,
+    );
     return Object.assign(locks, { [Symbol.asyncDispose]: () => releaseAll(locks) });
   }
 
   /** Runs `work` under the lock, and gives its value. It rejects as `lost` if the hold did not last. */
   withLock<Value>(name: string, work: Work<Value>): Promise<Value>;
   withLock<Value>(name: string, options: AcquireOptions, work: Work<Value>): Promise<Value>;
-  async withLock<Value>(name: string, ...rest: [Work<Value>] | [AcquireOptions, Work<Value>]): Promise<Value> {
+  async withLock<Value>(
+    name: string,
+    ...rest: [Work<Value>] | [AcquireOptions, Work<Value>]
+  ): Promise<Value> {
     const [options, work] = rest.length === 1 ? [{}, rest[0]] : rest;
     return under(await this.acquire(name, options), work);
   }
@@ -157,7 +183,12 @@ export class Client implements AsyncDisposable {
 
   /** Yields the name's holders now, and after each change. None means that it is free. */
   async *watch(name: string, { signal }: { signal?: AbortSignal } = {}): AsyncGenerator<Holder[], never> {
-    const watch = await this.#link.call(Call.watch, { name }, (result) => Number(rowOf(result).fields.watch), signal);
+    const watch = await this.#link.call(
+      Call.watch,
+      { name },
+      (result) => Number(rowOf(result).fields.watch),
+      signal,
+    );
     try {
       for (;;) {
         const change = await this.#link.call(Call.next, { watch }, (result) => result, signal);

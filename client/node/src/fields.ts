@@ -2,7 +2,16 @@
 import { BatonError } from "./errors.js";
 import type { Fields, Result } from "./native.js";
 
-const durations = new Set(["timeout", "ttl", "minHold", "poll", "oncePer", "remember", "sessionTimeout", "connectTimeout"]);
+const durations = new Set([
+  "timeout",
+  "ttl",
+  "minHold",
+  "poll",
+  "oncePer",
+  "remember",
+  "sessionTimeout",
+  "connectTimeout",
+]);
 
 function textOf(name: string, value: unknown): string {
   if (typeof value === "string") {
@@ -14,7 +23,10 @@ function textOf(name: string, value: unknown): string {
   if (typeof value === "number" || typeof value === "boolean") {
     return String(value);
   }
-  throw new BatonError("invalid_argument", `${name} must be a string, a number or a boolean, not ${value === null ? "null" : typeof value}`);
+  throw new BatonError(
+    "invalid_argument",
+    `${name} must be a string, a number or a boolean, not ${value === null ? "null" : typeof value}`,
+  );
 }
 
 /** The library knows every option, and refuses the rest. An array gives a field for each item. */

@@ -22,11 +22,20 @@ export interface LockInfo {
 }
 
 function waiterOf({ fields }: Row): Waiter {
-  return { label: fields.holder ?? fields.waiter ?? "", shared: fields.shared === "true", age: Number(fields.age_ms) };
+  return {
+    label: fields.holder ?? fields.waiter ?? "",
+    shared: fields.shared === "true",
+    age: Number(fields.age_ms),
+  };
 }
 
 function holderOf(row: Row): Holder {
-  return { ...waiterOf(row), token: Number(row.fields.token), value: row.fields.value ?? "", slots: row.slots };
+  return {
+    ...waiterOf(row),
+    token: Number(row.fields.token),
+    value: row.fields.value ?? "",
+    slots: row.slots,
+  };
 }
 
 /** @internal */

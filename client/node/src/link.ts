@@ -32,7 +32,12 @@ export class Link {
   }
 
   /** `take` runs before any later result is looked at, so that a hold is known before its loss is. */
-  call<Value>(call: number, fields: object, take: (result: Result) => Value, signal?: AbortSignal): Promise<Value> {
+  call<Value>(
+    call: number,
+    fields: object,
+    take: (result: Result) => Value,
+    signal?: AbortSignal,
+  ): Promise<Value> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const native = this.#native;

@@ -26,7 +26,25 @@ export const addon: Addon = createRequire(import.meta.url)("./baton.node");
 
 /** The numbers of `enum baton_call`. */
 export const Call = {
-  connect: 1, acquire: 2, renew: 3, release: 4, downgrade: 5, tryUpgrade: 6, wait: 7, notify: 8, markDone: 9,
-  acquireDetached: 10, renewDetached: 11, releaseDetached: 12, adopt: 13, detach: 14, throttle: 15, define: 16,
-  undefine: 17, check: 18, inspect: 19, watch: 20, next: 21,
+  connect: 1,
+  acquire: 2,
+  renew: 3,
+  release: 4,
+  downgrade: 5,
+  tryUpgrade: 6,
+  wait: 7,
+  notify: 8,
+  markDone: 9,
+  acquireDetached: 10,
+  renewDetached: 11,
+  releaseDetached: 12,
+  adopt: 13,
+  detach: 14,
+  throttle: 15,
+  define: 16,
+  undefine: 17,
+  check: 18,
+  inspect: 19,
+  watch: 20,
+  next: 21,
 } as const;

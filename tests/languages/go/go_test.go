@@ -35,7 +35,7 @@ func expect(t *testing.T, err, wanted error) {
 
 func awaitWaiters(client *baton.Client, name string, count int) {
 	for len(must(client.Inspect(ctx, name)).Waiters) != count {
-		time.Sleep(time.Duration(count) * 2 * time.Microsecond)
+		time.Sleep(time.Duration(count) * 10 * time.Microsecond)
 	}
 }
 

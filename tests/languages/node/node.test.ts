@@ -39,7 +39,7 @@ test("await using releases, whether or not its block throws", async () => {
     assert.equal(lock.held, true);
   }
   assert.equal(await client.withLock("a", { timeout: 0 }, (lock) => lock.name), "a");
-  await assert.rejects(client.withLock("b", { ttl: 20 }, (lock) => lock.signal.aborted || Promise.race([once(lock.signal, "abort"), client.acquire("b", { ttl: 1 })])), { code: "lost" });
+  await assert.rejects(client.withLock("b", { ttl: 20 }, () => client.acquire("b")), { code: "lost" });
 });
 
 test("a blocked event loop keeps its lock, and still sees a TTL end", async () => {
@@ -57,7 +57,9 @@ test("an abort rejects with its reason, and leaves no listener behind", async ()
   const controller = new AbortController();
   await using lock = await client.acquire("aborted", { signal: controller.signal });
   assert.equal(getEventListeners(controller.signal, "abort").length, 0);
-  await assert.rejects(client.acquire("aborted", { signal: AbortSignal.timeout(10) }), { name: "TimeoutError" });
+  await assert.rejects(client.acquire("aborted", { signal: AbortSignal.timeout(10) }), {
+    name: "TimeoutError",
+  });
   const watching = client.watch("aborted", { signal: controller.signal });
   await watching.next();
   const change = watching.next();
@@ -79,10 +81,18 @@ test("closing ends the waits and loses the holds", async () => {
 
 test("slips are refused with their cause", async () => {
   await using client = connect();
-  const slips: [object, RegExp][] = [[{ timout: 5 }, /'timout' is not an option/], [{ ttl: "5 minutes" }, /ttl: .* is not a duration/],
-    [{ ttl: Number.NaN }, /ttl: .* is not a duration/], [{ limit: 1.5 }, /limit: .* whole number/], [{ value: {} }, /value must be a string/]];
+  const slips: [object, RegExp][] = [
+    [{ timout: 5 }, /'timout' is not an option/],
+    [{ ttl: "5 minutes" }, /ttl: .* is not a duration/],
+    [{ ttl: Number.NaN }, /ttl: .* is not a duration/],
+    [{ limit: 1.5 }, /limit: .* whole number/],
+    [{ value: {} }, /value must be a string/],
+  ];
   for (const [options, message] of slips) {
-    await assert.rejects(client.acquire("slip", options as AcquireOptions), { code: "invalid_argument", message });
+    await assert.rejects(client.acquire("slip", options as AcquireOptions), {
+      code: "invalid_argument",
+      message,
+    });
   }
   assert.throws(() => connect({ sessionTimeout: 5 }), { code: "invalid_argument" });
   assert.throws(() => new TestBroker({ program: "/no/such/batond" }), /Put batond in PATH/);
@@ -102,7 +112,10 @@ test("a process lives while it waits, and no longer, and its end frees its locks
   await using client = connect();
   await client.acquire("exit", { ttl: "500ms" });
   const script = `${prelude} client.acquire("exit").then(() => console.log("granted"));`;
-  const child = spawnSync(process.execPath, ["--input-type=module", "-e", script], { encoding: "utf8", timeout: 30_000 });
+  const child = spawnSync(process.execPath, ["--input-type=module", "-e", script], {
+    encoding: "utf8",
+    timeout: 30_000,
+  });
   assert.deepEqual([child.status, child.stdout], [0, "granted\n"]);
   await client.acquire("exit", { timeout: "20s" });
 });

@@ -152,7 +152,9 @@ func (c *Client) Fd() int { return int(C.baton_fd(c.client)) }
 func (c *Client) Cancel(tag uint64) { C.baton_cancel(c.client, C.uint64_t(tag)) }
 
 // Remaining is in microseconds.
-func (c *Client) Remaining(hold uint64) int64 { return int64(C.baton_remaining(c.client, C.uint64_t(hold))) }
+func (c *Client) Remaining(hold uint64) int64 {
+	return int64(C.baton_remaining(c.client, C.uint64_t(hold)))
+}
 
 // Grace is in microseconds.
 func (c *Client) Grace(hold uint64) int64 { return int64(C.baton_grace(c.client, C.uint64_t(hold))) }

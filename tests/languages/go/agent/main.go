@@ -67,7 +67,9 @@ func (m *made) keep(locks []*baton.Lock, err error) (string, error) {
 	return fmt.Sprintf("token=%d slots=%s", locks[0].Token(), strings.Join(locks[0].Slots(), ",")), nil
 }
 
-func (m *made) keepOne(lock *baton.Lock, err error) (string, error) { return m.keep([]*baton.Lock{lock}, err) }
+func (m *made) keepOne(lock *baton.Lock, err error) (string, error) {
+	return m.keep([]*baton.Lock{lock}, err)
+}
 
 func useLocks(ctx context.Context, verb string, f fields, locks []*baton.Lock) (string, error) {
 	lock := locks[0]
