@@ -16,7 +16,14 @@ class JobFailed(Exception):
 
 
 def options_in(fields):
-    kinds = {"limit": int, "permits": int, "priority": int, "shared": bool, "supersede": bool, "preempt": bool}
+    kinds = {
+        "limit": int,
+        "permits": int,
+        "priority": int,
+        "shared": bool,
+        "supersede": bool,
+        "preempt": bool,
+    }
     return {key: kinds.get(key, str)(value) for key, value in fields.items()}
 
 
@@ -137,7 +144,9 @@ async def obey(id, verb, *words):
         answer = re.sub(r"\B([A-Z])", r"_\1", type(error).__name__).lower().removeprefix("lock_")
     if isinstance(answer, str):
         return print(id, "error", answer, flush=True)
-    fields = (f"{key}={str(value).lower() if isinstance(value, bool) else value}" for key, value in answer.items())
+    fields = (
+        f"{key}={str(value).lower() if isinstance(value, bool) else value}" for key, value in answer.items()
+    )
     print(id, "ok", *fields, flush=True)
 
 

@@ -40,7 +40,11 @@ class Agent:
     def start(self, verb, **fields):
         call = Call()
         call.id = str(next(self.ids))
-        self.begin(call, verb, {key: str(value).lower() if value is True else str(value) for key, value in fields.items()})
+        self.begin(
+            call,
+            verb,
+            {key: str(value).lower() if value is True else str(value) for key, value in fields.items()},
+        )
         return call
 
 
@@ -74,7 +78,7 @@ class Program(Agent):
 
 
 class OverHttp(Agent):
-    """Every hold is detached. As the manual advises, it repeats an acquire, and tries each gateway in turn."""
+    """Every hold is detached. As the manual advises, it asks again after a 503, at each gateway in turn."""
 
     def __init__(self, gateways):
         super().__init__()

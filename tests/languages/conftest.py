@@ -1,4 +1,4 @@
-"""scripts/test-languages runs these in a folder that has a Go module and a Node project, with all installed."""
+"""scripts/test-languages runs these in a folder with a Go module and a Node project, and all installed."""
 
 import shlex
 import sys
@@ -19,7 +19,18 @@ LANGUAGES = ["c++", "python", "node", "go", "http"]
 def compiled(compiler, standard, source):
     program = SCRATCH / f"{source.stem}-{compiler}"
     flags = shlex.split(run("pkg-config", "--cflags", "--libs", "baton"))
-    run(compiler, f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic", "-Werror", source, "-o", program, *flags)
+    run(
+        compiler,
+        f"-std={standard}",
+        "-Wall",
+        "-Wextra",
+        "-Wpedantic",
+        "-Werror",
+        source,
+        "-o",
+        program,
+        *flags,
+    )
     return program
 
 
@@ -36,7 +47,9 @@ def command_for(language):
     if language == "go":
         run("go", "build", "-race", "-o", SCRATCH / "agent-go", "./agent", cwd=SCRATCH / "go")
         return [SCRATCH / "agent-go"]
-    return ["node", node_project() / "agent.js"] if language == "node" else [sys.executable, HERE / "agent.py"]
+    return (
+        ["node", node_project() / "agent.js"] if language == "node" else [sys.executable, HERE / "agent.py"]
+    )
 
 
 @pytest.fixture

@@ -83,11 +83,27 @@ class Brokers:
             for name in ("broker", "client"):
                 run("baton", "keygen", folder / name)
             config = folder / "keys.toml"
-            config.write_text('key = "broker.key"\nkeys = [{name="c", public_key="client.pub", role="admin"}]')
-            self.services.append(Service(folder, ["batond", "witness", "--config", config, "--data", folder / "w"]))
-            flags += ["--config", config, "--peer", addresses, "--arbiter", f"witness://{self.services[0].address}"]
-            self.env = {"BATON_KEY": str(folder / "client.key"), "BATON_BROKER_KEY": str(folder / "broker.pub")}
-        self.members = [Service(folder, ["batond", *flags, "--data", folder / str(port)], port) for port in ports]
+            config.write_text(
+                'key = "broker.key"\nkeys = [{name="c", public_key="client.pub", role="admin"}]'
+            )
+            self.services.append(
+                Service(folder, ["batond", "witness", "--config", config, "--data", folder / "w"])
+            )
+            flags += [
+                "--config",
+                config,
+                "--peer",
+                addresses,
+                "--arbiter",
+                f"witness://{self.services[0].address}",
+            ]
+            self.env = {
+                "BATON_KEY": str(folder / "client.key"),
+                "BATON_BROKER_KEY": str(folder / "broker.pub"),
+            }
+        self.members = [
+            Service(folder, ["batond", *flags, "--data", folder / str(port)], port) for port in ports
+        ]
         self.services += self.members
         self.env["BATON_BROKER"] = addresses
         self.await_health()
@@ -135,8 +151,10 @@ class Gateway(Service):
     def send(self, path, body=None, headers=None, method=None):
         """Gives the connection, whose answer may take a while."""
         connection = (
-            http.client.HTTPSConnection(self.address, timeout=PATIENCE, context=self.tls) if self.tls
-            else http.client.HTTPConnection(self.address, timeout=PATIENCE))
+            http.client.HTTPSConnection(self.address, timeout=PATIENCE, context=self.tls)
+            if self.tls
+            else http.client.HTTPConnection(self.address, timeout=PATIENCE)
+        )
         text = json.dumps(body) if isinstance(body, dict) else body
         try:
             connection.request(method or ("GET" if body is None else "POST"), path, text, headers or {})

@@ -41,7 +41,9 @@ def test_go_with_the_race_detector():
 
 
 def test_a_hundred_thousand_goroutines():
-    print(run("go", "test", "-v", "-vet=off", "-run", "NoThreads", ".", "-crowd", "100000", cwd=SCRATCH / "go"))
+    print(
+        run("go", "test", "-v", "-vet=off", "-run", "NoThreads", ".", "-crowd", "100000", cwd=SCRATCH / "go")
+    )
 
 
 def test_the_go_page(brokers):
@@ -58,5 +60,7 @@ def test_the_go_page(brokers):
 def test_the_gateway_page(brokers, start_gateway):
     gateway = start_gateway(brokers)
     [script] = [block for block in blocks_in("gateway.md", "sh") if "curl" in block]
-    assert "deploying with token" in run("bash", "-euo", "pipefail", "-c", script.replace("127.0.0.1:7415", gateway.address))
+    assert "deploying with token" in run(
+        "bash", "-euo", "pipefail", "-c", script.replace("127.0.0.1:7415", gateway.address)
+    )
     assert not brokers.lock("deploy")["holders"]

@@ -23,6 +23,7 @@ def name():
 @pytest.fixture
 def queue(agent, shared_pair, name):
     """Starts an acquire, and returns once it has its place."""
+
     def start(**options):
         count = len(shared_pair.lock(name)["waiters"])
         call = agent.start("acquire", **{"name": name} | options)
@@ -91,7 +92,11 @@ def test_a_pool_gives_each_holder_slots_of_its_own(agent, name, queue, shared_pa
     two = agent.do("acquire", name=name, permits=2)
     wait = queue(permits=2)
     release(agent, two)
-    assert [two["slots"], wait.get()["slots"], agent.do("try", name=name, permits=1)["slots"]] == ["a,b", "a,b", "c"]
+    assert [two["slots"], wait.get()["slots"], agent.do("try", name=name, permits=1)["slots"]] == [
+        "a,b",
+        "a,b",
+        "c",
+    ]
 
 
 def test_a_ttl_ends_the_hold_unless_it_is_renewed(agent, name, queue):
@@ -120,7 +125,12 @@ def test_a_newer_wait_or_an_operator_ends_a_wait(agent, name, queue, shared_pair
     newer = agent.start("acquire", name=name, supersede=True)
     with fails("superseded"):
         older.get()
-    assert shared_pair.baton("revoke", name, "--waiter", shared_pair.lock(name)["waiters"][0]["label"]).returncode == 0
+    assert (
+        shared_pair.baton(
+            "revoke", name, "--waiter", shared_pair.lock(name)["waiters"][0]["label"]
+        ).returncode
+        == 0
+    )
     with fails("revoked"):
         newer.get()
 
@@ -204,7 +214,11 @@ def test_a_sleeper_wakes_with_the_lock(agent, name):
 def test_a_job_succeeds_once(agent, name):
     with fails("job_failed"):
         agent.do("once", name=name, key="monday", fail=True)
-    assert [agent.do("once", name=name, key=key)["yes"] for key in ("monday", "monday", "tuesday")] == ["true", "false", "true"]
+    assert [agent.do("once", name=name, key=key)["yes"] for key in ("monday", "monday", "tuesday")] == [
+        "true",
+        "false",
+        "true",
+    ]
 
 
 def test_a_throttle_keeps_a_defined_rate(agent, name):

@@ -29,7 +29,9 @@ def test_five_languages_lose_no_update_while_the_primary_is_killed(tmp_path, cle
 
     def await_progress():
         before = dict(added)
-        eventually(lambda: any(w.done() for w in workers) or all(added[one] >= before[one] + 20 for one in added))
+        eventually(
+            lambda: any(w.done() for w in workers) or all(added[one] >= before[one] + 20 for one in added)
+        )
 
     with ThreadPoolExecutor(len(agents)) as pool:
         workers = [pool.submit(work, language) for language in agents]

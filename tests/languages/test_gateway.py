@@ -107,23 +107,37 @@ def test_a_repeatable_grant_outlasts_a_hang_up(gateway, brokers):
     assert acquire(gateway, key).json["token"] == token
 
 
-@pytest.mark.parametrize("headers", [
-    {"Origin": "https://example.com"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"},
-    {"Host": "rebound.example.com"}, {"Content-Type": "Text/Plain;charset=UTF-8"},
-])
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "https://example.com"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Host": "rebound.example.com"},
+        {"Content-Type": "Text/Plain;charset=UTF-8"},
+    ],
+)
 def test_a_web_page_achieves_nothing(gateway, brokers, headers):
     answer = acquire(gateway, headers)
-    assert answer.status in (400, 403) and not any(name.startswith("Access-Control") for name in answer.headers)
+    assert answer.status in (400, 403) and not any(
+        name.startswith("Access-Control") for name in answer.headers
+    )
     assert not brokers.lock("job")["holders"]
     assert gateway.ask("/v1/locks", headers=headers).status == 403 or "Content-Type" in headers
 
 
 def test_slips_are_refused_with_their_cause(gateway):
     for body, cause in [
-        ("", "JSON object"), ("[" * 20_000, "must be a string"), (b'{"name": "\xff"}', "UTF-8"), ({}, "'name' is missing"),
-        ({"name": "a", "tll": 1}, "'tll' is not an option"), ({"name": "a", "ttl": "soon"}, "ttl: 'soon'"),
-        ({"name": ["a", "b"]}, "must be a string"), ({"name": "a", "once": "k"}, "needs a session"),
-        ({"name": "a", "timeout": "2d"}, "1d at most"), ({"name": "a", "label": "x" * 257}, "256 bytes"),
+        ("", "JSON object"),
+        ("[" * 20_000, "must be a string"),
+        (b'{"name": "\xff"}', "UTF-8"),
+        ({}, "'name' is missing"),
+        ({"name": "a", "tll": 1}, "'tll' is not an option"),
+        ({"name": "a", "ttl": "soon"}, "ttl: 'soon'"),
+        ({"name": ["a", "b"]}, "must be a string"),
+        ({"name": "a", "once": "k"}, "needs a session"),
+        ({"name": "a", "timeout": "2d"}, "1d at most"),
+        ({"name": "a", "label": "x" * 257}, "256 bytes"),
     ]:
         answer = gateway.ask("/v1/acquire", body)
         assert answer.status == 400 and cause in answer.json["detail"]
@@ -132,13 +146,18 @@ def test_slips_are_refused_with_their_cause(gateway):
     assert gateway.ask("/v1/check?name=a").status == 400
     assert gateway.ask("/v1/acquire", iter([b" " * 20_000] * 3)).status == 413
     assert gateway.ask("/v1/acquire", "", {"Content-Length": str(1 << 30)}).status == 413
-    assert gateway.ask("/v1/acquire", b'\xef\xbb\xbf{"name": "a", "mode": " Shared", "value": null}\r\n').status == 200
+    assert (
+        gateway.ask("/v1/acquire", b'\xef\xbb\xbf{"name": "a", "mode": " Shared", "value": null}\r\n').status
+        == 200
+    )
 
 
 def test_its_description_is_true(brokers, start_gateway):
     gateway = start_gateway(brokers, "--max-waiting", "1", "--connect-timeout", "1s")
     description = gateway.ask("/v1/openapi.json").json
-    described = {f"{method.upper()} {path}" for path, methods in description["paths"].items() for method in methods}
+    described = {
+        f"{method.upper()} {path}" for path, methods in description["paths"].items() for method in methods
+    }
     assert described == set(gateway.ask("/").json["detail"].split("These exist: ")[1].split(", "))
     assert description["info"]["version"] in run("baton", "--version")
 
@@ -155,13 +174,31 @@ def test_its_description_is_true(brokers, start_gateway):
         if status == 200 and "properties" in schema:
             assert answer.json.keys() == schema["properties"].keys()
         if body and status == 200:
-            jsonschema.validate(body, description | operation["requestBody"]["content"]["application/json"]["schema"])
+            jsonschema.validate(
+                body, description | operation["requestBody"]["content"]["application/json"]["schema"]
+            )
         return answer
 
     options = {
-        "ttl": "1h", "timeout": 1, "label": "l", "value": "v", "mode": "exclusive", "shared": False, "limit": 1, "permits": 1,
-        "priority": 1, "rate": "9/1s", "min_hold": "1ms", "poll": "1s", "jitter": 0.5, "supersede": False, "preempt": False}
-    asked = description["paths"]["/v1/acquire"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+        "ttl": "1h",
+        "timeout": 1,
+        "label": "l",
+        "value": "v",
+        "mode": "exclusive",
+        "shared": False,
+        "limit": 1,
+        "permits": 1,
+        "priority": 1,
+        "rate": "9/1s",
+        "min_hold": "1ms",
+        "poll": "1s",
+        "jitter": 0.5,
+        "supersede": False,
+        "preempt": False,
+    }
+    asked = description["paths"]["/v1/acquire"]["post"]["requestBody"]["content"]["application/json"][
+        "schema"
+    ]
     assert asked["properties"].keys() == {"name", *options}
     handle = {"handle": follow("/v1/acquire", {"name": "job"} | options).json["handle"]}
     waiter = wait(gateway, brokers, limit=1)
@@ -206,8 +243,25 @@ def test_beyond_loopback_it_needs_tls_and_tokens():
 
 
 def test_tokens_have_roles_and_prefixes_over_tls(tmp_path, brokers, start_gateway):
-    run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=gateway",
-        "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key.pem", "-out", "cert.pem", cwd=tmp_path)
+    run(
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "ec",
+        "-pkeyopt",
+        "ec_paramgen_curve:P-256",
+        "-nodes",
+        "-subj",
+        "/CN=gateway",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+        "-keyout",
+        "key.pem",
+        "-out",
+        "cert.pem",
+        cwd=tmp_path,
+    )
     config, bearer = tmp_path / "gateway.toml", {}
     entries = {"ann": 'role = "user"\nprefixes = ["job"]', "bob": 'role = "user"', "eve": 'role = "reader"'}
     for name in entries:
@@ -220,7 +274,9 @@ def test_tokens_have_roles_and_prefixes_over_tls(tmp_path, brokers, start_gatewa
 
     configure(*entries)
     run("baton", "gateway", "--check-config", "--listen", "0.0.0.0", "--config", config)
-    gateway = start_gateway(brokers, "--config", config, tls=ssl.create_default_context(cafile=tmp_path / "cert.pem"))
+    gateway = start_gateway(
+        brokers, "--config", config, tls=ssl.create_default_context(cafile=tmp_path / "cert.pem")
+    )
     for headers in None, {"Authorization": "Bearer " + "0" * 36}:
         assert acquire(gateway, headers).headers["WWW-Authenticate"].startswith("Bearer")
     assert gateway.ask("/metrics").status == 401 and gateway.ask("/healthz").status == 200
@@ -255,10 +311,11 @@ def test_ten_thousand_requests_wait_on_a_fixed_number_of_threads(gateway, broker
     hold = acquire(gateway, ttl="1h")
     threads = len(os.listdir(f"/proc/{gateway.process.pid}/task"))
     body = json.dumps({"name": "job", "shared": True, "timeout": "1h", "ttl": "1h"})
+    request = f"POST /v1/acquire HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n{body}"
     callers = [socket.create_connection(("127.0.0.1", gateway.port), PATIENCE) for _ in range(count)]
     for caller in callers:
         cleanup(caller.close)
-        caller.sendall(f"POST /v1/acquire HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+        caller.sendall(request.encode())
     eventually(lambda: brokers.status()[0]["waits"] == count)
     assert metric(gateway, "waiting") == count
     assert len(os.listdir(f"/proc/{gateway.process.pid}/task")) <= threads + 1
