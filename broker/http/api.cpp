@@ -114,6 +114,7 @@ json lock_json(const LockView& lock) {
 
 json peer_json(const PeerView& peer) {
   json object = {{"address", peer.address},
+                 {"http", peer.http},
                  {"role", !peer.reachable ? "unreachable"
                           : peer.primary  ? "primary"
                                           : "standby"},

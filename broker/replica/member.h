@@ -22,6 +22,8 @@ struct GroupConfig {
   std::function<ArbiterName(const std::string&)> name_arbiter;
 
   wire::Revision revision = wire::latest_revision;  // Lower only where a test plays an older release.
+
+  std::string http;  // An address, or "off". It is only passed on to the other members.
 };
 
 // Who this broker is: its settings, its id, and what it has stored.

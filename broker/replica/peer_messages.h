@@ -104,8 +104,9 @@ struct Hello {
   BrokerId former_id = 0;  // While its data folder is away from home.
   std::uint64_t keys = 0;  // A digest of its clients' keys.
   Standing standing;
+  std::string http;  // Its --http, for links between dashboards.
   BATON_MESSAGE(7, process, revision, sent, cap, last_commit, may_be_copy, assurance, former_id, keys,
-                standing)
+                standing, http)
 };
 
 using Message = std::variant<Beat, Changes, Ack, Fetch, Piece, StartOver, Hello>;

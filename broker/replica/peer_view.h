@@ -21,6 +21,7 @@ struct PeerView {
   bool primary = false;
   bool in_sync = false;
   std::optional<Lag> lag;  // Only the primary knows it.
+  std::string http;        // Its --http, escaped. Empty if it has not said.
 };
 
 // What the broker can do at this moment.

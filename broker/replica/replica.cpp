@@ -6,6 +6,7 @@
 #include "broker/replica/lease_bound.h"
 #include "broker/replica/promotion.h"
 #include "broker/replica/relocation.h"
+#include "common/base/text.h"
 
 namespace baton::broker {
 namespace {
@@ -219,7 +220,8 @@ void Replica::send_hellos() {
                                  .removed = stored.removed,
                                  .was_named = stored.named_as == member_.id(),
                                  .pledge = stored.pledge,
-                                 .objection = participant_.objection()}};
+                                 .objection = participant_.objection()},
+                    .http = member_.config().http};
   reconfiguration_.describe(hello.standing);
   for (const Peer* peer : peers_.others()) {
     if (as_primary_) hello.assurance = as_primary_->standbys().assure(*peer, now_);
@@ -371,7 +373,8 @@ std::vector<PeerView> Replica::peer_views() const {
                      .reachable = peer->is_live,
                      .primary = peer->is_live && peer->beat.primary,
                      .in_sync = roster_.known().has_standby(peer->id) && !roster_.is_record_lost(),
-                     .lag = as_primary_ ? as_primary_->standbys().lag_of(peer->id, now_) : std::nullopt});
+                     .lag = as_primary_ ? as_primary_->standbys().lag_of(peer->id, now_) : std::nullopt,
+                     .http = peer->hello ? escaped(peer->hello->http) : ""});
   }
   return views;
 }

@@ -42,6 +42,7 @@ GroupConfig group_config(const Settings& settings) {
     if (Problem clash = clash_with_members(arbiter, settings)) throw std::invalid_argument(*clash);
     return arbiter.name();
   };
+  config.http = settings.http ? settings.http->text() : "off";
   return config;
 }
 

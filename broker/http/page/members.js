@@ -16,8 +16,9 @@ export function groupOf({ address, peers, has_keys }) {
   return { brokers: [self, ...peers.map((peer) => peer.address)], hasKeys: has_keys };
 }
 
-// Members are taken to be set up alike: each has its dashboard as far from its own port as this one does.
+// Release 0.1 does not say where its dashboard is, so it is taken to be as far from its port as this one is.
 function siteOf(peer, vitals) {
+  if (peer.http) return split(peer.http);
   const [theirs, ours, site] = [peer.address, vitals.address, vitals.http].map(split);
   return theirs && ours && { host: site.host, port: theirs.port + site.port - ours.port };
 }
@@ -28,7 +29,8 @@ export function dashboardOf(peer, vitals) {
   if (!site) return null;
   const machine = split(peer.address)?.host ?? "localhost";
   const needsTunnel = isLoopback(site.host) && !isLoopback(machine);
-  const host = isLoopback(machine) ? location.hostname : machine;
+  const anywhere = isLoopback(machine) ? location.hostname : machine;
+  const host = isWildcard(site.host) || isLoopback(site.host) ? anywhere : site.host;
   const page = location.pathname.endsWith("/lock") ? "lock" : "";
   return {
     url: `http://${host}:${site.port}/${page}${location.hash}`,

@@ -30,15 +30,16 @@ class Session(client.Client):
 
 
 class Broker:
-    def __init__(self, stack, folder, *options, port=None):
+    def __init__(self, stack, folder, *options, port=None, http_step=3):
         self.stack = stack
         self.port = port or free_port()
         self.address = self.group = f"127.0.0.1:{self.port}"
-        self.site = f"http://127.0.0.1:{self.port + 3}/"
+        self.site = f"http://127.0.0.1:{self.port + http_step}/"
         self.env = dict(os.environ)
         self.process = stack.enter_context(running(
-            "batond", "--listen", self.address, "--data", f"{folder}/{self.port}", *options))
-        wait_for(lambda: listens(self.port + 3))
+            "batond", "--listen", self.address, "--data", f"{folder}/{self.port}",
+            "--http", f"127.0.0.1:{self.port + http_step}", *options))
+        wait_for(lambda: listens(self.port + http_step))
 
     def page_of(self, name):
         return f"{self.site}lock#{urllib.parse.quote(name, safe='')}"
@@ -72,7 +73,7 @@ def start_with_keys(stack, folder):
         subprocess.run(["baton", "keygen", f"{folder}/{stem}"], check=True, capture_output=True)
     (folder / "batond.toml").write_text(
         "key = 'broker.key'\n[[keys]]\nname = 'ops'\npublic_key = 'admin.pub'\nrole = 'admin'\n")
-    broker = Broker(stack, folder, "--config", f"{folder}/batond.toml", "--http", "127.0.0.1")
+    broker = Broker(stack, folder, "--config", f"{folder}/batond.toml")
     broker.env.update(BATON_KEY=f"{folder}/admin.key", BATON_BROKER_KEY=f"{folder}/broker.pub")
     return broker
 
@@ -84,7 +85,9 @@ def start_pair(stack, folder):
         "batond", "witness", "--listen", f"127.0.0.1:{witness}", "--data", f"{folder}/witness"))
     group = ",".join(f"127.0.0.1:{port}" for port in ports)
     options = ["--peer", group, "--arbiter", f"witness://127.0.0.1:{witness}"]
-    members = [Broker(stack, folder, *options, port=port) for port in ports]
+    # Neither can work out the other's HTTP port from its own.
+    members = [Broker(stack, folder, *options, port=port, http_step=step)
+               for port, step in zip(ports, (3, 7))]
     for member in members:
         member.group = group
     standby = wait_for(lambda: next((one for one in members if one.get("api/vitals")["in_sync"]), None))
