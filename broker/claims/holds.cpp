@@ -34,21 +34,23 @@ void Holds::end(Session& session, wire::Id call, Claim* claim, Ending reason, Gr
 }
 
 void Holds::renew(Session& session, const wire::Renew& request, GroupTime now) {
-  extend(session, request.call, session.claims.find(request.id), request.ttl, now);
+  extend(session, request.call, session.claims.find(request.id), request.ttl, now, now);
 }
 
 void Holds::renew(Session& session, const wire::RenewDetached& request, GroupTime now) {
   Claim* hold = find(request.handle, request.token);
   if (hold == nullptr || hold->details->evicted) return answer_not_held(session, request.call);
-  extend(session, request.call, hold, request.ttl == Duration{} ? hold->details->ttl : request.ttl, now);
+  extend(session, request.call, hold, request.ttl == Duration{} ? hold->details->ttl : request.ttl,
+         request.only_extends ? hold->ends() : now, now);
 }
 
-void Holds::extend(Session& session, wire::Id call, Claim* hold, Duration ttl, GroupTime now) {
+void Holds::extend(Session& session, wire::Id call, Claim* hold, Duration ttl, GroupTime earliest_end,
+                   GroupTime now) {
   if (hold == nullptr || !hold->holding() || session.is_evicted()) return answer_not_held(session, call);
   if (hold->revoked()) return refuse_as_revoked(session, call);
   if (auto refusal = admission_.refusal_of_renewal(*hold, ttl))
     return sessions_.send(session, Commit::plain, failure(call, std::move(*refusal)));
-  store_.set_end(*hold, now + ttl);
+  store_.set_end(*hold, std::max(now + ttl, earliest_end));
   hold->detailed().ttl = ttl;
   store_.save(*hold);
   sessions_.send(

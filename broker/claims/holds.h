@@ -31,7 +31,8 @@ class Holds {
 
  private:
   void end(Session& session, wire::Id call, Claim* claim, Ending reason, GroupTime now);
-  void extend(Session& session, wire::Id call, Claim* hold, Duration ttl, GroupTime now);
+  void extend(Session& session, wire::Id call, Claim* hold, Duration ttl, GroupTime earliest_end,
+              GroupTime now);
   [[nodiscard]] Claim* find(const Secret& handle, wire::Token token) const;
   void refuse_as_revoked(Session& session, wire::Id call);
   void answer_not_held(Session& session, wire::Id call);

@@ -33,12 +33,15 @@ void Calls::seat(Call& call, Seat seat) {
   call.seat = seat;
 }
 
+void Calls::end_part(Call& call) {
+  if (--call.parts_under_way != 0 || !call.seat) return;
+  Seats& seats = seats_.at(static_cast<std::size_t>(*call.seat));
+  --seats.taken;
+  --seats.by_token[call.access.name];
+}
+
 void Calls::end(const CallPointer& call, bool was_delivered) {
-  if (call->seat) {
-    Seats& seats = seats_.at(static_cast<std::size_t>(*call->seat));
-    --seats.taken;
-    --seats.by_token[call->access.name];
-  }
+  end_part(*call);
   call->hung_up.request_stop();
   if (!was_delivered && call->seat != Seat::watch) ++hang_ups_;
   if (const auto undo = std::exchange(call->if_undelivered, nullptr); undo && !was_delivered) undo();

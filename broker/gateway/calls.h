@@ -21,7 +21,8 @@ struct Call {
   std::shared_ptr<HttpExchange> exchange;
   broker::Access access;
   const char* route = "other";
-  std::optional<Seat> seat;
+  std::optional<Seat> seat;  // It is kept until both the exchange and the operation have ended.
+  int parts_under_way = 1;
   std::stop_source hung_up;
   std::function<void()> if_undelivered;
 };
@@ -44,7 +45,9 @@ class Calls {
   // `then` is given the value on the loop's thread, even if the caller has gone. An error is the answer.
   template <class Value>
   void run(const CallPointer& call, detail::Operation<Value> operation, auto then) {
+    ++call->parts_under_way;
     submit(std::move(operation), [this, call, then = std::move(then)](detail::Result<Value>& ending) mutable {
+      end_part(*call);
       ending.error() != nullptr ? answer(*call, problem_for(*ending.error())) : then(ending.take());
     });
   }
@@ -84,6 +87,7 @@ class Calls {
   };
 
   void end(const CallPointer& call, bool was_delivered);
+  void end_part(Call& call);
   void finish_head(const Call& call, HttpResponse& response);
 
   Client client_;

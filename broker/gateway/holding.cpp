@@ -24,11 +24,16 @@ constexpr Duration longest_wait = std::chrono::hours(24);
 constexpr std::size_t shortest_idempotency_key = 22;
 constexpr std::size_t longest_idempotency_key = 256;
 
+// Whoever still waits for a request that a repeat has displaced should ask again.
 Operation<client::Outcome> take(Client& client, client::ClaimSpec spec, std::stop_token cancel) {
+  const bool newest_wins = spec.newest_wins();
   Enter enter(Operations::engine_of(client), std::move(cancel));
   client::Core& core = (co_await enter).core();
   const client::Id call = core.acquire(std::move(spec));
-  co_return std::move(co_await OutcomeOf(call));
+  client::Outcome& outcome = co_await OutcomeOf(call, ErrorCode::superseded);
+  if (outcome.error)
+    throw Error(newest_wins ? ErrorCode::superseded : ErrorCode::unavailable, outcome.error->what());
+  co_return std::move(outcome);
 }
 
 // Gives the count in the broker's answer.
@@ -110,6 +115,8 @@ void acquire(Calls& calls, const CallPointer& call) {
   terms.handle = bound_to(call->access.name, secret);
   if (repeatable) detail::job_terms_in(terms).repeatable = true;
   refuse_if(problem_with_terms(terms));
+  // It may have been repeated already, and would displace that repeat.
+  if (repeatable && call->exchange->look_for_hang_up()) return;
   calls.seat(*call, spec.tries_once() ? Seat::brief : Seat::wait);
 
   auto answer = [&calls, call, secret, name = terms.name, ttl = terms.ttl,
@@ -145,7 +152,9 @@ void renew(Calls& calls, const CallPointer& call) {
         *call, json_response(
                    {{"ttl_ms", milliseconds_left(asked_at, ttl != Duration{} ? ttl : Duration(last_ttl))}}));
   };
-  calls.run(call, request_of(calls.client(), wire::RenewDetached{secret, 0, ttl, token}), answer);
+  // A request that was held up on its way must not undo a later one.
+  const wire::RenewDetached renewal{.handle = secret, .ttl = ttl, .token = token, .only_extends = true};
+  calls.run(call, request_of(calls.client(), renewal), answer);
 }
 
 void release(Calls& calls, const CallPointer& call) {

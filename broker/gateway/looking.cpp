@@ -20,31 +20,45 @@ std::string name_in(const Call& call) {
   return std::string(name);
 }
 
-// It reads the next change only once the last has gone out, so a slow caller costs no memory here.
+constexpr std::size_t most_unsent_bytes = 64 << 10;
+
+// It reads every change at once, since the client would keep thousands for it. A caller that is too far
+// behind skips to the latest.
 class EventStream : public std::enable_shared_from_this<EventStream> {
  public:
   EventStream(Calls& calls, CallPointer call, std::string name, Watch watch)
       : calls_(calls), call_(std::move(call)), name_(std::move(name)), watch_(std::move(watch)) {}
 
   void read() {
-    if (std::exchange(is_reading_, true)) return;
     calls_.submit(Operations::next(watch_, {keep_alive_interval, call_->hung_up.get_token()}),
-                  [self = shared_from_this()](auto& ending) { self->write(ending); });
+                  [self = shared_from_this()](auto& ending) { self->take(ending); });
+  }
+
+  void write() {
+    if (!latest_ || call_->exchange->unsent_bytes() >= most_unsent_bytes) return;
+    call_->exchange->write("data: " + cli::watch_json(name_, *latest_) + "\n");
+    latest_.reset();
   }
 
  private:
-  void write(detail::Result<std::optional<std::vector<HolderInfo>>>& ending) {
+  using Holders = std::optional<std::vector<HolderInfo>>;
+
+  void take(detail::Result<Holders>& ending) {
     if (ending.error() != nullptr || call_->hung_up.stop_requested()) return call_->exchange->end_stream();
-    const auto holders = ending.take();
-    is_reading_ = false;
-    call_->exchange->write(holders ? "data: " + cli::watch_json(name_, *holders) + "\n" : ":\n\n");
+    if (Holders holders = ending.take()) {
+      latest_ = std::move(holders);
+      write();
+    } else if (call_->exchange->unsent_bytes() == 0) {
+      call_->exchange->write(":\n\n");
+    }
+    read();
   }
 
   Calls& calls_;
   CallPointer call_;
   std::string name_;
   Watch watch_;
-  bool is_reading_ = false;
+  Holders latest_;
 };
 
 }  // namespace
@@ -82,9 +96,10 @@ void watch(Calls& calls, const CallPointer& call) {
   calls.seat(*call, Seat::watch);
   calls.run(call, Operations::watch(calls.client(), name), [&calls, call, name](Watch changes) {
     if (!call->exchange->is_waiting()) return;
-    call->exchange->on_drained =
-        [stream = std::make_shared<EventStream>(calls, call, name, std::move(changes))] { stream->read(); };
+    const auto stream = std::make_shared<EventStream>(calls, call, name, std::move(changes));
+    call->exchange->on_drained = [stream] { stream->write(); };
     calls.begin_stream(*call, {.type = "text/event-stream", .headers = {{"X-Accel-Buffering", "no"}}});
+    stream->read();
   });
 }
 

@@ -26,7 +26,8 @@ detail::NamedOptions options_in(const baton_field* fields, std::size_t count) {
   detail::NamedOptions given;
   for (std::size_t index = 0; index < count; ++index) {
     const baton_field& field = fields[index];
-    given.add(field.name != nullptr ? field.name : "", {field.value, field.value != nullptr ? field.size : 0});
+    given.add(field.name != nullptr ? field.name : "",
+              {field.value, field.value != nullptr ? field.size : 0});
   }
   return given;
 }
@@ -59,7 +60,8 @@ Object* create(baton_result** failure, const auto& make) noexcept {
   });
 }
 
-std::int64_t microseconds_of(baton_client* client, std::uint64_t hold, std::chrono::microseconds (Lock::*read)() const) {
+std::int64_t microseconds_of(baton_client* client, std::uint64_t hold,
+                             std::chrono::microseconds (Lock::*read)() const) {
   return or_else<std::int64_t>(0, [&] {
     const std::shared_ptr<Lock> lock = client->find_lock(hold);
     return lock ? ((*lock).*read)().count() : 0;
@@ -112,7 +114,8 @@ baton_result* baton_next(baton_client* client) {
 
 baton_result* baton_wait(baton_client* client, int timeout_ms) {
   using baton::BootClock;
-  const baton::Time end = timeout_ms < 0 ? baton::never : BootClock::now() + std::chrono::milliseconds(timeout_ms);
+  const baton::Time end =
+      timeout_ms < 0 ? baton::never : BootClock::now() + std::chrono::milliseconds(timeout_ms);
   for (;;) {
     if (baton_result* result = baton_next(client)) return result;
     const baton::Time now = BootClock::now();
@@ -122,8 +125,12 @@ baton_result* baton_wait(baton_client* client, int timeout_ms) {
   }
 }
 
-int64_t baton_remaining(baton_client* client, uint64_t hold) { return baton::c::microseconds_of(client, hold, &baton::Lock::remaining); }
-int64_t baton_grace(baton_client* client, uint64_t hold) { return baton::c::microseconds_of(client, hold, &baton::Lock::grace); }
+int64_t baton_remaining(baton_client* client, uint64_t hold) {
+  return baton::c::microseconds_of(client, hold, &baton::Lock::remaining);
+}
+int64_t baton_grace(baton_client* client, uint64_t hold) {
+  return baton::c::microseconds_of(client, hold, &baton::Lock::grace);
+}
 
 void baton_drop(baton_client* client, uint64_t hold_or_watch) {
   baton::c::or_else(false, [&] { return client->drop(hold_or_watch), true; });

@@ -99,34 +99,56 @@ void Session::start_on_client(int kind, Call& call) {
   const auto keep_one = [this](Lock lock, baton_result& result) { keep(std::move(lock), true, result); };
   const auto keep_watch = [this](Watch watch, baton_result& result) {
     const std::uint64_t id = ++last_id_;
-    watches_.put(id, std::make_shared<Watch>(std::move(watch)));
+    watches_.put(id, std::make_shared<Watched>(Watched{std::move(watch)}));
     result.add("watch", id);
   };
   switch (kind) {
     case BATON_CONNECT:
-      return run(call, [&] { return Operations::connect(client_); }, [](std::uint64_t id, baton_result& result) { result.add("session", id); });
+      return run(
+          call, [&] { return Operations::connect(client_); },
+          [](std::uint64_t id, baton_result& result) { result.add("session", id); });
     case BATON_ACQUIRE:
       return acquire(call);
     case BATON_ACQUIRE_DETACHED:
-      return run(call, [&] { return Operations::acquire_detached(client_, given.required("name"), acquire_options_of(call)); }, add_detached);
+      return run(
+          call,
+          [&] {
+            return Operations::acquire_detached(client_, given.required("name"), acquire_options_of(call));
+          },
+          add_detached);
     case BATON_RENEW_DETACHED:
-      return run(call, [&] { return Operations::renew_detached(client_, given.required("handle"), given.span("ttl")); });
+      return run(call, [&] {
+        return Operations::renew_detached(client_, given.required("handle"), given.span("ttl"));
+      });
     case BATON_RELEASE_DETACHED:
       return run(call, [&] { return Operations::release_detached(client_, given.required("handle")); });
     case BATON_ADOPT:
-      return run(call, [&] { return Operations::adopt(client_, given.required("handle")); }, keep_one);
+      return run(
+          call, [&] { return Operations::adopt(client_, given.required("handle")); }, keep_one);
     case BATON_THROTTLE:
-      return run(call, [&] { return Operations::throttle(client_, given.required("name"), acquire_options_of(call)); });
+      return run(call, [&] {
+        return Operations::throttle(client_, given.required("name"), acquire_options_of(call));
+      });
     case BATON_DEFINE:
-      return run(call, [&] { return Operations::define(client_, given.required("name"), detail::definition_in(given)); }, add_answer);
+      return run(
+          call,
+          [&] { return Operations::define(client_, given.required("name"), detail::definition_in(given)); },
+          add_answer);
     case BATON_UNDEFINE:
-      return run(call, [&] { return Operations::define(client_, given.required("name"), std::nullopt); }, add_answer);
+      return run(
+          call, [&] { return Operations::define(client_, given.required("name"), std::nullopt); },
+          add_answer);
     case BATON_CHECK:
-      return run(call, [&] { return Operations::check(client_, given.required("name"), required_number(given, "token")); }, add_answer);
+      return run(
+          call,
+          [&] { return Operations::check(client_, given.required("name"), required_number(given, "token")); },
+          add_answer);
     case BATON_INSPECT:
-      return run(call, [&] { return Operations::inspect(client_, given.required("name")); }, add_claims);
+      return run(
+          call, [&] { return Operations::inspect(client_, given.required("name")); }, add_claims);
     case BATON_WATCH:
-      return run(call, [&] { return Operations::watch(client_, given.required("name")); }, keep_watch);
+      return run(
+          call, [&] { return Operations::watch(client_, given.required("name")); }, keep_watch);
     case BATON_NEXT:
       return read_watch(call);
     default:
@@ -139,20 +161,28 @@ void Session::acquire(Call& call) {
   const AcquireOptions options = acquire_options_of(call);
   const bool has_slots = options.limit || options.permits;
   if (names.size() == 1) {
-    return run(call, [&] { return Operations::acquire(client_, names.front(), options, /*by_thread=*/false); },
+    return run(
+        call, [&] { return Operations::acquire(client_, names.front(), options, /*by_thread=*/false); },
         [this, has_slots](Lock lock, baton_result& result) { keep(std::move(lock), has_slots, result); });
   }
-  run(call, [&] { return Operations::acquire_all(client_, names, options); },
+  run(
+      call, [&] { return Operations::acquire_all(client_, names, options); },
       [this, has_slots](std::vector<Lock> locks, baton_result& result) {
         for (Lock& lock : locks) keep(std::move(lock), has_slots, result);
       });
 }
 
 void Session::read_watch(Call& call) {
-  const std::shared_ptr<Watch> watch = watches_.find(required_number(call.given, "watch"));
-  if (!watch) throw Error(ErrorCode::closed, "the watch has been dropped");
-  call.subject = watch;
-  run(call, [&] { return Operations::next(*watch, {call.given.span("timeout"), cancellation_of(call)}); },
+  const std::shared_ptr<Watched> watched = watches_.find(required_number(call.given, "watch"));
+  if (!watched) throw Error(ErrorCode::closed, "the watch has been dropped");
+  const WaitOptions options{call.given.span("timeout"), cancellation_of(call)};
+  // The callback keeps the watch, too.
+  call.subject = std::make_shared<std::stop_callback<std::function<void()>>>(
+      watched->dropped.get_token(), [watched, source = cancellations_.find(call.tag)] {
+        if (source) source->request_stop();
+      });
+  run(
+      call, [&] { return Operations::next(watched->watch, options); },
       [](const std::optional<std::vector<HolderInfo>>& holders, baton_result& result) {
         add_answer(holders.has_value(), result);
         if (holders) add_holders(*holders, result);
@@ -180,16 +210,25 @@ void Session::start_on_hold(int kind, Call& call) {
     case BATON_DOWNGRADE:
       return run(call, [&] { return Operations::downgrade(*lock); });
     case BATON_TRY_UPGRADE:
-      return run(call, [&] { return Operations::try_upgrade(*lock); }, add_outcome);
+      return run(
+          call, [&] { return Operations::try_upgrade(*lock); }, add_outcome);
     case BATON_WAIT:
-      return run(call, [&] { return Operations::wait(*lock, given.required("condition"), {given.span("timeout"), cancellation_of(call)}); }, add_outcome);
+      return run(
+          call,
+          [&] {
+            return Operations::wait(*lock, given.required("condition"),
+                                    {given.span("timeout"), cancellation_of(call)});
+          },
+          add_outcome);
     case BATON_NOTIFY:
-      return run(call, [&] { return Operations::notify(*lock, given.required("condition"), given.flag("all")); });
+      return run(call,
+                 [&] { return Operations::notify(*lock, given.required("condition"), given.flag("all")); });
     case BATON_MARK_DONE:
       return run(call, [&] { return Operations::mark_done(*lock); });
     default:
       given.required("ttl");
-      return run(call, [&] { return Operations::detach(*lock, given.span("ttl").value_or(Duration{})); },
+      return run(
+          call, [&] { return Operations::detach(*lock, given.span("ttl").value_or(Duration{})); },
           [this, id, slots = lock->slots()](DetachedHold hold, baton_result& result) {
             holds_.take(id);
             add_detached({std::move(hold), slots}, result);
@@ -234,8 +273,10 @@ void Session::report_loss(std::uint64_t id, const Lock& lock) {
   inbox_.post(std::move(result));
 }
 
+// A call that is under way keeps its subject, so no destructor would end it.
 void Session::drop(std::uint64_t id) {
-  if (!holds_.take(id)) watches_.take(id);
+  if (const std::shared_ptr<Held> held = holds_.take(id)) Operations::release_unconfirmed(held->lock);
+  if (const std::shared_ptr<Watched> watched = watches_.take(id)) watched->dropped.request_stop();
 }
 
 // Calls that come later find a Client that has been moved from, and so fail as closed.

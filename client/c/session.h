@@ -13,7 +13,8 @@ namespace baton::c {
 // A client as the C API shows it. It turns each call into one of the library's operations.
 class Session {
  public:
-  explicit Session(ClientOptions options) : client_(std::move(options)), inbox_(detail::Operations::engine_of(client_)) {}
+  explicit Session(ClientOptions options)
+      : client_(std::move(options)), inbox_(detail::Operations::engine_of(client_)) {}
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session() { close(); }
@@ -33,6 +34,11 @@ class Session {
   struct Held {
     Lock lock;
     std::optional<std::stop_callback<std::function<void()>>> on_loss;
+  };
+
+  struct Watched {
+    Watch watch;
+    std::stop_source dropped = {};
   };
 
   // A call that is being started.
@@ -62,7 +68,7 @@ class Session {
   detail::Inbox<std::unique_ptr<baton_result>> inbox_;
   std::atomic<std::uint64_t> last_id_ = 0;
   Registry<Held> holds_;
-  Registry<Watch> watches_;
+  Registry<Watched> watches_;
   Registry<std::stop_source> cancellations_;  // By tag.
 };
 

@@ -233,7 +233,7 @@ inline constexpr const char* reconfigure =
     R"(The members must be up. Holders keep their locks, and waiters their places.
 
 Examples:
-  $ baton reconfigure --arbiter witness:10.0.0.4
+  $ baton reconfigure --arbiter witness://10.0.0.4:7400
   $ baton reconfigure --alone)";
 
 inline constexpr const char* keygen = R"(It prints the public key, and never replaces a file.

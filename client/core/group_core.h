@@ -24,9 +24,9 @@ class GroupCore final : public Core {
     return start([&](Id call) { holds_.renew(hold, call, ttl); });
   }
   Id release(Id hold) override {
-    return start([&](Id call) { holds_.release(hold, call); });
+    return start([&](Id call) { let_go(hold, call); });
   }
-  void release_unconfirmed(Id hold) override { holds_.release(hold, 0); }
+  void release_unconfirmed(Id hold) override { let_go(hold, 0); }
   [[nodiscard]] Duration remaining(Id hold) override { return holds_.remaining(hold); }
   [[nodiscard]] bool is_lost(Id hold) override { return holds_.is_lost(hold); }
   [[nodiscard]] const ClaimSpec& spec_of(Id claim) override { return table_.find(claim)->spec; }
@@ -105,6 +105,10 @@ class GroupCore final : public Core {
   void garbled(Link link, const Error& error) override;
 
  private:
+  void let_go(Id hold, Id call) {
+    if (!holds_.release(hold, call)) waits_.release_sleeper(hold);
+  }
+
   Id start(const auto& begin) {
     const Id call = context_.next_id();
     begin(call);

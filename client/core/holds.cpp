@@ -160,9 +160,12 @@ void Holds::request_on(const Claim& hold, Id call, wire::Request request,
                  });
 }
 
-void Holds::release(Id id, Id call) {
+bool Holds::release(Id id, Id call) {
   Claim* hold = table_.find(id);
-  if (hold == nullptr || hold->waiting()) return call != 0 ? context_.succeed(call) : void();
+  if (hold == nullptr || hold->waiting()) {
+    if (call != 0) context_.succeed(call);
+    return false;
+  }
   const bool lost = hold->state == State::lost;
   if (call != 0 && lost) context_.fail(call, lost_error(hold->spec));
 
@@ -178,6 +181,7 @@ void Holds::release(Id id, Id call) {
     session_.send(wire::Release{id, 0, lost});
   }
   table_.erase(*hold);
+  return true;
 }
 
 void Holds::receive(const wire::Lost& lost) {

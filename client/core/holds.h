@@ -31,7 +31,8 @@ class Holds {
   void mark_done(Id id, Id call);
   void detach(Id id, Id call, Duration ttl);
   // With a `call` of 0 there is no outcome.
-  void release(Id id, Id call);
+  // Returns whether that was a hold.
+  bool release(Id id, Id call);
 
   void receive(const wire::Lost& lost);
   // For how long a revoked hold is sure to keep others out.

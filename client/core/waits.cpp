@@ -147,6 +147,12 @@ void Waits::cancel(Id call) {
   wait->is_reacquiring ? stop_sleeping(*wait) : abandon(*wait, cancelled_error(wait->spec));
 }
 
+// A lock that is released while it is given up for a condition must not come back.
+void Waits::release_sleeper(Id sleeper) {
+  Claim* wait = table_.find(sleeper);
+  if (wait != nullptr && wait->waiting() && wait->is_reacquiring) abandon(*wait, released_error());
+}
+
 void Waits::fail_all(const Error& error, bool accepted_too) {
   for (Claim* claim : table_.oldest_first()) {
     if (claim->waiting() && (accepted_too || claim->give_up_at != never)) abandon(*claim, error);

@@ -21,6 +21,7 @@ class Waits {
 
   void acquire(Id call, ClaimSpec&& spec);
   void cancel(Id call);
+  void release_sleeper(Id sleeper);
 
   // Trades the hold for a wait, whose id is the call's.
   void sleep(Id hold_id, Id call, const std::string& condition, std::optional<Duration> timeout);

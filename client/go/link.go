@@ -14,11 +14,12 @@ import (
 // link matches the native client's results with their calls.
 type link struct {
 	// Goroutines queue here, and not inside C, where each would take a thread.
-	mutex   sync.Mutex
-	native  *native.Client // It is nil once it has been freed.
-	lastTag uint64
-	calls   map[uint64]*call
-	holds   map[uint64]*Lock
+	mutex     sync.Mutex
+	native    *native.Client // It is nil once it has been freed.
+	lastTag   uint64
+	calls     map[uint64]*call
+	holds     map[uint64]*Lock
+	isClosing bool
 
 	news    *os.File
 	reading sync.WaitGroup
@@ -80,6 +81,9 @@ func (l *link) deliverOne() bool {
 	for _, row := range rowsOf(result, "hold") {
 		lock := newLock(l, row)
 		l.holds[lock.hold] = lock
+		if l.isClosing {
+			lock.loseToClosing()
+		}
 		ended.locks = append(ended.locks, lock)
 	}
 	close(ended.done)
@@ -154,6 +158,13 @@ func (l *link) use(work func(*native.Client)) {
 
 func (l *link) close() {
 	l.closing.Do(func() {
+		// The holders must know before anyone else can have their locks.
+		l.use(func(*native.Client) {
+			l.isClosing = true
+			for _, lock := range l.holds {
+				lock.loseToClosing()
+			}
+		})
 		l.native.Close()
 		_ = l.news.Close()
 		l.reading.Wait()
@@ -173,9 +184,6 @@ func (l *link) free() bool {
 	defer l.mutex.Unlock()
 	if len(l.calls) != 0 {
 		return false
-	}
-	for _, lock := range l.holds {
-		lock.lose(&Error{"lost", "the hold was lost when its client was closed"}, "lost")
 	}
 	l.native.Free()
 	l.native = nil

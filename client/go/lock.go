@@ -65,7 +65,7 @@ func (l *Lock) Preempted() bool { return l.wasLostAs("preempted") }
 // Revoked reports whether an operator ended it. It then keeps others out for as long as Grace says.
 func (l *Lock) Revoked() bool { return l.wasLostAs("revoked") }
 
-// Held goes by the clock, and asks no broker. Once false, it stays false.
+// Held goes by the clock, and asks no broker. Once false, it stays false, except during Wait.
 func (l *Lock) Held() bool { return l.Remaining() > 0 }
 
 // Remaining is how long nobody else can get the lock, even if no broker answers again.
@@ -81,7 +81,10 @@ func (l *Lock) Release() error {
 		return nil
 	}
 	_, err := l.link.ask(context.Background(), native.Release, l.fields())
-	if loss := l.Err(); loss != nil && errors.Is(err, ErrClosed) {
+	if errors.Is(err, ErrLost) {
+		l.lose(err, "lost")
+	}
+	if loss := l.Err(); loss != nil && (err == nil || errors.Is(err, ErrClosed)) {
 		return loss
 	}
 	return err
@@ -92,9 +95,10 @@ func (l *Lock) Renew(ctx context.Context, ttl time.Duration) error {
 	return failureOf(l.link.ask(ctx, native.Renew, l.fields().withIf(ttl != 0, "ttl", seconds(ttl))))
 }
 
-// Downgrade lets readers in, and keeps the token.
-func (l *Lock) Downgrade(ctx context.Context) error {
-	return failureOf(l.link.ask(ctx, native.Downgrade, l.fields()))
+// Downgrade lets readers in, and keeps the token. It cannot be taken back, and so takes no context. Count
+// the hold as shared even if it fails.
+func (l *Lock) Downgrade() error {
+	return failureOf(l.link.ask(context.Background(), native.Downgrade, l.fields()))
 }
 
 // TryUpgrade makes a shared hold exclusive, with a new token, if it is the only one. It never queues, and
@@ -162,6 +166,10 @@ func (l *Lock) lose(loss error, cause string) {
 	}
 	l.mutex.Unlock()
 	l.cancel()
+}
+
+func (l *Lock) loseToClosing() {
+	l.lose(&Error{"lost", "the hold was lost when its client was closed"}, "lost")
 }
 
 // end gives false if it was over already.

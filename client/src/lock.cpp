@@ -25,9 +25,7 @@ Lock& Lock::operator=(Lock&& other) noexcept {
   return *this;
 }
 
-Lock::~Lock() {
-  if (is_usable(engine_)) engine_->release_unconfirmed(id_);
-}
+Lock::~Lock() { detail::Operations::release_unconfirmed(*this); }
 
 bool Lock::held() const { return remaining() > Duration{}; }
 
@@ -113,6 +111,10 @@ Operation<Nothing> Operations::release(Lock& lock) {
     co_await OutcomeOf(engine.core().release(lock.id_));
   }
   co_return Nothing{};
+}
+
+void Operations::release_unconfirmed(const Lock& lock) {
+  if (is_usable(lock.engine_)) lock.engine_->release_unconfirmed(lock.id_);
 }
 
 Operation<Nothing> Operations::downgrade(Lock& lock) {

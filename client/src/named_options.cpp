@@ -63,7 +63,8 @@ std::optional<Number> NamedOptions::number(std::string_view name) {
     Number number{};
     const auto [rest, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
     if (error != std::errc() || rest != digits.data() + digits.size())
-      refuse_if(quoted(value) + (std::is_integral_v<Number> ? " is not a whole number in its range" : " is not a number"));
+      refuse_if(quoted(value) +
+                (std::is_integral_v<Number> ? " is not a whole number in its range" : " is not a number"));
     return number;
   });
 }
@@ -71,7 +72,8 @@ template std::optional<std::uint64_t> NamedOptions::number(std::string_view name
 
 void NamedOptions::require_all_taken() const {
   for (const Given& option : given_) {
-    if (!option.is_taken) refuse_if(quoted(option.name) + " is not an option here: check its spelling, or leave it out");
+    if (!option.is_taken)
+      refuse_if(quoted(option.name) + " is not an option here: check its spelling, or leave it out");
   }
 }
 
@@ -79,7 +81,8 @@ ClientOptions client_options_in(NamedOptions& given) {
   ClientOptions options = ClientOptions::from_env();
   if (const auto brokers = given.text("brokers")) options.brokers = split_list(*brokers);
   options.majority = given.texts("majority");
-  if (!options.majority.empty() && given.text("brokers")) refuse_if("give either brokers or majority, not both");
+  if (!options.majority.empty() && given.text("brokers"))
+    refuse_if("give either brokers or majority, not both");
   options.session_timeout = given.span("session_timeout").value_or(options.session_timeout);
   options.connect_timeout = given.span("connect_timeout").value_or(options.connect_timeout);
   options.label = given.text("label").value_or(options.label);
@@ -90,12 +93,14 @@ ClientOptions client_options_in(NamedOptions& given) {
 }
 
 Definition definition_in(NamedOptions& given) {
-  return {given.number<std::uint32_t>("limit"), given.texts("items"), given.rate("rate"), given.number<std::uint32_t>("max_waiters")};
+  return {given.number<std::uint32_t>("limit"), given.texts("items"), given.rate("rate"),
+          given.number<std::uint32_t>("max_waiters")};
 }
 
 AcquireOptions acquire_options_in(NamedOptions& given) {
   const std::string mode = lower_case(trim(given.text("mode").value_or("exclusive")));
-  if (mode != "exclusive" && mode != "shared") refuse_if("mode: " + quoted(mode) + " is neither exclusive nor shared");
+  if (mode != "exclusive" && mode != "shared")
+    refuse_if("mode: " + quoted(mode) + " is neither exclusive nor shared");
   AcquireOptions options{.mode = given.flag("shared") || mode == "shared" ? Mode::shared : Mode::exclusive,
                          .limit = given.number<std::uint32_t>("limit"),
                          .timeout = given.span("timeout"),

@@ -24,8 +24,10 @@ inline const char* name_of(ClaimFate::Kind fate) {
 }
 
 inline const char* name_of(ErrorCode code) {
-  return name_among(std::array{"ok", "invalid_argument", "unavailable", "busy", "timeout", "cancelled", "lost", "closed", "limit_exceeded",
-    "storage", "protocol", "deadlock", "no_majority", "not_permitted", "superseded", "already_done", "revoked"}, code);
+  return name_among(std::array{"ok", "invalid_argument", "unavailable", "busy", "timeout", "cancelled",
+                               "lost", "closed", "limit_exceeded", "storage", "protocol", "deadlock",
+                               "no_majority", "not_permitted", "superseded", "already_done", "revoked"},
+                    code);
 }
 
 }  // namespace baton

@@ -35,6 +35,7 @@ struct Operations {
   // In lock.cpp.
   static Operation<Nothing> renew(Lock& lock, std::optional<TimeSpan> ttl);
   static Operation<Nothing> release(Lock& lock);
+  static void release_unconfirmed(const Lock& lock);
   static Operation<Nothing> downgrade(Lock& lock);
   static Operation<bool> try_upgrade(Lock& lock);
   static Operation<bool> wait(Lock& lock, std::string_view condition, const WaitOptions& options);

@@ -1,5 +1,6 @@
 #include "common/http/exchange_server.h"
 
+#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 
@@ -14,8 +15,8 @@ namespace {
 
 constexpr std::size_t bytes_per_exchange = 16 << 10;  // Half of it is for the request's head.
 constexpr unsigned seconds_until_idle = 75;           // Longer than a load balancer keeps a connection.
-constexpr std::size_t most_bytes_skipped = 1
-                                           << 20;  // Of a body that is too large, so that it can be answered.
+// A body that is too large is skipped, so that it can be answered.
+constexpr std::size_t most_bytes_skipped = 1 << 20;
 constexpr unsigned connections_in_transit = 64;
 
 int socket_of(MHD_Connection* connection) {
@@ -36,6 +37,12 @@ void HttpExchange::resume() {
   if (!std::exchange(is_suspended_, false)) return;
   epoll_ctl(hang_ups_, EPOLL_CTL_DEL, socket_of(connection_), nullptr);
   MHD_resume_connection(connection_);
+}
+
+bool HttpExchange::look_for_hang_up() {
+  pollfd socket{.fd = socket_of(connection_), .events = POLLRDHUP};
+  has_hung_up_ = poll(&socket, 1, 0) == 1;
+  return has_hung_up_;
 }
 
 void HttpExchange::respond(HttpResponse response) {
@@ -156,7 +163,7 @@ class ExchangeServer::Daemon {
     Connection& one = connection_of(handle);
     const std::shared_ptr<HttpExchange> exchange = std::move(one.exchange);
     if (!exchange) return;
-    if (one.list == &daemon.busy_) one.move_to(daemon.idle_);
+    if (one.list != &daemon.displaced_) one.move_to(daemon.idle_);
     exchange->connection_ = nullptr;
     exchange->on_drained = nullptr;
     if (const auto on_end = std::exchange(exchange->on_end, nullptr))
@@ -218,7 +225,10 @@ class ExchangeServer::Daemon {
       if (!exchange.is_suspended_) exchange.suspend();
       return MHD_YES;
     }
-    if (!exchange.is_stream_) return queue_response(one.handle, std::move(*exchange.response_));
+    if (!exchange.is_stream_) {
+      one.move_to(idle_);  // Or callers that never read could keep everyone else out.
+      return queue_response(one.handle, std::move(*exchange.response_));
+    }
     MHD_Response* stream =
         MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 4096, on_stream, &exchange, nullptr);
     return queue_response(one.handle, stream, std::move(*exchange.response_));
@@ -229,7 +239,8 @@ class ExchangeServer::Daemon {
   Handler handle_;
   FileDescriptor listener_;
   FileDescriptor epoll_{epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll"};
-  std::list<Connection> idle_;  // With those whose requests are not whole yet. The oldest is first.
+  std::list<Connection>
+      idle_;  // With those that are sending a request or reading an answer. The oldest is first.
   std::list<Connection> busy_;
   std::list<Connection> displaced_;
   MHD_Daemon* daemon_ = nullptr;

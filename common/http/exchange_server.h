@@ -15,12 +15,16 @@ class HttpExchange {
   // Whether its caller is still there, and has had no answer.
   [[nodiscard]] bool is_waiting() const { return connection_ != nullptr && !response_ && !has_hung_up_; }
 
+  // For a handler that must not act on a request which its caller has given up.
+  bool look_for_hang_up();
+
   // Each does nothing unless it is waiting. A stream's body is only its first piece.
   void respond(HttpResponse response);
   void begin_stream(HttpResponse head);
 
   void write(std::string_view piece);
   void end_stream();
+  [[nodiscard]] std::size_t unsent_bytes() const { return unsent_.size(); }
 
   std::function<void()> on_drained;                // All that a stream was given has gone to the socket.
   std::function<void(bool was_delivered)> on_end;  // It is called once, and then both are forgotten.

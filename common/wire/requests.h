@@ -45,9 +45,10 @@ struct RenewDetached {
   Secret handle;
   Id call = 0;
   Duration ttl{};  // 0 repeats the last one.
-  Token token =
-      0;  // Since release 0.2. A repeatable hold needs it, since a later one can have the same handle.
-  BATON_MESSAGE(5, handle, call, ttl, token)
+  // The rest are from release 0.2.
+  Token token = 0;  // A repeatable hold needs it, since a later one can have the same handle.
+  bool only_extends = false;
+  BATON_MESSAGE(5, handle, call, ttl, token, only_extends)
 };
 
 struct ReleaseDetached {

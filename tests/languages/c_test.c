@@ -53,6 +53,33 @@ static void a_loss_follows_its_grant(baton_client* client) {
   baton_result_free(loss);
 }
 
+/* Gives the field that names the hold or watch, whose text lasts as long as the result. */
+static baton_field subject_of(const baton_result* result, const char* name) {
+  const char* number = baton_result_text(result, name);
+  return (baton_field){name, number, strlen(number)};
+}
+
+static void dropping_ends_a_call(baton_client* client) {
+  const baton_field name = BATON_FIELD("name", "dropped");
+  baton_submit(client, 1, BATON_WATCH, &name, 1);
+  baton_result* watch = next(client, 1, BATON_OK);
+  const baton_field reading = subject_of(watch, "watch");
+  baton_submit(client, 2, BATON_NEXT, &reading, 1);
+  baton_result_free(next(client, 2, BATON_OK));
+  baton_submit(client, 3, BATON_NEXT, &reading, 1);
+  baton_drop(client, baton_result_number(watch, "watch"));
+  baton_result_free(next(client, 3, BATON_OK));
+  baton_result_free(watch);
+
+  baton_submit(client, 4, BATON_ACQUIRE, &name, 1);
+  baton_result* grant = next(client, 4, BATON_OK);
+  const baton_field sleeping[] = {subject_of(grant, "hold"), BATON_FIELD("condition", "never")};
+  baton_submit(client, 5, BATON_WAIT, sleeping, 2);
+  baton_drop(client, baton_result_number(grant, "hold"));
+  expect_failure(client, 5, BATON_LOST, "released");
+  baton_result_free(grant);
+}
+
 static void closing_ends_every_call(baton_client* client) {
   const baton_field job = BATON_FIELD("name", "job");
   for (uint64_t tag = 1; tag <= 3; ++tag) baton_submit(client, tag, BATON_ACQUIRE, &job, 1);
@@ -83,6 +110,7 @@ int main(void) {
   baton_client* client = baton_open(&brokers, 1, NULL);
   slips_are_results(client);
   a_loss_follows_its_grant(client);
+  dropping_ends_a_call(client);
   closing_ends_every_call(client);
   baton_free(client);
   baton_test_broker_stop(broker);

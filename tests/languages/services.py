@@ -144,9 +144,9 @@ class Answer:
 
 
 class Gateway(Service):
-    def __init__(self, folder, brokers, *flags, tls=None):
+    def __init__(self, folder, brokers, *flags, tls=None, prefix=()):
         self.tls = tls
-        super().__init__(folder, ["baton", "gateway", *flags], env=brokers.env)
+        super().__init__(folder, [*prefix, "baton", "gateway", *flags], env=brokers.env)
 
     def send(self, path, body=None, headers=None, method=None):
         """Gives the connection, whose answer may take a while."""

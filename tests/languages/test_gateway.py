@@ -1,5 +1,6 @@
 """What only the gateway has. The contract covers the locks themselves."""
 
+import http.client
 import json
 import os
 import re
@@ -9,6 +10,7 @@ import socket
 import ssl
 import subprocess
 import uuid
+from itertools import takewhile
 
 import jsonschema
 import pytest
@@ -84,7 +86,7 @@ def test_a_repeat_gets_the_same_hold_or_place_from_any_gateway(gateway, brokers,
 
     original, later = wait(gateway, brokers, second), wait(gateway, brokers)
     repeat = other.send("/v1/acquire", {"name": "job", "timeout": "1h"}, second)
-    assert answer_on(original).json["code"] == "superseded"
+    assert answer_on(original).status == 503
     assert release(gateway, hold).status == 200
     assert release(gateway, answer_on(repeat)).status == 200
     assert release(gateway, answer_on(later)).status == 200
@@ -93,6 +95,66 @@ def test_a_repeat_gets_the_same_hold_or_place_from_any_gateway(gateway, brokers,
     assert acquire(gateway, first).json["token"] > hold.json["token"]
     assert release(gateway, hold).status == 410
     assert brokers.baton("renew", hold.json["handle"]).returncode == 76
+
+
+def test_requests_that_come_late_undo_nothing(gateway, brokers, start_gateway):
+    stalled, key = start_gateway(brokers), new_key()
+    hold = acquire(stalled)
+    stalled.process.send_signal(signal.SIGSTOP)
+    stalled.send("/v1/acquire", {"name": "job", "timeout": "1h"}, key).close()
+    renewal = stalled.send("/v1/renew", {"handle": hold.json["handle"], "ttl": "1s"})
+    assert gateway.ask("/v1/renew", {"handle": hold.json["handle"], "ttl": "1h"}).status == 200
+    repeat = wait(gateway, brokers, key)
+    stalled.process.send_signal(signal.SIGCONT)
+    assert answer_on(renewal).status == 200
+    eventually(lambda: metric(stalled, "hang_ups_total") == 1)
+    assert brokers.lock("job")["holders"][0]["ttl_left_ms"] > 3_000_000
+    assert release(stalled, hold).status == 200
+    assert answer_on(repeat).status == 200
+
+
+def send_and_never_read(gateway, path, times, cleanup):
+    caller = socket.socket()
+    cleanup(caller.close)
+    caller.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+    caller.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 500)
+    caller.connect(("127.0.0.1", gateway.port))
+    caller.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() * times)
+    return caller
+
+
+def test_callers_that_never_read_keep_nobody_out(brokers, start_gateway, cleanup):
+    gateway = start_gateway(brokers, prefix=["prlimit", "--nofile=128"])
+    for _ in range(135):
+        assert send_and_never_read(gateway, "/v1/openapi.json", 150, cleanup).recv(1)
+    assert acquire(gateway).status == 200
+
+
+def test_a_slow_watcher_skips_to_the_latest_state(gateway, cleanup):
+    for _ in range(40):
+        acquire(gateway, shared=True, value="v" * 1000, ttl="1h")
+    watcher = send_and_never_read(gateway, "/v1/watch?name=job", 1, cleanup)
+    assert watcher.recv(1, socket.MSG_PEEK)
+    for _ in range(100):
+        release(gateway, acquire(gateway, shared=True))
+    acquire(gateway, shared=True, value="the last")
+    watcher.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 20)
+    watcher.settimeout(PATIENCE)
+    with http.client.HTTPResponse(watcher) as events:
+        events.begin()
+        read = list(takewhile(lambda line: b"the last" not in line, events))
+    assert 0 < sum(line.startswith(b"data:") for line in read) < 20
+
+
+def test_a_listing_counts_until_the_broker_has_answered(gateway, brokers):
+    acquire(gateway)
+    brokers.members[0].process.send_signal(signal.SIGSTOP)
+    for count in range(1, 9):
+        gateway.send("/v1/locks").close()
+        eventually(lambda count=count: metric(gateway, "hang_ups_total") == count)
+    assert gateway.ask("/v1/locks").status == 429
+    brokers.members[0].process.send_signal(signal.SIGCONT)
+    eventually(lambda: gateway.ask("/v1/locks").status == 200)
 
 
 def test_a_repeatable_grant_outlasts_a_hang_up(gateway, brokers):

@@ -14,6 +14,7 @@ Faults::Faults(Stage& stage, Crowd& crowd)
 
 void Faults::begin() {
   stage_.network.stormy = true;
+  stop_at_ = world_.now() + stage_.plan.length;
   strike_later(dice_.up_to(stage_.plan.gentle ? 3s : stage_.plan.fault_gap));
   if (stage_.plan.gentle) return;
   stage_.network.on_delicate_step = [this](test::Machine who) {
@@ -66,7 +67,9 @@ Duration Faults::strike_gently() {
   switch (stage_.plan.is_group() ? dice_.below(5) : 0) {
     case 0: {
       // With no arbiter, a primary that is back before the failover waits longer than these leases last.
-      const Duration downtime = stage_.plan.lacks_arbiter() ? length + 1500ms : length;
+      const Duration least = stage_.plan.lacks_arbiter() ? 1500ms : 0ms;
+      if (world_.now() + least > stop_at_) return {};
+      const Duration downtime = least + length;
       crash(node, downtime, dice_.one_in(2));
       return downtime;
     }

@@ -69,6 +69,7 @@ class Faults {
   wire::Id orders_ = 0;
   std::map<std::uint64_t, std::function<void()>> mends_;
   std::uint64_t last_mend_ = 0;
+  Time stop_at_;
   wire::Token highest_ceiling_ = 0;
   bool folders_touched_ = false;
   const test::FakeBroker* copy_ = nullptr;  // The member that was given a copy of a folder.

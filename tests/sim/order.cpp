@@ -18,7 +18,7 @@ void Order::sent(test::Machine client, const wire::Requests& frame) {
     if (const auto* listed = std::get_if<wire::ListWait>(&frame.items[index])) {
       if (const auto found = waits_.find({client, listed->id}); found != waits_.end()) {
         found->second.listed = true;
-        log_.count(Path::superseded_listed, found->second.superseded);
+        log_.count(Path::superseded_listed, found->second.superseded || found->second.revoked_in != 0);
       }
     }
     const auto* acquire = std::get_if<wire::Acquire>(&frame.items[index]);
@@ -41,11 +41,7 @@ void Order::sent(test::Machine client, const wire::Events& frame) {
   if (frame.epoch.number > newest_.number) newest_ = frame.epoch;
   for (const wire::Event& event : frame.items) {
     if (const auto* granted = std::get_if<wire::Granted>(&event)) note_grant(client, *granted, frame.epoch);
-    if (const auto* denied = std::get_if<wire::Denied>(&event);
-        denied && (denied->code == wire::Code::superseded || denied->revoked)) {
-      if (const auto found = waits_.find({client, denied->id}); found != waits_.end())
-        log_.count(Path::superseded, !std::exchange(found->second.superseded, true) && !denied->revoked);
-    }
+    if (const auto* denied = std::get_if<wire::Denied>(&event)) note_denial(client, *denied, frame.session);
     const auto* queued = std::get_if<wire::Queued>(&event);
     const auto found = queued != nullptr ? waits_.find({client, queued->id}) : waits_.end();
     if (found == waits_.end() || found->second.queued_at != never) continue;
@@ -53,6 +49,14 @@ void Order::sent(test::Machine client, const wire::Events& frame) {
     found->second.epoch = frame.epoch;
     found->second.session = frame.session;
   }
+}
+
+void Order::note_denial(test::Machine client, const wire::Denied& denied, wire::SessionId session) {
+  const auto found = waits_.find({client, denied.id});
+  if (found == waits_.end()) return;
+  if (denied.revoked) found->second.revoked_in = session;
+  if (denied.code == wire::Code::superseded)
+    log_.count(Path::superseded, !std::exchange(found->second.superseded, true));
 }
 
 void Order::note_grant(test::Machine client, const wire::Granted& granted, wire::Epoch epoch) {
@@ -75,7 +79,7 @@ Time Order::granted(test::Machine client, wire::Id id, wire::Token token) {
   if (node.empty()) return {};
   Wait& wait = node.mapped();
   wait.token = token;
-  if (wait.superseded)
+  if (wait.superseded || (wait.request && wait.revoked_in != 0 && wait.revoked_in == wait.request->first))
     throw Violation("newest",
                     fmt::format("wait {} of {} was superseded or revoked, and granted", id, name_of(client)));
   for (const auto& [key, other] : granted_) {

@@ -8,7 +8,8 @@ namespace baton::sim {
 //
 // A wait has arrived once a broker has said that it is queued. A conflicting acquire that begins after
 // that must get the greater token, unless the waiter's connection or session has ended in between. So must
-// one of a lower priority that is granted after that. A wait that was superseded or revoked is never granted.
+// one of a lower priority that is granted after that. A wait that was superseded is never granted, and nor
+// is one that was revoked, unless its session ended before it heard.
 class Order {
  public:
   // A new epoch keeps the order only if the clients can reach it in time.
@@ -34,6 +35,7 @@ class Order {
     int priority = 0;
     bool newest_wins = false;
     bool superseded = false;
+    wire::SessionId revoked_in = 0;
     Time granted_after = never;
     Time queued_at = never;
     Time granted_at;
@@ -46,6 +48,7 @@ class Order {
     wire::Token token = 0;
   };
 
+  void note_denial(test::Machine client, const wire::Denied& denied, wire::SessionId session);
   void note_grant(test::Machine client, const wire::Granted& granted, wire::Epoch epoch);
   void check(const Key& key, const Wait& earlier, const Wait& later);
 

@@ -1,4 +1,5 @@
-/* Baton's C API, for programs in C and for bindings to other languages. docs/c.md has the fields of each call.
+/* Baton's C API, for programs in C and for bindings to other languages. docs/c.md has the fields of each
+ * call.
  *
  * You submit a call with a tag of your choice, and later take a result with that tag. Arguments and results
  * are named fields of text, so a later release can add to either without changing a type or a function.
@@ -117,13 +118,15 @@ int64_t baton_remaining(baton_client* client, uint64_t hold);
 /* For how many microseconds a revoked hold still keeps others out. */
 int64_t baton_grace(baton_client* client, uint64_t hold);
 
-/* Releases a hold without waiting for the broker, or ends a watch. A lost hold needs this or BATON_RELEASE. */
+/* Releases a hold without waiting for the broker, or ends a watch. A lost hold needs this or BATON_RELEASE.
+ * A BATON_WAIT on the hold then fails as lost, and a BATON_NEXT on the watch gives nothing. */
 void baton_drop(baton_client* client, uint64_t hold_or_watch);
 
 uint64_t baton_result_tag(const baton_result* result);
 int baton_result_code(const baton_result* result);
 
-/* A failure has the field "message". Skip the names that you do not know. All last until the result is freed. */
+/* A failure has the field "message". Skip the names that you do not know. All last until the result is freed.
+ */
 const baton_field* baton_result_fields(const baton_result* result, size_t* count);
 
 /* The first field with the name, or null and 0. */

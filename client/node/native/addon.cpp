@@ -17,7 +17,9 @@ napi_value open_link(napi_env env, napi_callback_info info) {
 napi_value submit(napi_env env, napi_callback_info info) {
   const auto [link, tag, call, given] = arguments_of<4>(env, info);
   const Fields fields(env, given);
-  return number_value(env, baton_submit(client_in(env, link), number_in(env, tag), static_cast<int>(number_in(env, call)), fields.data(), fields.size()));
+  return number_value(
+      env, baton_submit(client_in(env, link), number_in(env, tag), static_cast<int>(number_in(env, call)),
+                        fields.data(), fields.size()));
 }
 
 template <auto function>
@@ -71,9 +73,17 @@ napi_value stop_broker(napi_env env, napi_callback_info info) {
 NAPI_MODULE_INIT() {
   using namespace baton::node;
   const std::initializer_list<std::pair<const char*, napi_callback>> functions{
-      {"open", open_link}, {"submit", submit}, {"cancel", with_number<baton_cancel>}, {"remaining", with_number<baton_remaining>},
-      {"grace", with_number<baton_grace>}, {"drop", with_number<baton_drop>}, {"setBusy", set_busy}, {"close", close_link},
-      {"closeNow", close_now}, {"startBroker", start_broker}, {"stopBroker", stop_broker}};
+      {"open", open_link},
+      {"submit", submit},
+      {"cancel", with_number<baton_cancel>},
+      {"remaining", with_number<baton_remaining>},
+      {"grace", with_number<baton_grace>},
+      {"drop", with_number<baton_drop>},
+      {"setBusy", set_busy},
+      {"close", close_link},
+      {"closeNow", close_now},
+      {"startBroker", start_broker},
+      {"stopBroker", stop_broker}};
   for (const auto& [name, function] : functions) {
     napi_value value = nullptr;
     napi_create_function(env, name, NAPI_AUTO_LENGTH, function, nullptr, &value);

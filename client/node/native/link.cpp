@@ -14,12 +14,14 @@ Link::Link(napi_env env, baton_client* client, napi_value receive) : env_(env), 
   napi_create_reference(env, receive, 1, &receive_);
   napi_async_init(env, nullptr, text_value(env, "baton"), &context_);
   napi_add_async_cleanup_hook(
-      env, [](napi_async_cleanup_hook_handle, void* self) { static_cast<Link*>(self)->destroy(); }, this, &cleanup_);
+      env, [](napi_async_cleanup_hook_handle, void* self) { static_cast<Link*>(self)->destroy(); }, this,
+      &cleanup_);
   uv_loop_t* loop = nullptr;
   napi_get_uv_event_loop(env, &loop);
   uv_poll_init(loop, &poll_, baton_fd(client));
   poll_.data = this;
-  uv_poll_start(&poll_, UV_READABLE, [](uv_poll_t* poll, int, int) { static_cast<Link*>(poll->data)->deliver(); });
+  uv_poll_start(&poll_, UV_READABLE,
+                [](uv_poll_t* poll, int, int) { static_cast<Link*>(poll->data)->deliver(); });
   set_busy(false);
 }
 
@@ -34,7 +36,8 @@ void Link::deliver() {
   napi_handle_scope scope = nullptr;
   napi_open_handle_scope(env_, &scope);
   std::vector<napi_value> results;
-  for (baton_result* result = nullptr; (closing_ != nullptr || results.size() < results_per_turn) && (result = baton_next(client_)) != nullptr;)
+  for (baton_result* result = nullptr; (closing_ != nullptr || results.size() < results_per_turn) &&
+                                       (result = baton_next(client_)) != nullptr;)
     results.push_back(take_result(env_, result));
   if (!results.empty()) call_back(array_value(env_, results));
   napi_close_handle_scope(env_, scope);
@@ -45,7 +48,9 @@ void Link::call_back(napi_value results) {
   napi_value global = nullptr;
   napi_get_reference_value(env_, receive_, &receive);
   napi_get_global(env_, &global);
-  if (napi_make_callback(env_, context_, global, receive, results != nullptr ? 1 : 0, &results, nullptr) != napi_pending_exception) return;
+  if (napi_make_callback(env_, context_, global, receive, results != nullptr ? 1 : 0, &results, nullptr) !=
+      napi_pending_exception)
+    return;
   napi_value error = nullptr;
   napi_get_and_clear_last_exception(env_, &error);
   napi_fatal_exception(env_, error);

@@ -1,4 +1,5 @@
-// Between JavaScript's values and the C API's. Only the package's own code calls the addon, so it trusts the types.
+// Between JavaScript's values and the C API's. Only the package's own code calls the addon, so it trusts the
+// types.
 #pragma once
 
 #include <baton/c.h>
@@ -61,7 +62,8 @@ inline napi_value object_value(napi_env env, void* object) {
 inline napi_value array_value(napi_env env, const std::vector<napi_value>& items) {
   napi_value array = nullptr;
   napi_create_array_with_length(env, items.size(), &array);
-  for (std::uint32_t index = 0; index < items.size(); ++index) napi_set_element(env, array, index, items[index]);
+  for (std::uint32_t index = 0; index < items.size(); ++index)
+    napi_set_element(env, array, index, items[index]);
   return array;
 }
 
@@ -92,8 +94,10 @@ class Fields {
 
 // Gives [tag, code, name, value, name, value...], and frees the result. Null stands for a lack of memory.
 inline napi_value take_result(napi_env env, baton_result* result) {
-  if (result == nullptr) return array_value(env, {number_value(env, 0), text_value(env, baton_code_name(BATON_LIMIT_EXCEEDED))});
-  std::vector<napi_value> items{number_value(env, baton_result_tag(result)), text_value(env, baton_code_name(baton_result_code(result)))};
+  if (result == nullptr)
+    return array_value(env, {number_value(env, 0), text_value(env, baton_code_name(BATON_LIMIT_EXCEEDED))});
+  std::vector<napi_value> items{number_value(env, baton_result_tag(result)),
+                                text_value(env, baton_code_name(baton_result_code(result)))};
   std::size_t count = 0;
   const baton_field* fields = baton_result_fields(result, &count);
   for (std::size_t index = 0; index < count; ++index) {

@@ -13,6 +13,10 @@ process.once("exit", () => {
   }
 });
 
+function loseToClosing(lose: LossListener): void {
+  lose(new BatonError("lost", "the hold was lost when its client was closed"), "lost");
+}
+
 /** Matches the native client's results with their calls. */
 export class Link {
   #native: NativeLink | undefined;
@@ -86,14 +90,14 @@ export class Link {
   #finish(): void {
     this.#native = undefined;
     openLinks.delete(this);
-    for (const lose of this.#holds.values()) {
-      lose(new BatonError("lost", "the hold was lost when its client was closed"), "lost");
-    }
     this.#closed();
   }
 
   listen(hold: number, listener: LossListener): void {
     this.#holds.set(hold, listener);
+    if (this.#closing) {
+      loseToClosing(listener);
+    }
   }
 
   forget(hold: number): void {
@@ -112,10 +116,14 @@ export class Link {
   }
 
   close(): Promise<void> {
-    this.#closing ??= new Promise((resolve) => {
-      this.#closed = resolve;
+    if (!this.#closing) {
+      this.#closing = new Promise((resolve) => {
+        this.#closed = resolve;
+      });
+      // The holders must know before anyone else can have their locks.
+      this.#holds.forEach(loseToClosing);
       addon.close(this.#native as NativeLink);
-    });
+    }
     return this.#closing;
   }
 

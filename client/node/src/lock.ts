@@ -54,7 +54,7 @@ export class Lock implements AsyncDisposable {
     return this.#slots;
   }
 
-  /** It goes by the clock, so it is right even while the event loop is blocked. Once false, it stays so. */
+  /** It goes by the clock, so it is right even while the event loop is blocked. It is false during `wait`. */
   get held(): boolean {
     return this.remaining > 0;
   }
@@ -130,6 +130,9 @@ export class Lock implements AsyncDisposable {
    * an abort, but only once it has the lock again. It may wake without a notify, so test in a loop.
    */
   wait(condition: string, options: WaitOptions = {}): Promise<boolean> {
+    if (options.signal?.aborted && this.held) {
+      return Promise.resolve(false);
+    }
     const fields = { ...options, hold: this.#hold, condition };
     return this.#link.call(Call.wait, fields, (result) => this.#update(result), options.signal);
   }

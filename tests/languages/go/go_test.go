@@ -158,6 +158,32 @@ func TestClosingEndsEveryCall(t *testing.T) {
 	expect(t, lock.Release(), baton.ErrLost)
 }
 
+func TestHoldersKnowOfAClosingBeforeTheNextHolderDoes(t *testing.T) {
+	broker := batontest.Start(t)
+	other := broker.Connect(t)
+	for round := 0; round < 20; round++ {
+		client := broker.Connect(t)
+		lock := must(client.Acquire(ctx, "job"))
+		go func() { awaitWaiters(other, "job", 1); client.Close() }()
+		next := must(other.Acquire(ctx, "job"))
+		expect(t, lock.Context().Err(), context.Canceled)
+		expect(t, next.Release(), nil)
+	}
+}
+
+func TestErrAgreesWithRelease(t *testing.T) {
+	client := batontest.Start(t).Connect(t)
+	for round := 0; round < 20; round++ {
+		lock := must(client.Acquire(ctx, "job"))
+		_ = lock.Renew(ctx, time.Millisecond) // It may be lost before the answer.
+		for lock.Held() {
+			runtime.Gosched()
+		}
+		expect(t, lock.Release(), baton.ErrLost)
+		expect(t, lock.Err(), baton.ErrLost)
+	}
+}
+
 func TestSlipsAreRefused(t *testing.T) {
 	client := batontest.Start(t).Connect(t)
 	for _, option := range []baton.Option{baton.TTL(-time.Second), baton.Limit(-1), baton.MaxWaiters(1)} {

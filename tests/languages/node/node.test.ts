@@ -42,6 +42,19 @@ test("await using releases, whether or not its block throws", async () => {
   await assert.rejects(client.withLock("b", { ttl: 20 }, () => client.acquire("b")), { code: "lost" });
 });
 
+test("a release ends a wait on a condition, and closing tells holders first", async () => {
+  await using client = connect();
+  const sleeper = await client.acquire("queue");
+  assert.equal(await sleeper.wait("filled", { signal: AbortSignal.abort() }), false);
+  await Promise.all([assert.rejects(sleeper.wait("filled"), { code: "lost" }), sleeper.release()]);
+
+  const lock = await client.acquire("queue");
+  await lock.notifyAll("filled");
+  assert.deepEqual((await client.inspect("queue")).waiters, []);
+  void client.close();
+  assert.equal(lock.signal.aborted, true);
+});
+
 test("a blocked event loop keeps its lock, and still sees a TTL end", async () => {
   await using client = connect({ sessionTimeout: "1s" });
   await using lock = await client.acquire("blocked");

@@ -83,7 +83,7 @@ func useLocks(ctx context.Context, verb string, f fields, locks []*baton.Lock) (
 	case "renew":
 		return "", lock.Renew(ctx, f.span("ttl"))
 	case "downgrade":
-		return "", lock.Downgrade(ctx)
+		return "", lock.Downgrade()
 	case "upgrade":
 		isUpgraded, err := lock.TryUpgrade()
 		return fmt.Sprintf("yes=%v token=%d", isUpgraded, lock.Token()), err
