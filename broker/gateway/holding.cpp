@@ -40,8 +40,8 @@ Operation<client::Outcome> take(Client& client, client::ClaimSpec spec, std::sto
 template <class Request>
 Operation<std::uint64_t> request_of(Client& client, Request request) {
   Enter enter(Operations::engine_of(client));
-  client::GroupCore& group = (co_await enter).core().group_for(client::Feature::detached_holds);
-  const client::Id call = group.request(request);
+  detail::Engine& engine = co_await enter;
+  const client::Id call = engine.core().group_for(client::Feature::detached_holds).request(request);
   const client::Outcome& outcome = co_await OutcomeOf(call);
   co_return outcome.count;
 }

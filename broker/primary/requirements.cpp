@@ -46,7 +46,7 @@ Requirements requirements_of(wire::Request& request) {
           [](Attach&) { return Requirements{.role = Role::none, .phase = Phase::listing}; },
           [](RenewDetached& asked) { return for_handle(asked.handle, asked.call); },
           [](ReleaseDetached& asked) { return for_handle(asked.handle, asked.call); },
-          [](Watch& asked) {
+          [](wire::Watch& asked) {
             return Requirements{.role = Role::reader, .name = &asked.name, .denied = asked.id};
           },
           [](Nest& asked) { return Requirements{.role = Role::user, .name = &asked.name}; },

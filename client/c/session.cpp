@@ -48,11 +48,12 @@ std::uint64_t required_number(detail::NamedOptions& given, const char* name) {
 }  // namespace
 
 // Making an operation takes its options, and sends nothing yet.
-void Session::run(Call& call, const auto& make, auto describe) {
+void Session::run(Call& call, const auto& make, const auto& describe) {
   std::shared_lock lock(closing_);
   auto operation = make();
   call.given.require_all_taken();
-  inbox_.submit(std::move(operation), [this, describe, tag = call.tag, subject = call.subject,
+  inbox_.submit(std::move(operation), [this, describe = std::decay_t<decltype(describe)>(describe),
+                                       tag = call.tag, subject = call.subject,
                                        can_cancel = call.cancel.stop_possible()](auto ending) mutable {
     if (can_cancel) cancellations_.take(tag);
     auto result = std::make_unique<baton_result>(baton_result{tag});

@@ -57,7 +57,7 @@ class Session {
   AcquireOptions acquire_options_of(Call& call);
 
   // `make` gives the operation, and `describe` puts its value into the result.
-  void run(Call& call, const auto& make, auto describe);
+  void run(Call& call, const auto& make, const auto& describe);
   void run(Call& call, const auto& make);
   void keep(Lock lock, bool has_slots, baton_result& result);
   void report_loss(std::uint64_t id, const Lock& lock);

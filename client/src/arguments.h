@@ -45,6 +45,8 @@ std::string handle_text(wire::Token token, const Secret& secret);
 struct Handle {
   wire::Token token = 0;
   Secret secret;
+
+  bool operator==(const Handle&) const = default;
 };
 Handle parse_handle(std::string_view text);
 

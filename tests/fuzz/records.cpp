@@ -1,5 +1,6 @@
 // What a broker reads from its peers, its arbiter and its store.
 #include "broker/arbiter/witness_messages.h"
+#include "broker/replica/peer_messages.h"
 #include "tests/fuzz/codec_subject.h"
 
 // Their parsers are local to these files.

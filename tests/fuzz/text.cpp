@@ -68,10 +68,10 @@ bool accepts_secret(std::string_view text) {
 }
 
 bool accepts_handle(std::string_view text) {
-  const auto secret = parsed<Error>(text, detail::parse_handle);
-  if (!secret) return false;
-  BATON_INVARIANT(*secret && lower_case(trim(text)).ends_with("-" + to_hex(*secret)));
-  BATON_INVARIANT(detail::parse_handle(detail::handle_text(text.size(), *secret)) == *secret);
+  const auto handle = parsed<Error>(text, detail::parse_handle);
+  if (!handle) return false;
+  BATON_INVARIANT(handle->secret && lower_case(trim(text)).ends_with("-" + to_hex(handle->secret)));
+  BATON_INVARIANT(detail::parse_handle(detail::handle_text(handle->token, handle->secret)) == *handle);
   return true;
 }
 

@@ -40,6 +40,7 @@ TEST_CASE("the history is merged across a failover, and says whose part is missi
   CHECK(whole.holds[1].waited >= 100ms);
   CHECK(whole.notes.empty());
   std::vector<std::string> actions;
+  actions.reserve(whole.actions.size());
   for (const PastAction& action : whole.actions)
     actions.push_back(action.action + (action.key.empty() ? "" : " by a key"));
   CHECK(actions == std::vector<std::string>{"pause by a key", "failover", "resume by a key"});

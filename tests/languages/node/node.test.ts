@@ -39,7 +39,10 @@ test("await using releases, whether or not its block throws", async () => {
     assert.equal(lock.held, true);
   }
   assert.equal(await client.withLock("a", { timeout: 0 }, (lock) => lock.name), "a");
-  await assert.rejects(client.withLock("b", { ttl: 20 }, () => client.acquire("b")), { code: "lost" });
+  await assert.rejects(
+    client.withLock("b", { ttl: 20 }, () => client.acquire("b")),
+    { code: "lost" },
+  );
 });
 
 test("a release ends a wait on a condition, and closing tells holders first", async () => {
