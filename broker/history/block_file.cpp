@@ -17,6 +17,7 @@ constexpr std::int64_t running_mark = -1;
 constexpr const char* schema =
     "PRAGMA auto_vacuum = FULL; PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
     "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 1048576; PRAGMA wal_autocheckpoint = 250;"
+    "PRAGMA cache_size = -128;"
     "CREATE TABLE IF NOT EXISTS blocks (id INTEGER PRIMARY KEY, tier INTEGER, ends INTEGER, body BLOB);"
     "CREATE INDEX IF NOT EXISTS by_tier ON blocks (tier); CREATE INDEX IF NOT EXISTS by_end ON blocks (ends);"
     "CREATE TABLE IF NOT EXISTS marks (key INTEGER PRIMARY KEY, time INTEGER)";

@@ -87,8 +87,15 @@ Problem obstacle_to_change(const Member& member, const Peers& peers, const Roste
   }
   if (!target.alone && target.arbiter.arbitration == Arbitration::none && peers.others().size() > 1)
     return "--arbiter none is for exactly two brokers: use a witness or etcd";
+  // Its flags hide the members that would have to vouch for it.
+  if (!is_primary && !member.has_lone_folder() && peers.others().empty()) {
+    return "this broker's data is a group's, and another member may be primary: put --peer and --arbiter "
+           "back, and take them out only after the change";
+  }
   if (Problem problem = obstacle_in_own_data(member, is_primary)) return problem;
-  for (const Peer* peer : members_to_ask(member, peers, roster, is_primary)) {
+  // With no arbiter, a primary that restarts cannot lead until it has heard from the other.
+  const bool needs_all = !target.alone && target.arbiter.arbitration == Arbitration::none;
+  for (const Peer* peer : needs_all ? peers.others() : members_to_ask(member, peers, roster, is_primary)) {
     if (Problem problem = obstacle_in_member(member, peers, *peer, is_primary)) return problem;
   }
   if (member.has_lone_folder()) return {};

@@ -46,10 +46,11 @@ void Membership::adopt(const Arrangement& arrangement, bool removed) {
 void Membership::overrule() {
   if (latest_.pledge.binding) edit().pledge.binding = false;
   if (latest_.removed) edit().removed = false;
-  if (!latest_.arrangement.alone || !has_peers_ || is_flag_outdated()) return;
-  // It is to lead the group that its flags describe.
+  // It is to be what its flags describe: a lone broker, or the leader of a group.
   const Arrangement& last = latest_.arrangement;
-  adopt({last.changes + 1, flag_, false, {last.opening.epoch, last.opening.version}}, false);
+  const bool differs = has_peers_ ? last.alone && !is_flag_outdated() : last.changes != 0 && !last.alone;
+  if (differs)
+    adopt({last.changes + 1, flag_, !has_peers_, {last.opening.epoch, last.opening.version}}, false);
 }
 
 std::optional<MembershipRecord> Membership::take_write() {

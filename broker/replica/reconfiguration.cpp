@@ -139,9 +139,11 @@ void Reconfiguration::open_at_candidate(const Roster& found) {
   Arrangement& target = attempt.target;
   if (Problem obstacle = obstacle_in_record(member_, found, target.arbiter)) return end(std::move(obstacle));
   target.opening = opening_of_new_series();
-  if (!found.empty() && member_.membership().owns(found) && found.epoch == member_.group().epoch) {
-    if (target.arbiter == member_.membership().arbiter() && roster_.is_confirmed()) return end(std::nullopt);
-    // It is the arbiter in use, under another address, so its record must stay good if this is called off.
+  // Under another address it may be a copy of the arbiter in use, so that gets a new series like any other.
+  if (!found.empty() && member_.membership().owns(found) && found.epoch == member_.group().epoch &&
+      target.arbiter == member_.membership().arbiter()) {
+    if (roster_.is_confirmed()) return end(std::nullopt);
+    // The record must stay good if this is called off.
     target.opening.version = std::max(found.version, roster_.known().version) + 1;
   }
   attempt.stage = Stage::opening;

@@ -37,8 +37,10 @@ Tier Chronicle::choose_tier(Duration waited, Duration held, wire::Cause cause, G
 bool Chronicle::admits(Tier tier, GroupTime now) {
   has_news_ = true;
   Shelf& shelf = shelf_of(tier);
-  if (shelf.bytes < bytes_per_tier && (tier != Tier::brief || brief_this_second_++ < brief_per_second))
-    return true;
+  const bool has_room = tier == Tier::brief
+                            ? shelf.bytes < bytes_of_brief && brief_this_second_++ < brief_per_second
+                            : shelf.bytes < bytes_per_tier;
+  if (has_room) return true;
   if (shelf.dropped++ == 0) shelf.first_drop = now;
   shelf.last_drop = now;
   ++dropped_;

@@ -39,6 +39,8 @@ class Chronicle {
   static constexpr Duration brief = std::chrono::seconds(1);
   static constexpr std::size_t brief_per_second = 20'000;
   static constexpr std::size_t bytes_per_tier = std::size_t{32} << 20;
+  static constexpr std::size_t bytes_of_brief = std::size_t{512}
+                                                << 10;  // A busy broker always has this many.
 
   void switch_on() { is_on_ = true; }
 

@@ -454,6 +454,63 @@ TEST_CASE("with no primary, a change needs every member to show its own data") {
   CHECK_FALSE(old.report().primary);
 }
 
+TEST_CASE("a member whose flags were taken out too soon cannot go alone beside the primary") {
+  World world({2});
+  FakeBroker& former = world.primary();
+  world.crash(former);
+  world.primary();
+  world.set_flags(former, "");
+  world.start(former);
+  FakeClient& client = world.add_client();
+  const auto& error = client.await(order_change(client, former, "")).error;
+  REQUIRE(error);
+  CHECK_THAT(error->what(), Catch::Contains("put --peer and --arbiter back"));
+  world.run_for(5s);
+  CHECK_FALSE(former.report().primary);
+}
+
+TEST_CASE("moving to a copy of the arbiter voids the original's record too") {
+  World world({2});
+  FakeBroker& primary = world.primary();
+  FakeBroker& standby = world.standby();
+  world.arbiters[second_arbiter].record = world.arbiters["witness://alias"].record = world.arbiter.record;
+  make_change(world, second_arbiter);
+  world.crash(standby);
+  world.run_for(2s);
+  world.crash(primary);
+  world.set_flags(standby, "witness://alias");
+  world.start(standby);
+  world.run_for(10s);
+  CHECK_FALSE(standby.report().primary);
+}
+
+TEST_CASE("a survivor that is forced to be lone stays so, and can become a pair again") {
+  World world({.brokers = 2, .cap = 5s});
+  make_change(world, second_arbiter);
+  FakeBroker& survivor = world.primary();
+  FakeBroker& lost = world.standby();
+  world.wipe(lost);
+  restart_with_flags(world, survivor, "");
+  world.run_for(2s);
+  world.inject(world.add_client(), wire::Promote{0, 1}, survivor.index);
+  world.run_until([&] { return survivor.report().primary; });
+  restart_with_flags(world, survivor, "");
+  world.run_until([&] { return survivor.report().primary; }, 2s);
+
+  world.set_flags(lost, "witness://third");
+  world.start(lost);
+  restart_with_flags(world, survivor, "witness://third");
+  world.await_all_in_sync();
+  CHECK(world.arbiters["witness://third"].record.has_standby(lost.disk.broker));
+}
+
+TEST_CASE("a pair gives up its arbiter only while both members are up") {
+  World world({2});
+  world.crash(world.standby());
+  world.run_for(2s);
+  CHECK_THAT(refusal_of_change(world, "none"), Catch::Contains("is down"));
+}
+
 TEST_CASE("a removed standby never leads, and can join again") {
   World world({2});
   Locks locks(world);
