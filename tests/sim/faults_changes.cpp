@@ -37,12 +37,15 @@ void Faults::restart_with_flags(FakeBroker& node, const std::string& arbiter) {
   start(node);
 }
 
-// It does what the notes ask for: it corrects flags, empties folders, and brings removed members back.
+// It does what the notes ask for: it corrects flags, empties folders, brings removed members back, and
+// repeats a refused change that has replaced the record at the right arbiter.
 void Faults::reunite() {
   const auto rank = [](const FakeBroker& node) { return node.disk.membership.arrangement.rank(); };
   const broker::Arrangement last =
       std::ranges::max_element(world_.brokers, {}, rank)->disk.membership.arrangement;
   const std::string right = last.arbiter.text.empty() ? usual_arbiter(stage_.plan) : last.arbiter.text;
+  const broker::Roster& record = world_.arbiters[right].record;
+  const bool is_replaced = !record.empty() && record.series() != last.opening.series();
   for (FakeBroker& node : world_.brokers) {
     if (!node.replica) continue;
     const bool is_copy = node.notes("has data of its own") || node.notes("if this is the only one in use");
@@ -55,7 +58,7 @@ void Faults::reunite() {
         std::ranges::count(node.disk.membership.outdated_flags, node.config.arbiter.text) != 0;
     if (node.config.arbiter.text != right && (node.config.peers.empty() || !is_overruled)) {
       restart_with_flags(node, right);
-    } else if (node.report().primary && last.alone) {
+    } else if ((node.report().primary && last.alone) || (is_replaced && node.notes("has lost its record"))) {
       world_.inject(operator_, wire::Reconfigure{++orders_ << 32, right}, node.index);
     }
   }

@@ -34,6 +34,7 @@ void Order::sent(test::Machine client, const wire::Requests& frame) {
   for (auto it = waits_.lower_bound({client, 0}); it != waits_.end() && it->first.first == client; ++it) {
     Wait& wait = it->second;
     if (wait.queued_at != never && wait.session != frame.session) wait.interrupted = true;
+    if (frame.session > wait.revoked_in) wait.revoked_in = 0;
   }
 }
 
@@ -79,7 +80,7 @@ Time Order::granted(test::Machine client, wire::Id id, wire::Token token) {
   if (node.empty()) return {};
   Wait& wait = node.mapped();
   wait.token = token;
-  if (wait.superseded || (wait.request && wait.revoked_in != 0 && wait.revoked_in == wait.request->first))
+  if (wait.superseded || wait.revoked_in != 0)
     throw Violation("newest",
                     fmt::format("wait {} of {} was superseded or revoked, and granted", id, name_of(client)));
   for (const auto& [key, other] : granted_) {
