@@ -165,15 +165,18 @@ class Script {
   Request other_request(Client& client) {
     static_assert(std::variant_size_v<Request> == 24, "send the new kind of request too");
     const Id id = known_id(client);
-    switch (values_.below(31)) {
+    switch (values_.below(32)) {
       case 0:
         return client.claims.erase(id), Cancel{id};
       case 1:
         return Renew{id, call(client, &renewed), values_.duration(values_.span())};
       case 2:
-        return RenewDetached{values_.handle(), call(client, &renewed_detached), values_.duration(0s)};
+      case 26:
+        return RenewDetached{known_handle(), call(client, &renewed_detached), values_.duration(0s),
+                             values_.number(last_token_), values_.one_in(2)};
       case 3:
-        return ReleaseDetached{values_.handle(), call(client, &released_detached), values_.one_in(2)};
+        return ReleaseDetached{known_handle(), call(client, &released_detached), values_.one_in(2),
+                               values_.number(last_token_)};
       case 4:
         return Evict{values_.name(), 1};
       case 5:
@@ -267,6 +270,8 @@ class Script {
     return values_.number(client.claims.empty() ? 1 : std::next(client.claims.begin(), place)->first);
   }
 
+  Secret known_handle() { return values_.one_in(4) ? values_.handle() : last_handle_; }
+
   static Id call(Client& client, const Goal* goal) {
     client.calls[++client.last_id] = goal;
     return client.last_id;
@@ -316,7 +321,10 @@ class Script {
     granted.reach();
     if (claim.rank != 0) granted_later.reach();
     if (claim.slept) notified.reach();
-    if (claim.request.terms.handle) granted_detached.reach();
+    if (claim.request.terms.handle) {
+      granted_detached.reach();
+      last_handle_ = claim.request.terms.handle;
+    }
     if (!claim.request.also.empty()) granted_together.reach();
     for (std::size_t part = 0; part <= claim.request.also.size(); ++part) {
       Asked& hold = client.claims[grant.id + part] = claim;
@@ -331,6 +339,7 @@ class Script {
   unsigned routes_ = 0;
   Epoch epoch_;
   Token last_token_ = 1;
+  Secret last_handle_;
   Rig rig_{[this](const broker::Route& route, const BrokerFrame& frame) {
     for (Client& client : clients_) {
       if (client.route == route) receive(client, frame);

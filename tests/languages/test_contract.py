@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from agents import Failure
+from agents import Failure, OverHttp
 from conftest import LANGUAGES
 from services import eventually
 
@@ -99,16 +99,26 @@ def test_a_pool_gives_each_holder_slots_of_its_own(agent, name, queue, shared_pa
     ]
 
 
-def test_a_ttl_ends_the_hold_unless_it_is_renewed(agent, name, queue):
+def test_a_ttl_ends_the_hold_unless_it_is_renewed(agent, name, shared_pair):
     lock = agent.do("acquire", name=name, ttl="1h")
-    wait = queue()
-    agent.do("renew", lock=lock["id"], ttl="2h")
-    agent.do("renew", lock=lock["id"], ttl="500ms")
-    wait.get()
+    agent.do("renew", lock=lock["id"], ttl="3h")
+    assert shared_pair.lock(name)["holders"][0]["ttl_left_ms"] > 2 * 3_600_000
+    release(agent, lock)
+    lock = agent.do("acquire", name=name, ttl="500ms")
+    agent.do("acquire", name=name, timeout="30s")
     with fails("lost"):
         agent.do("renew", lock=lock["id"], ttl="1h")
     with fails("lost"):
         release(agent, lock)
+
+
+def test_a_renewal_can_shorten_a_hold(agent, name, queue):
+    if isinstance(agent, OverHttp):
+        pytest.skip("a gateway's renewals only extend")
+    lock = agent.do("acquire", name=name, ttl="1h")
+    wait = queue()
+    agent.do("renew", lock=lock["id"], ttl="500ms")
+    wait.get()
 
 
 def test_a_minimum_hold_and_a_rate_hold_the_next_one_back(agent, name):
