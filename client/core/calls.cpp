@@ -36,10 +36,11 @@ void Calls::request(Id call, wire::Request request, Handler handler) {
   send(std::move(request));
 }
 
-// Release 0.1 has no hold that needs the token, and would refuse the field.
+// Release 0.1 would refuse the later fields, and has no hold that needs them.
 void Calls::send(wire::Request request) {
   if (locator_.revision() < wire::Revision::release_0_2) {
-    if (auto* renewal = std::get_if<wire::RenewDetached>(&request)) renewal->token = 0;
+    if (auto* renewal = std::get_if<wire::RenewDetached>(&request))
+      *renewal = {renewal->handle, renewal->call, renewal->ttl};
     if (auto* release = std::get_if<wire::ReleaseDetached>(&request)) release->token = 0;
   }
   session_.send(std::move(request));

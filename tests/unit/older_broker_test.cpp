@@ -43,6 +43,23 @@ TEST_CASE("a new option is refused without being sent to an older broker") {
   CHECK(client.holds(client.hold("a")));
 }
 
+TEST_CASE("a renewal by handle reaches an older broker without the later fields") {
+  World world;
+  FakeClient& client = world.add_client();
+  client.sees_revision = wire::Revision::release_0_1;
+  std::vector<wire::RenewDetached> sent;
+  client.on_send = [&](const wire::ClientFrame& frame) {
+    if (!carries<wire::RenewDetached>(frame)) return true;
+    for (const wire::Request& item : std::get<wire::Requests>(frame).items) {
+      if (const auto* renewal = std::get_if<wire::RenewDetached>(&item)) sent.push_back(*renewal);
+    }
+    return true;
+  };
+  client.await(client.group().request(wire::RenewDetached{{1, 2}, 0, 5s, 7, true}));
+  REQUIRE(sent.size() == 1);
+  CHECK(std::tuple(sent[0].ttl, sent[0].token, sent[0].only_extends) == std::tuple(5s, 0U, false));
+}
+
 TEST_CASE("a hold with a new option is lost to a rollback, and passes on only when it is let go") {
   World world;
   FakeClient& holder = world.add_client();
