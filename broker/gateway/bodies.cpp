@@ -1,9 +1,16 @@
 #include "broker/gateway/bodies.h"
 
 #include "client/src/arguments.h"
+#include "client/src/job_arguments.h"
 #include "common/base/text.h"
 
 namespace baton::gateway {
+namespace {
+
+constexpr Duration default_ttl = std::chrono::seconds(30);
+constexpr Duration longest_wait = std::chrono::hours(24);
+
+}  // namespace
 
 Body::Body(std::string_view text) {
   // Nesting is refused while it is being read, so that no depth can exhaust the stack.
@@ -21,6 +28,26 @@ Body::Body(std::string_view text) {
       members_.emplace_back(name, value.is_string() ? value.get<std::string>() : value.dump());
   }
   for (const auto& [name, value] : members_) add(name, value);
+}
+
+client::ClaimSpec spec_in(Body& body) {
+  const std::string name = body.required("name");
+  const std::string label = body.text("label").value_or("");
+  for (const char* option : {"owner", "once", "once_per", "remember"}) {
+    if (body.text(option))
+      detail::refuse_if(quoted(option) +
+                        " needs a session, and a gateway's holds have none: use baton run, or a library");
+  }
+  AcquireOptions options = detail::acquire_options_in(body);
+  body.require_all_taken();
+  if (!options.ttl) options.ttl = default_ttl;
+  if (!options.timeout) options.timeout = Duration{};
+  if (options.timeout->get() > longest_wait)
+    detail::refuse_if("timeout: a request may wait for " + format_span(longest_wait) + " at most");
+  client::ClaimSpec spec = detail::spec_for(name, options);
+  spec.detached = true;
+  if (!label.empty()) detail::job_terms_in(spec.terms).label = label;
+  return spec;
 }
 
 // Names and labels are anyone's bytes. ASCII is safe on a terminal, and broken UTF-8 becomes U+FFFD.

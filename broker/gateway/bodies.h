@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "client/core/claim.h"
 #include "client/src/named_options.h"
 #include "common/http/http_server.h"
 
@@ -20,6 +21,9 @@ class Body : public detail::NamedOptions {
  private:
   std::vector<std::pair<std::string, std::string>> members_;
 };
+
+// What the body of an acquire asks for.
+client::ClaimSpec spec_in(Body& body);
 
 HttpResponse json_response(const Json& value);
 

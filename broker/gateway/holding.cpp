@@ -5,6 +5,7 @@
 #include "broker/gateway/bodies.h"
 #include "client/src/arguments.h"
 #include "client/src/job_arguments.h"
+#include "client/src/single_request.h"
 #include "common/base/text.h"
 #include "common/system/random.h"
 
@@ -16,9 +17,6 @@ using detail::Operation;
 using detail::Operations;
 using detail::OutcomeOf;
 using detail::refuse_if;
-
-constexpr Duration default_ttl = std::chrono::seconds(30);
-constexpr Duration longest_wait = std::chrono::hours(24);
 
 // In base 64, 128 bits take 22 characters.
 constexpr std::size_t shortest_idempotency_key = 22;
@@ -36,14 +34,11 @@ Operation<client::Outcome> take(Client& client, client::ClaimSpec spec, std::sto
   co_return std::move(outcome);
 }
 
-// Gives the count in the broker's answer.
-template <class Request>
-Operation<std::uint64_t> request_of(Client& client, Request request) {
-  Enter enter(Operations::engine_of(client));
-  detail::Engine& engine = co_await enter;
-  const client::Id call = engine.core().group_for(client::Feature::detached_holds).request(request);
-  const client::Outcome& outcome = co_await OutcomeOf(call);
-  co_return outcome.count;
+std::uint64_t count_in(const client::Outcome& outcome) { return outcome.count; }
+
+Operation<std::uint64_t> request_of(Client& client, const auto& request) {
+  return detail::single_request(
+      client, client::Feature::detached_holds, [&] { return request; }, count_in);
 }
 
 // As with keys, a handle works only with the token that made it.
@@ -69,26 +64,6 @@ std::optional<Secret> repeatable_secret(const Call& call, const std::string& nam
                     shortest_idempotency_key, longest_idempotency_key));
   }
   return hash_of({key, call.access.name, name});
-}
-
-client::ClaimSpec spec_in(Body& body) {
-  const std::string name = body.required("name");
-  const std::string label = body.text("label").value_or("");
-  for (const char* option : {"owner", "once", "once_per", "remember"}) {
-    if (body.text(option))
-      refuse_if(quoted(option) +
-                " needs a session, and a gateway's holds have none: use baton run, or a library");
-  }
-  AcquireOptions options = detail::acquire_options_in(body);
-  body.require_all_taken();
-  if (!options.ttl) options.ttl = default_ttl;
-  if (!options.timeout) options.timeout = Duration{};
-  if (options.timeout->get() > longest_wait)
-    refuse_if("timeout: a request may wait for " + format_span(longest_wait) + " at most");
-  client::ClaimSpec spec = detail::spec_for(name, options);
-  spec.detached = true;
-  if (!label.empty()) detail::job_terms_in(spec.terms).label = label;
-  return spec;
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "client/src/arguments.h"
-#include "client/src/operations.h"
+#include "client/src/single_request.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 
@@ -132,21 +132,19 @@ Operation<DetachedPermits> Operations::acquire_detached(Client& client, std::str
 
 Operation<Nothing> Operations::renew_detached(Client& client, std::string_view handle,
                                               std::optional<TimeSpan> ttl) {
-  const Handle parsed = parse_handle(handle);
-  const wire::RenewDetached request{parsed.secret, 0, checked_ttl(ttl).value_or(Duration{}), parsed.token};
-  Enter enter(engine_of(client));
-  client::Core& core = (co_await enter).core();
-  co_await OutcomeOf(core.group_for(Feature::detached_holds).request(request));
-  co_return Nothing{};
+  const auto make = [&] {
+    const Handle parsed = parse_handle(handle);
+    return wire::RenewDetached{parsed.secret, 0, checked_ttl(ttl).value_or(Duration{}), parsed.token};
+  };
+  return single_request(client, Feature::detached_holds, make, nothing_in);
 }
 
 Operation<Nothing> Operations::release_detached(Client& client, std::string_view handle) {
-  const Handle parsed = parse_handle(handle);
-  const wire::ReleaseDetached request{.handle = parsed.secret, .token = parsed.token};
-  Enter enter(engine_of(client));
-  client::Core& core = (co_await enter).core();
-  co_await OutcomeOf(core.group_for(Feature::detached_holds).request(request));
-  co_return Nothing{};
+  const auto make = [&] {
+    const Handle parsed = parse_handle(handle);
+    return wire::ReleaseDetached{.handle = parsed.secret, .token = parsed.token};
+  };
+  return single_request(client, Feature::detached_holds, make, nothing_in);
 }
 
 void give_back(Engine& engine, const DetachedHold& hold) {

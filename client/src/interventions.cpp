@@ -1,6 +1,6 @@
 // The operations by which an operator acts on other clients' locks.
 #include "client/src/arguments.h"
-#include "client/src/operations.h"
+#include "client/src/single_request.h"
 #include "common/base/text.h"
 
 namespace baton::detail {
@@ -36,39 +36,27 @@ bool has_holder(const wire::LockRow& lock) { return !lock.claims.empty() && lock
 }  // namespace
 
 Operation<Intervention> Operations::evict(Client& client, std::string_view name) {
-  const wire::Evict request{checked_name(name)};
-  Enter enter(engine_of(client));
-  client::GroupCore& group = (co_await enter).core().group_for(client::Feature::oversight);
-  const client::Id call = group.request(request);
-  co_return intervention_in(co_await OutcomeOf(call));
+  const auto make = [&] { return wire::Evict{checked_name(name)}; };
+  return single_request(client, client::Feature::oversight, make, intervention_in);
 }
 
 Operation<Intervention> Operations::revoke(Client& client, std::string_view name,
                                            const RevokeOptions& options) {
-  const wire::Revoke request = checked_revocation(name, options);
-  Enter enter(engine_of(client));
-  client::GroupCore& group = (co_await enter).core().group_for(client::Feature::oversight);
-  const client::Id call = group.request(request);
-  co_return intervention_in(co_await OutcomeOf(call));
+  const auto make = [&] { return checked_revocation(name, options); };
+  return single_request(client, client::Feature::oversight, make, intervention_in);
 }
 
 Operation<Nothing> Operations::pause(Client& client, std::string_view prefix, std::string_view reason) {
-  refuse_if(problem_with_pause(prefix, reason));
-  const wire::Pause request{std::string(prefix), 0, std::string(reason)};
-  Enter enter(engine_of(client));
-  client::GroupCore& group = (co_await enter).core().group_for(client::Feature::oversight);
-  const client::Id call = group.request(request);
-  co_await OutcomeOf(call);
-  co_return Nothing{};
+  const auto make = [&] {
+    refuse_if(problem_with_pause(prefix, reason));
+    return wire::Pause{std::string(prefix), 0, std::string(reason)};
+  };
+  return single_request(client, client::Feature::oversight, make, nothing_in);
 }
 
 Operation<bool> Operations::resume(Client& client, std::string_view prefix) {
-  const wire::Resume request{checked_prefix(prefix)};
-  Enter enter(engine_of(client));
-  client::GroupCore& group = (co_await enter).core().group_for(client::Feature::oversight);
-  const client::Id call = group.request(request);
-  const client::Outcome& outcome = co_await OutcomeOf(call);
-  co_return outcome.count != 0;
+  const auto make = [&] { return wire::Resume{checked_prefix(prefix)}; };
+  return single_request(client, client::Feature::oversight, make, has_count);
 }
 
 Operation<std::vector<PauseInfo>> Operations::pauses(Client& client, std::string_view prefix) {
@@ -101,7 +89,7 @@ Operation<bool> Operations::is_drained(Client& client, std::string_view prefix) 
   const client::Id call = group.query(about_pauses);
   const wire::Listing& last = listing_in(co_await OutcomeOf(call));
   for (const wire::PauseRow& pause : last.pauses) {
-    if (query.prefix.starts_with(pause.prefix)) co_return is_empty&& last.epoch == epoch;
+    if (query.prefix.starts_with(pause.prefix)) co_return last.epoch == epoch&& is_empty;
   }
   throw Error(ErrorCode::busy,
               quoted(query.prefix) + " is not paused, so it may never drain: pause it again");

@@ -1,7 +1,7 @@
 // The operations for pools, rates, running once and adoption.
 #include "client/src/arguments.h"
 #include "client/src/job_arguments.h"
-#include "client/src/operations.h"
+#include "client/src/single_request.h"
 
 namespace baton::detail {
 
@@ -48,13 +48,11 @@ Operation<Nothing> Operations::mark_done(Lock& lock) {
 
 Operation<bool> Operations::define(Client& client, std::string_view name,
                                    const std::optional<Definition>& definition) {
-  const wire::Define request{checked_name(name), 0,
-                             definition ? checked_definition(*definition) : wire::Definition{}};
-  Enter enter(engine_of(client));
-  client::GroupCore& group = (co_await enter).core().group_for(client::Feature::jobs);
-  const client::Id call = group.request(request);
-  const client::Outcome& outcome = co_await OutcomeOf(call);
-  co_return outcome.count != 0;
+  const auto make = [&] {
+    return wire::Define{checked_name(name), 0,
+                        definition ? checked_definition(*definition) : wire::Definition{}};
+  };
+  return single_request(client, client::Feature::jobs, make, has_count);
 }
 
 Operation<std::vector<DefinitionInfo>> Operations::definitions(Client& client, std::string_view prefix) {

@@ -20,4 +20,9 @@ baton_add_fuzzer(text
   SOURCES ${PROJECT_SOURCE_DIR}/broker/arbiter/arbiter.cpp ${PROJECT_SOURCE_DIR}/client/src/arguments.cpp
   LIBRARIES CLI11::CLI11)
 target_include_directories(fuzz_text PRIVATE ${PROJECT_SOURCE_DIR}/client/include)
+set(parsers broker/gateway/bodies.cpp broker/http/gate.cpp broker/http/queries.cpp broker/http/text_filter.cpp
+  client/src/arguments.cpp client/src/job_arguments.cpp client/src/named_options.cpp client/src/options.cpp)
+list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
+baton_add_fuzzer(requests SOURCES ${parsers} LIBRARIES PkgConfig::sodium nlohmann_json::nlohmann_json)
+target_include_directories(fuzz_requests PRIVATE ${PROJECT_SOURCE_DIR}/client/include)
 baton_add_fuzzer(broker SOURCES broker_rig.cpp broker_values.cpp LIBRARIES baton_replica)

@@ -96,7 +96,7 @@ void Rig::check_nothing_leaks() {
   disk = Disk::working;
   pass(2min);
   pass(3 * limits::longest_ttl);
-  const wire::Report report = replica_->report();
+  const wire::Report report = replica_->self().report();
   BATON_INVARIANT(report.primary && report.sessions == 0 && report.holds == 0 && report.waits == 0);
   BATON_INVARIANT(stored_.ledger.sessions.empty() && stored_.ledger.claims.empty());
 }
@@ -133,7 +133,7 @@ bool Rig::write() {
 }
 
 bool Rig::is_recovering() const {
-  return std::ranges::any_of(replica_->report().notes,
+  return std::ranges::any_of(replica_->self().report().notes,
                              [](const std::string& note) { return note.starts_with("recovering"); });
 }
 
@@ -151,7 +151,7 @@ std::vector<wire::ClaimRow> Rig::holders_of(const char* name) {
 // A recovering broker must believe a listed hold, and these clients lie. Nothing else may start a conflict,
 // or add a holder to one.
 void Rig::check_holders(bool may_restore) {
-  if (excused_.empty() && replica_->report().holds < 2) return;
+  if (excused_.empty() && replica_->self().report().holds < 2) return;
   for (const char* name : lock_names) {
     const std::vector<wire::ClaimRow> holders = holders_of(name);
     if (!conflict(holders) || (redefined_.contains(name) && have_own_slots(holders))) {

@@ -5,6 +5,7 @@
 
 // Their parsers are local to these files.
 #include "broker/arbiter/etcd_client.cpp"
+#include "broker/history/history_store.cpp"
 #include "broker/store/ledger_store.cpp"
 
 namespace baton::fuzz {
@@ -16,6 +17,14 @@ std::string encode_record(const StoredRecord& record) { return packing::pack(rec
 
 StoredRecord decode_record(std::string_view bytes) {
   return packing::unpack<StoredRecord, packing::Unknown::refuse>(record_version, bytes);
+}
+
+using LocalRow = std::variant<LocalRecord, MembershipRecord, Whereabouts>;
+
+std::string encode_local(const LocalRow& row) { return packing::pack(record_version, row); }
+
+LocalRow decode_local(std::string_view bytes) {
+  return packing::unpack<LocalRow, packing::Unknown::skip>(record_version, bytes);
 }
 
 std::vector<peer::Frame> peer_frames() {
@@ -48,13 +57,17 @@ bool accepts_etcd_value(std::string_view value) {
 
 std::vector<Subject> subjects() {
   const std::string roster = value_of({{1, 2}, 3, 4, {5, 6}});
+  std::vector<wire::HistoryEntry> block;
+  fill(block);
   return {
       codec_subject<peer::Frame, peer::encode, peer::decode>("peer frame", peer_frames()),
       codec_subject<witness::Message, witness::encode, witness::decode>("witness message",
                                                                         samples_of<witness::Message>()),
       codec_subject<StoredRecord, encode_record, decode_record>("stored record", samples_of<StoredRecord>()),
       {"etcd reply", accepts_etcd_reply, {etcd_reply_with(roster), R"({"header":{}})"}},
-      {"etcd value", accepts_etcd_value, {from_base64(roster)}}};
+      {"etcd value", accepts_etcd_value, {from_base64(roster)}},
+      codec_subject<LocalRow, encode_local, decode_local>("local record", samples_of<LocalRow>()),
+      codec_subject<decltype(block), encode_block, decode_block>("block of the history", {block})};
 }
 
 }  // namespace baton::fuzz

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "client/src/operations.h"
+
+namespace baton::detail {
+
+inline Nothing nothing_in(const client::Outcome& /*outcome*/) { return {}; }
+inline bool has_count(const client::Outcome& outcome) { return outcome.count != 0; }
+
+// An operation that is one request to a group. `make` gives the request, and runs before this returns. It is
+// a function so that a bad argument fails the operation, as any other error does.
+template <class Value, class Make>
+Operation<Value> single_request(Client& client, client::Feature feature, Make make,
+                                Value (*read)(const client::Outcome&)) {
+  const auto request = make();
+  Enter enter(Operations::engine_of(client));
+  client::GroupCore& group = (co_await enter).core().group_for(feature);
+  const client::Id call = group.request(request);
+  co_return read(co_await OutcomeOf(call));
+}
+
+}  // namespace baton::detail
