@@ -68,9 +68,9 @@ struct ArbiterSettings {
 };
 
 inline constexpr std::string_view arbiter_choices =
-    "\n  witness://host:port               a third machine that runs: batond witness"
-    "\n  etcd://host:port[,host:port]/NAME  an etcd cluster that you already have"
-    "\n  none                              just two machines; a partition can give a lock two holders";
+    "\n  witness://host:port[/NAME]         a third machine that runs: batond witness"
+    "\n  etcd://host:port[,host:port]/NAME  an etcd cluster that you already have; etcds:// for TLS"
+    "\n  none                               just two machines; a partition can give a lock two holders";
 
 // Asked at each connection to a witness, since keys can be reloaded.
 using CurrentCredentials = std::function<std::optional<Credentials>()>;

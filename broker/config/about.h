@@ -29,6 +29,13 @@ A flag beats its variable, which beats the config file, where --log-level is log
 A duration is 250ms, 5s, 2m, 1h, or seconds such as 1.5. On SIGTERM a primary hands over to its standby.
 Holders keep their locks if some broker is primary again within their leases.)";
 
+inline constexpr const char* witness_examples = R"(Examples:
+  $ batond witness --listen 127.0.0.1:7400 --data w
+  $ batond witness --config /etc/baton/witness.toml
+
+A flag beats its variable, which beats the config file, where --log-level is log_level.
+Run it on a third machine, and give it to each member as --arbiter witness://HOST:PORT.)";
+
 inline constexpr const char* relay_examples = R"(Examples:
   Serve this host's clients at their default address, for a pair that has keys:
     $ baton relay --broker 10.0.0.1,10.0.0.2 --key host.key --broker-key a.pub,b.pub
@@ -55,7 +62,7 @@ inline const About& about(Program program) {
        "Baton's broker: keeps named locks and their queues. See also: batond witness --help",
        broker_examples},
       {"witness", "batond witness", "Baton's witness: settles which broker of a group is primary.",
-       broker_examples},
+       witness_examples},
       {"relay", "baton relay", "Carry the sessions of a host's clients over one connection to each broker.",
        relay_examples},
       {"gateway", "baton gateway", "Serve locks over HTTP, for whatever has curl.", gateway_examples},

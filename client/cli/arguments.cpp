@@ -9,10 +9,11 @@
 #include <stdexcept>
 #include <utility>
 
-#include "client/cli/client_flags.h"
+#include "client/cli/client_options.h"
 #include "client/cli/commands.h"
 #include "client/cli/help.h"
 #include "client/cli/job_options.h"
+#include "client/cli/lock_options.h"
 #include "client/cli/operator_options.h"
 #include "client/cli/option_kinds.h"
 #include "client/cli/output.h"
@@ -35,16 +36,6 @@ class Parser {
  private:
   CLI::App& add_subcommand(const char* name, int (*action)(const Arguments&), const char* description,
                            const char* details);
-  template <class Field, class Read>
-  void add_client_option(const char* flag, const char* type, const char* variable, const char* description,
-                         Field ClientOptions::*field, Read read);
-  void add_global_options();
-  void add_wait_options(CLI::App& app);
-  void add_lock_options(CLI::App& app);
-  void add_run();
-  void add_flock();
-  void add_detached_commands();
-  void add_job_commands();
 
   void take_own_words(Words& words);
   void trim_keywords(Words& words) const;
@@ -67,12 +58,15 @@ Parser::Parser() {
   keep_help_as_written(app_);
   app_.option_defaults()->ignore_case()->take_last();
   app_.set_help_flag("-h,--help", "Print this help");
-  add_global_options();
-  add_run();
-  add_flock();
-  add_detached_commands();
-  add_job_commands();
-  add_operator_commands(std::bind_front(&Parser::add_subcommand, this), arguments_);
+  app_.set_version_flag("--version", "baton " BATON_VERSION, "Print the version");
+  add_client_options(app_, client_flags_);
+  add_flag(app_, "--json", arguments_.json, "Print results as JSON");
+  const AddSubcommand add = std::bind_front(&Parser::add_subcommand, this);
+  run_ = &add_lock_commands(add, arguments_, client_flags_, nonblock_);
+  run_->preparse_callback([this](std::size_t) {
+    if (app_.remaining_size() > 0) throw CLI::ExtrasError(app_.remaining());  // Names follow "run".
+  });
+  add_operator_commands(add, arguments_);
   add_text(add_subcommand("keygen", keygen, "Write a new key to STEM.key and STEM.pub", help::keygen), "STEM",
            "", arguments_.name, "The files' name (baton)");
   add_subcommand("relay", relay, "Serve a host's clients over one connection", "");
@@ -85,126 +79,6 @@ CLI::App& Parser::add_subcommand(const char* name, int (*action)(const Arguments
   return *app_.add_subcommand(name, description)
               ->footer(help::global_options + std::string(details))
               ->callback([this, action] { arguments_.action = action; });
-}
-
-template <class Field, class Read>
-void Parser::add_client_option(const char* flag, const char* type, const char* variable,
-                               const char* description, Field ClientOptions::*field, Read read) {
-  const std::string text = fmt::format("{}.\nOr set {}", description, variable);
-  add_value(app_, flag, type, text.c_str(), [this, variable, field, read](auto& given) {
-    client_flags_.push_back(
-        {variable, [field, value = read(given)](auto& client) { client.*field = value; }});
-  });
-}
-
-void Parser::add_global_options() {
-  const auto as_given = [](const std::string& text) { return text; };
-  app_.set_version_flag("--version", "baton " BATON_VERSION, "Print the version");
-  add_client_option("--broker", "ADDR[,ADDR]", "BATON_BROKER",
-                    "The broker, or all of a group (127.0.0.1:7411)", &ClientOptions::brokers, split_list);
-  add_value(
-      app_, "--majority", "GROUP",
-      "In place of --broker, once for each independent\nbroker or group. Most of them must grant a lock",
-      [this](auto& text) {
-        client_flags_.push_back({.apply = [text](auto& client) { client.majority.push_back(text); }});
-      })
-      ->trigger_on_parse();
-  add_client_option("--session-timeout", "D", "BATON_SESSION_TIMEOUT",
-                    "How long a silent holder keeps its lock (5s)", &ClientOptions::session_timeout,
-                    parse_duration);
-  add_client_option("--connect-timeout", "D", "BATON_CONNECT_TIMEOUT",
-                    "How long to wait for a broker's answer (5s)", &ClientOptions::connect_timeout,
-                    parse_duration);
-  add_client_option("--label", "TEXT", "BATON_LABEL", "Your name in 'baton list' (user@host:pid program)",
-                    &ClientOptions::label, as_given);
-  add_client_option("--key", "FILE", "BATON_KEY", "Your secret key, for brokers that have keys",
-                    &ClientOptions::key, as_given);
-  add_client_option("--broker-key", "KEY[,KEY]", "BATON_BROKER_KEY", "Their public keys, as files or as text",
-                    &ClientOptions::broker_keys, split_list);
-  add_flag(app_, "--json", arguments_.json, "Print results as JSON");
-}
-
-void Parser::add_wait_options(CLI::App& app) {
-  add_value(app, "NAME", "", "The lock", [this](auto& text) { arguments_.names = {text}; });
-  add_flag(app, "-n,--nonblock", nonblock_, "Try once");
-  add_duration(app, "-w,--timeout", arguments_.acquire.timeout, "Wait at most this long (for ever)");
-  // The letter's case matters here, because users of flock(1) write -e for an exclusive lock.
-  add_value(
-      app, "-E,--conflict-exit-code", "N", "Exit with N, not 75, if the lock is busy",
-      [this](auto& text) { arguments_.conflict_exit_code = static_cast<int>(parse_number(text, 0, 255)); })
-      ->ignore_case(false);
-}
-
-void Parser::add_lock_options(CLI::App& app) {
-  AcquireOptions& options = arguments_.acquire;
-  add_wait_options(app);
-  add_duration(app, "--poll", options.poll, "Retry at this interval, without queueing");
-  // As with flock, the last of -s and -x counts.
-  const auto set_mode = [&options](Mode mode) { return [&options, mode] { options.mode = mode; }; };
-  app.add_flag_callback("-s,--shared", set_mode(Mode::shared), "Admit other shared holders")
-      ->trigger_on_parse();
-  app.add_flag_callback("-x,--exclusive", set_mode(Mode::exclusive), "Admit no other holder (the default)")
-      ->trigger_on_parse();
-  add_text(app, "--value", "TEXT", options.value, "Show this to watchers: a leader's address, say");
-  add_duration(app, "--min-hold", options.min_hold, "Keep the lock taken at least this long");
-  add_job_options(app, options);
-}
-
-void Parser::add_run() {
-  run_ = &add_subcommand("run", run, "Hold locks while a command runs", help::run);
-  run_->preparse_callback([this](std::size_t) {
-    if (app_.remaining_size() > 0) throw CLI::ExtrasError(app_.remaining());  // Names follow "run".
-  });
-  add_lock_options(*run_);
-  add_run_options(*run_, arguments_);
-  add_duration(*run_, "--ttl", arguments_.acquire.ttl, "Stop the command and lose the lock after this long");
-  run_->add_flag_callback(
-      "--release-on-disconnect",
-      [this] {
-        client_flags_.push_back({.apply = [](auto& client) { client.release_on_disconnect = true; }});
-      },
-      "Free the lock as soon as the connection closes.\nA broken connection can then give two holders");
-  add_flag(*run_, "--leave-running", arguments_.leave_running, "Spare processes that outlive the command");
-  add_value(*run_, "-c,--command", "TEXT", "Run TEXT with /bin/sh", [this](auto& text) {
-    arguments_.command = {"/bin/sh", "-c", text};
-    arguments_.command_is_text = true;
-  });
-}
-
-void Parser::add_flock() {
-  add_subcommand("flock", run_flock, "Like run, with the command line of flock(1)", "")
-      .formatter_fn([](const CLI::App*, const std::string&, CLI::AppFormatMode) { return help::flock(); });
-}
-
-void Parser::add_detached_commands() {
-  CLI::App& acquiring =
-      add_subcommand("acquire", acquire, "Take a lock that outlives baton; print its handle", help::acquire);
-  add_lock_options(acquiring);
-  add_duration(acquiring, "--ttl", arguments_.acquire.ttl, "Lose the lock after this long (30s)");
-
-  CLI::App& renewing = add_subcommand("renew", renew, "Restart the TTL of a handle's hold", help::renew);
-  add_duration(renewing, "--ttl", arguments_.acquire.ttl, "The new TTL (the last one)");
-
-  CLI::App& releasing = add_subcommand("release", release, "End a handle's hold", help::release);
-  for (CLI::App* app : {&renewing, &releasing}) {
-    add_value(*app, "HANDLE", "", "What 'baton acquire' printed",
-              [this](auto& text) { arguments_.handle = trim(text); });
-  }
-}
-
-void Parser::add_job_commands() {
-  CLI::App& defining =
-      add_subcommand("define", define, "Give a name a pool, a rate or a bound; or list them", help::define);
-  add_text(defining, "NAME", "", arguments_.name, "The lock, or with no option, a prefix to list");
-  add_definition_options(defining, arguments_.definition);
-
-  add_text(add_subcommand("undefine", undefine, "Remove a name's definition", help::undefine), "NAME", "",
-           arguments_.name, "The lock");
-
-  CLI::App& throttling = add_subcommand("throttle", throttle, "Wait for a turn under a rate", help::throttle);
-  add_wait_options(throttling);
-  add_rate_option(throttling, "RATE", arguments_.acquire.rate, "N/D, as in 10/1s (the name's definition)");
-  add_priority_option(throttling, arguments_.acquire);
 }
 
 // Sets aside the words after `flock`, and all those of `relay` or `gateway`, so that CLI11 does not parse

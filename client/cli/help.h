@@ -16,7 +16,7 @@ Exit codes:
   70  baton and the broker do not understand each other
   71  A system call failed
   74  The broker's disk is failing
-  75  The lock is busy
+  75  The lock is busy, or the wait was superseded or revoked
   76  The lock was lost
   77  Your key may not do that
 
@@ -230,7 +230,8 @@ Examples:
   $ baton promote --force --broker 10.0.0.2)";
 
 inline constexpr const char* reconfigure =
-    R"(The members must be up. Holders keep their locks, and waiters their places.
+    R"(Each member that could take over must be up. Holders keep their locks, and
+waiters their places.
 
 Examples:
   $ baton reconfigure --arbiter witness://10.0.0.4:7400
@@ -251,7 +252,8 @@ inline constexpr const char* promotion_risk =
     "A forced promotion overrules the arbiter. If the old primary is still running where this broker cannot "
     "see it, a lock can have two holders. Detached holds that this broker never saw are forgotten, and "
     "tokens "
-    "rise only if its wall clock is right. It grants nothing for one --max-session-timeout.";
+    "rise only if its wall clock is right. It grants nothing until every lease has run out, by default for "
+    "60s.";
 
 inline constexpr const char* global_options =
     "See 'baton --help' for --broker, --json and the other global options.\n\n";

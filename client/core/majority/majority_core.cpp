@@ -4,7 +4,7 @@ namespace baton::client {
 namespace {
 
 Error refusal_of(Feature feature) {
-  const char* why = "listings, evictions and promotions are each broker's own: name one group, in `brokers`";
+  const char* why = "listings and operators' commands are each broker's own: name one group, in `brokers`";
   switch (feature) {
     case Feature::semaphores:
       why =

@@ -130,7 +130,7 @@ class BATON_API Client {
   BrokerStatus switchover();
 
   // For a group that has no primary and cannot get one: makes the broker with the newest data primary,
-  // and returns it. It grants nothing for one --max-session-timeout. This can give up mutual exclusion and
+  // and returns it. It grants nothing until every lease has run out. This can give up mutual exclusion and
   // rising tokens: read docs/failover.md first.
   BrokerStatus force_promote();
 
