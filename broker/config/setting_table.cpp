@@ -134,6 +134,11 @@ const std::vector<Setting>& all_settings() {
          to.gateway.client.connect_timeout = duration_of(given, 1ms, 1h);
        },
        Setting::gateway_only},
+      {"session_timeout", "D", "At most the brokers' --max-session-timeout (default 5s)",
+       [](Settings& to, const Given& given) {
+         to.gateway.client.session_timeout = duration_of(given, limits::shortest_session_timeout, 24h);
+       },
+       Setting::gateway_only},
       {"max_waiting", "N", "Acquires that are waiting (default 20000)",
        [](Settings& to, const Given& given) { to.gateway.most_waits = count_of(given, 1'000'000); },
        Setting::gateway_only},

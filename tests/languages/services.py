@@ -74,9 +74,9 @@ class Service:
 class Brokers:
     """One broker, or a pair and a witness with keys. `env` is what a client needs."""
 
-    def __init__(self, folder, pair=False):
+    def __init__(self, folder, pair=False, program="batond", flags=()):
         self.env, self.services = {}, []
-        flags = ["--http", "off"]
+        flags = ["--http", "off", *flags]
         ports = [next(PORTS) for _ in range(2 if pair else 1)]
         addresses = ",".join(f"127.0.0.1:{port}" for port in ports)
         if pair:
@@ -102,7 +102,7 @@ class Brokers:
                 "BATON_BROKER_KEY": str(folder / "broker.pub"),
             }
         self.members = [
-            Service(folder, ["batond", *flags, "--data", folder / str(port)], port) for port in ports
+            Service(folder, [program, *flags, "--data", folder / str(port)], port) for port in ports
         ]
         self.services += self.members
         self.env["BATON_BROKER"] = addresses

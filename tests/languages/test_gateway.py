@@ -15,7 +15,7 @@ from itertools import takewhile
 import jsonschema
 import pytest
 
-from services import PATIENCE, PORTS, answer_on, eventually, run
+from services import PATIENCE, PORTS, Brokers, answer_on, eventually, run
 
 
 @pytest.fixture
@@ -384,3 +384,9 @@ def test_ten_thousand_requests_wait_on_a_fixed_number_of_threads(gateway, broker
     print(run("grep", "-E", "Threads|VmRSS", f"/proc/{gateway.process.pid}/status"))
     assert release(gateway, hold).status == 200
     assert all(caller.recv(12) == b"HTTP/1.1 200" for caller in callers)
+
+
+def test_its_session_can_fit_under_a_low_cap(tmp_path, cleanup, start_gateway):
+    strict = Brokers(tmp_path, flags=["--max-session-timeout", "3s"])
+    cleanup(strict.stop)
+    assert acquire(start_gateway(strict, "--session-timeout", "3s")).status == 200
