@@ -39,7 +39,6 @@ void demand_keys(zmq::socket_t& socket, const KeyPair& own) {
   constexpr int enforce_domain = 93;
   const int on = 1;
   if (zmq_setsockopt(socket.handle(), enforce_domain, &on, sizeof on) != 0) throw zmq::error_t();
-  socket.set(zmq::sockopt::zap_domain, "baton");
   socket.set(zmq::sockopt::curve_server, true);
   socket.set(zmq::sockopt::handshake_ivl, 15'000);
   set_key(socket, ZMQ_CURVE_SECRETKEY, own.secret_key);
@@ -60,6 +59,8 @@ void listen_on(zmq::socket_t& socket, const Address& address, const Settings& se
   try {
     socket.set(zmq::sockopt::ipv6, numeric.is_ipv6());
     socket.set(zmq::sockopt::backlog, SOMAXCONN);
+    // Even without keys, a domain makes libzmq refuse ZMTP 1, which stray HTTP looks like and can abort it.
+    socket.set(zmq::sockopt::zap_domain, "baton");
     if (settings.key) demand_keys(socket, *settings.key);
     socket.bind(numeric.endpoint());
   } catch (const zmq::error_t& error) {

@@ -124,11 +124,14 @@ TEST_CASE_METHOD(Bystander, "frames with random damage harm nobody") {
   check_unharmed();
 }
 
-TEST_CASE_METHOD(Bystander, "a peer that does not speak ZeroMQ harms nobody") {
+TEST_CASE_METHOD(Bystander, "a peer that does not speak ZeroMQ is turned away, and harms nobody") {
   const Fd browser = connect_to(broker.port());
   const std::string request =
       "GET / HTTP/1.1\r\nHost: localhost\r\nUser-Agent: " + std::string(200, 'x') + "\r\n\r\n";
   REQUIRE(send(browser.get(), request.data(), request.size(), MSG_NOSIGNAL) == std::ssize(request));
+  // To libzmq that is a peer of ZMTP 1, which can abort it at shutdown unless it has been turned away.
+  std::array<char, 64> answer{};
+  while (recv(browser.get(), answer.data(), answer.size(), 0) > 0) continue;
   check_unharmed();
 }
 
