@@ -20,6 +20,7 @@ add_library(baton_primary STATIC
   claims/grant_pass.cpp
   claims/grants.cpp
   claims/holds.cpp
+  claims/listed_waits.cpp
   claims/listing.cpp
   claims/nesting.cpp
   claims/pausing.cpp
@@ -58,6 +59,7 @@ add_library(baton_primary STATIC
 target_link_libraries(baton_primary PUBLIC baton_table)
 
 add_library(baton_replica STATIC
+  replica/announcer.cpp
   replica/change_rules.cpp
   replica/lease_bound.cpp
   replica/membership.cpp
@@ -72,6 +74,7 @@ add_library(baton_replica STATIC
   replica/replica.cpp
   replica/roles.cpp
   replica/roster_keeper.cpp
+  replica/self_report.cpp
   replica/standbys.cpp
   replica/succession.cpp
   replica/unarbitrated.cpp)

@@ -13,6 +13,8 @@ Claim& ClaimStore::recreate(Session* session, const ClaimRecord& record) {
   Claim& claim = add(session, record.id, record.key, record.terms, record.terms.name);
   claim.token = record.token;
   claim.since = record.since;
+  // A hold's arrival is not recorded. Its grant will do, since a newer wait before that would have ended it.
+  if (claim.details) claim.details->arrived = record.since;
   if (record.stored) {
     claim.detailed().label = record.label;
     claim.details->evicted = record.evicted;
@@ -101,6 +103,11 @@ void ClaimStore::adopt(Claim& hold, Session& session, wire::Id id) {
   std::unique_ptr<Claim> adopted = extract(hold);
   hold.id = id;
   insert(&session, std::move(adopted));
+}
+
+void ClaimStore::stop_renewals(Claim& detached) {
+  detached.details->evicted = true;
+  save(detached);
 }
 
 void ClaimStore::disown(Claim& hold) {

@@ -42,6 +42,9 @@ class ClaimStore {
   [[nodiscard]] std::size_t weight() const { return weight_; }
 
   void set_end(Claim& hold, GroupTime ends);
+
+  // Its holder cannot be told to stop, so the hold lasts for the TTL that it has.
+  void stop_renewals(Claim& detached);
   [[nodiscard]] GroupTime first_end() const {
     return by_end_.empty() ? group_never : by_end_.begin()->first.first;
   }

@@ -40,27 +40,29 @@ Claims::Claims(const Limits& limits, Sessions& sessions, GroupState& group, Jour
                     tally),
       supersession_(sessions, facts_, pauses_, contenders_, store_, endings_),
       redefinitions_(table_, sessions, journal, facts_, definitions_, slots_, deadlocks_, endings_, reports_),
-      pausing_(table_, sessions, journal, facts_, pauses_, contenders_, notices_, reports_),
+      pausing_(table_, sessions, journal, recovery_, facts_, pauses_, contenders_, notices_, reports_),
       revocations_(table_, sessions, journal, recovery_, facts_, store_, endings_, reports_),
       adoptions_(sessions, journal, store_, admission_, grants_, endings_),
       holds_(table_, sessions, store_, admission_, grants_, tokens_, endings_, facts_),
       conditions_(store_, admission_, waits_, acquisitions_, endings_),
-      reattachment_(table_, sessions, store_, admission_, waits_, acquisitions_, grants_, endings_, recovery_,
-                    tokens_, group, facts_, slots_, adoptions_, revocations_) {}
+      listed_waits_(sessions, store_, admission_, acquisitions_, grants_, endings_, group, facts_,
+                    adoptions_),
+      reattachment_(table_, sessions, store_, waits_, listed_waits_, endings_, recovery_, tokens_, slots_,
+                    revocations_) {}
+
+void Claims::inherit(const Ledger& ledger, GroupTime now) {
+  reattachment_.expect_lists(ledger.sessions.size(), now);
+  for (const auto& [key, record] : ledger.claims) reattachment_.inherit(record, now);
+}
 
 void Claims::end_waits(Session& session, GroupTime now) {
   while (!session.claims.waits().empty())
     endings_.end(*session.claims.waits().back(), Ending::session_ended, now);
 }
 
-void Claims::stop_renewals(Claim& detached) {
-  detached.details->evicted = true;
-  store_.save(detached);
-}
-
 bool Claims::end_some_holds(Session& session, GroupTime now) {
   BATON_INVARIANT(session.phase() == Phase::closed);
-  reattachment_.forget(session.id());
+  listed_waits_.forget(session.id());
   watches_.remove_all(session.id());
   for (std::size_t count = 0; count < holds_ended_per_turn && !session.claims.empty(); ++count)
     endings_.end(session.claims.any(), Ending::session_ended, now);
@@ -75,7 +77,9 @@ void Claims::advance(GroupTime now) {
 
 void Claims::settle(GroupTime now) {
   if (recovery_.is_running()) return;
-  while (Claim* hold = store_.overdue(now)) end_overdue(*hold, now);
+  if (now >= reattachment_.ttls_end_from()) {
+    while (Claim* hold = store_.overdue(now)) end_overdue(*hold, now);
+  }
   if (deadlocks_.deadline() <= now) break_deadlocks(now);
   rates_.advance(now);
   facts_.expire(now);
@@ -92,7 +96,8 @@ void Claims::settle(GroupTime now) {
 
 GroupTime Claims::deadline() const {
   if (recovery_.is_running()) return std::min(notices_.deadline(), recovery_.deadline());
-  return std::min({notices_.deadline(), store_.first_end(), deadlocks_.deadline(), watches_.deadline(),
+  const GroupTime first_end = std::max(store_.first_end(), reattachment_.ttls_end_from());
+  return std::min({notices_.deadline(), first_end, deadlocks_.deadline(), watches_.deadline(),
                    rates_.deadline(), facts_.deadline()});
 }
 

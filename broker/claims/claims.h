@@ -18,7 +18,7 @@ class Claims {
   Claims(const Limits& limits, Sessions& sessions, GroupState& group, Journal& journal, Tally& tally,
          Output& output, WallClock wall_clock, std::set<wire::SessionId> awaited, GroupTime now);
 
-  void inherit(const ClaimRecord& record, GroupTime now) { reattachment_.inherit(record, now); }
+  void inherit(const Ledger& ledger, GroupTime now);
 
   // One for each request about claims.
   void apply(Session& session, const wire::Acquire& request, GroupTime now) {
@@ -86,7 +86,7 @@ class Claims {
     reattachment_.list(session, listed, now);
   }
   void apply(Session& session, wire::ListWait& listed, GroupTime /*now*/) {
-    reattachment_.list(session, std::move(listed));
+    listed_waits_.add(session, std::move(listed));
   }
   void apply(Session& session, const wire::Attach& /*request*/, GroupTime now) {
     reattachment_.attach(session, now);
@@ -96,7 +96,7 @@ class Claims {
     waits_.set_presence(session, standing, now);
   }
   void end_waits(Session& session, GroupTime now);
-  void stop_renewals(Claim& detached);
+  void stop_renewals(Claim& detached) { store_.stop_renewals(detached); }
 
   // Ends some of a closed session's holds, and returns whether that was all. Ending a million at once would
   // stall the broker for long enough to look like a crash.
@@ -162,6 +162,7 @@ class Claims {
   Adoptions adoptions_;
   Holds holds_;
   Conditions conditions_;
+  ListedWaits listed_waits_;
   Reattachment reattachment_;
 };
 

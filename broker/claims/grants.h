@@ -29,8 +29,9 @@ class Grants {
 
   // For holds that an earlier epoch granted and stored, but whose client never heard of it.
   void grant_again(Session& session, wire::Id id, const std::vector<Claim*>& holds, GroupTime now);
-  // Tells a throttle that its turn has come. The caller then ends the wait.
   void tell_again(Session& session, wire::Id id, const Claim& hold, GroupTime now);
+
+  // Tells a throttle that its turn has come. The caller then ends the wait.
   void give_turn(Session& session, const Claim& wait, GroupTime now);
   void tell_adopter(Session& session, const Claim& hold, GroupTime now);
 

@@ -12,6 +12,8 @@ std::optional<Refusal> Pausing::refusal_of(const std::string& prefix, std::strin
 void Pausing::pause(Session& caller, const wire::Pause& request, GroupTime now) {
   const std::uint64_t known = facts_.pause_of(request.prefix);
   std::optional<Refusal> refusal = refusal_of(request.prefix, request.reason);
+  // Until the recovery is over, a primary that was cut off may still be granting.
+  if (!refusal) refusal = recovery_.refusal_of_intervention();
   if (!refusal && known == 0) refusal = facts_.refusal_of_pause();
   if (refusal) return sessions_.send(caller, Commit::plain, failure(request.call, std::move(*refusal)));
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "broker/claims/recovery.h"
 #include "broker/claims/reports.h"
 #include "broker/claims/wait_notices.h"
 #include "broker/jobs/contenders.h"
@@ -9,11 +10,12 @@ namespace baton::broker {
 // Pauses and resumes the grants under a prefix. That takes nothing from a holder, and no place from a waiter.
 class Pausing {
  public:
-  Pausing(LockTable& table, Sessions& sessions, Journal& journal, Facts& facts, Pauses& pauses,
-          Contenders& contenders, WaitNotices& notices, Reports& reports)
+  Pausing(LockTable& table, Sessions& sessions, Journal& journal, const Recovery& recovery, Facts& facts,
+          Pauses& pauses, Contenders& contenders, WaitNotices& notices, Reports& reports)
       : table_(table),
         sessions_(sessions),
         journal_(journal),
+        recovery_(recovery),
         facts_(facts),
         pauses_(pauses),
         contenders_(contenders),
@@ -30,6 +32,7 @@ class Pausing {
   LockTable& table_;
   Sessions& sessions_;
   Journal& journal_;
+  const Recovery& recovery_;
   Facts& facts_;
   Pauses& pauses_;
   Contenders& contenders_;

@@ -96,9 +96,8 @@ wire::Fate::Kind Revocations::revoke_outside_session(Claim& hold, GroupTime grac
   ClaimDetails& details = *hold.details;
   const bool is_kept = hold.since + details.min_hold > now && hold.since + details.min_hold >= hold.ends();
   if (details.handle) {
-    details.evicted = true;
     details.grace_ends = now;
-    store_.save(hold);
+    store_.stop_renewals(hold);
   } else if (hold.revoked() && !is_kept) {
     // Its session has ended, so only its grace keeps it.
     details.grace_ends = std::min(details.grace_ends, grace_ends);

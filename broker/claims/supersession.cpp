@@ -26,8 +26,9 @@ void Supersession::decide(const Contenders::Field& field, GroupTime now) {
   for (Claim* wait : waits) {
     if (wait != &newest) supersede(*wait, newest, now);
   }
-  // A pause takes nothing from a holder. The field is decided again when it ends.
-  if (newest.job()->newest == wire::Newest::preempt && pauses_.over(newest) == nullptr)
+  // A pause takes nothing from a holder. The field is decided again when it ends, and when an inherited wait
+  // is listed, whose other names are unknown until then.
+  if (newest.job()->newest == wire::Newest::preempt && !newest.inherited && pauses_.over(newest) == nullptr)
     preemptors_.push_back({newest.entry->name, newest.key, newest.since});
 }
 
@@ -54,8 +55,7 @@ void Supersession::preempt(Claim& hold) {
   if (hold.ending) return;
   if (Session* holder = sessions_.find(hold.session))
     return sessions_.send(*holder, Commit::stored, wire::Preempted{hold.id});  // It must not pass its grant.
-  hold.details->evicted = true;  // There is nobody to tell, so it can no longer be renewed.
-  store_.save(hold);
+  store_.stop_renewals(hold);
 }
 
 }  // namespace baton::broker

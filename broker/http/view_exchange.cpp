@@ -69,9 +69,9 @@ Vitals ViewExchange::read_vitals(const Replica& replica) {
   const Primary* primary = replica.primary();
   seek_longest_wait(primary, now);
   return {.now = now,
-          .report = replica.report(),
-          .unready = replica.why_unready(),
-          .health = replica.health(),
+          .report = replica.self().report(),
+          .unready = replica.self().why_unready(),
+          .health = replica.self().health(),
           .recovering = primary != nullptr && primary->recovering(),
           .longest_wait = longest_wait_,
           .definitions = primary != nullptr ? primary->claims().definitions().size() : 0,
@@ -79,7 +79,7 @@ Vitals ViewExchange::read_vitals(const Replica& replica) {
           .pauses = primary != nullptr ? primary->claims().pauses().list({}, {}, now)
                                        : std::vector<wire::PauseRow>{},
           .history_dropped = tally.chronicle().dropped(),
-          .peers = replica.peer_views(),
+          .peers = replica.self().peer_views(),
           .counts = tally.counts(),
           .contended = tally.contention().top(contended_names_shown, now),
           .incidents = tally.incidents(),

@@ -39,7 +39,7 @@ Primary::Primary(Journal& journal, Output& output, Tally& tally, const Limits& l
       requests_(sessions_, claims_, evictions_, revisions_, journal, replies_),
       queries_(sessions_, claims_, replies_, output) {
   for (const auto& [id, record] : from.ledger.sessions) sessions_.add(record, /*inherited=*/true);
-  for (const auto& [key, record] : from.ledger.claims) claims_.inherit(record, now);
+  claims_.inherit(from.ledger, now);
   if (!from.complete && !from.ledger.sessions.empty())
     tally.chronicle().note_gap(now, now,
                                "holds that ended just before this restart or failover may be missing");
@@ -111,7 +111,7 @@ void Primary::receive(const Route& route, const wire::ListPauses& list, const Ac
   queries_.list(route, list, access, now);
 }
 
-void Primary::revoke(const std::string& key, GroupTime now) {
+void Primary::withdraw_key(const std::string& key, GroupTime now) {
   sessions_.for_each([&](Session& session) {
     if (session.record().key == key) evictions_.evict_for_key(session, now);
   });

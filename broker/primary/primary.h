@@ -33,7 +33,7 @@ class Primary {
   void disconnected(const Route& route, GroupTime now) { departures_.disconnected(route, now); }
 
   // Evicts every session of the key with this name.
-  void revoke(const std::string& key, GroupTime now);
+  void withdraw_key(const std::string& key, GroupTime now);
 
   // Call this after each batch. It writes the replies.
   void flush(GroupTime now);

@@ -78,6 +78,7 @@ RequestHandler::Handled RequestHandler::await_revision(Session& session, const R
         session, needs,
         {wire::Code::outdated, "every member must understand this option, and " + consent.obstacle});
   if (auto refusal = journal_.storage_refusal()) return refuse(session, needs, std::move(*refusal));
+  if (session.phase() == Phase::listing) session.requests.excuse();
   return Handled::not_yet;
 }
 

@@ -51,6 +51,21 @@ Problem harm_of_promotion(const Member& member, const Peers& peers, const Roster
   return {};
 }
 
+Problem objection_to_promotion(const Member& member, const Peers& peers, const RosterKeeper& roster,
+                               bool is_primary, const Peer* leader) {
+  if (roster.failure()) {
+    return *roster.failure() +
+           ". A promotion needs the arbiter: bring it back, or start an empty one in its place";
+  }
+  if (is_primary && !roster.is_record_lost()) return "this broker is already primary";
+  if (leader != nullptr)
+    return peers.name_of(*leader) + " is alive and primary: use baton switchover, or stop it first";
+  if (Problem harm = harm_of_promotion(member, peers, roster)) return harm;
+  if (peers.has_met_clone())
+    return "another broker has the same id: wipe the copied data folder, and restart both";
+  return member.store().failure();
+}
+
 std::string discarded_by_promotion(const Member& member, const Peers& peers, GroupTime group_time) {
   const std::uint64_t epoch = member.group().epoch.number;
   if (epoch == 0) return "every session and hold, since its data folder is empty";

@@ -16,6 +16,10 @@ bool is_record_of_strangers(const Member& member, const Peers& peers, const Rost
 // Why forcing this broker would depose another group or lose commits that can still be had, or nothing.
 Problem harm_of_promotion(const Member& member, const Peers& peers, const RosterKeeper& roster);
 
+// Why an operator's order to force this broker is refused, or nothing. `leader` is a live primary, or null.
+Problem objection_to_promotion(const Member& member, const Peers& peers, const RosterKeeper& roster,
+                               bool is_primary, const Peer* leader);
+
 // Completes "A promotion discards".
 std::string discarded_by_promotion(const Member& member, const Peers& peers, GroupTime group_time);
 

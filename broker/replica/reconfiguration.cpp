@@ -44,6 +44,9 @@ void Reconfiguration::order(const Route& route, const wire::Reconfigure& order, 
   const Membership& membership = member_.membership();
   if (role == Role::primary && !member_.has_arbiter() && membership.arbiter() == target.arbiter)
     return answer(given, std::nullopt);
+  if (order.changes < membership.arrangement().changes && membership.arbiter() != target.arbiter)
+    return answer(
+        given, "another change came first: see baton status, and run the command again if you still want it");
   orders_.push_back(given);
   begin(std::move(target), role == Role::primary, now);
 }

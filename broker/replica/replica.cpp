@@ -5,8 +5,6 @@
 #include "broker/primary/requirements.h"
 #include "broker/replica/lease_bound.h"
 #include "broker/replica/promotion.h"
-#include "broker/replica/relocation.h"
-#include "common/base/text.h"
 
 namespace baton::broker {
 namespace {
@@ -25,8 +23,7 @@ Replica::Replica(GroupConfig config, Stored stored, Time now, MembershipRecord m
       clock_(stored.clock),
       has_rebooted_(stored.rebooted),
       member_(std::move(config), std::move(stored), std::move(membership)),
-      as_standby_(std::make_unique<StandbyRole>(member_, output_, peers_, roster_, clock_, now)),
-      next_beat_(now) {
+      as_standby_(std::make_unique<StandbyRole>(member_, output_, peers_, roster_, clock_, now)) {
   if (member_.origin() == Origin::home) return;
   output_.say(Severity::warning,
               member_.config().peers.empty()
@@ -65,8 +62,8 @@ void Replica::receive(const Route& route, wire::ClientFrame& frame, const Access
       frame);
 }
 
-void Replica::revoke(const std::string& key) {
-  if (as_primary_) as_primary_->primary().revoke(key, group_time());
+void Replica::withdraw_key(const std::string& key) {
+  if (as_primary_) as_primary_->primary().withdraw_key(key, group_time());
 }
 
 void Replica::disconnected(const Route& route) {
@@ -104,7 +101,7 @@ void Replica::membership_written() {
   Membership& membership = member_.membership();
   const MembershipRecord before = membership.stored();
   membership.written();
-  next_beat_ = now_;
+  announcer_.note_news(now_);
   const Arrangement& arrangement = membership.arrangement();
   if (arrangement.rank() == before.arrangement.rank()) return;
   roster_.start_over(now_);
@@ -123,11 +120,14 @@ void Replica::flush() {
   if (as_standby_) act_as_standby();
   if (as_primary_) act_as_primary();
   if (as_primary_ && switchover_) switch_over_when_tested();
-  if (participant_.advance(as_primary_ != nullptr)) next_beat_ = now_;
-  if (reconfiguration_.advance(role(), now_)) next_beat_ = now_;
+  if (participant_.advance(as_primary_ != nullptr)) announcer_.note_news(now_);
+  if (reconfiguration_.advance(role(), now_)) announcer_.note_news(now_);
   roster_.flush(now_);
-  if (member_.config().peers.empty()) return note_log_.update(notes(), output_);
-  if (next_beat_ <= now_ || roster_.known() != announced_) beat();
+  if (member_.config().peers.empty()) return note_log_.update(self().notes(), output_);
+  if (!announcer_.is_due(now_)) return;
+  announcer_.beat(as_primary_.get(), {successor_, stop_by_ != never}, now_);
+  peers_.renew_silent_links(now_);
+  note_log_.update(self().notes(), output_);
 }
 
 void Replica::act_as_standby() {
@@ -166,7 +166,7 @@ void Replica::step_down(const std::string& why) {
   switchover_.reset();
   retired_ = std::move(as_primary_);
   as_standby_ = std::make_unique<StandbyRole>(member_, output_, peers_, roster_, clock_, now_);
-  next_beat_ = now_;
+  announcer_.note_news(now_);
 }
 
 // To the standby this is a crash that it is told of, so it needs no rules of its own. If the standby does
@@ -185,54 +185,10 @@ bool Replica::hand_over(std::string_view why, std::uint64_t stored) {
   return true;
 }
 
-void Replica::beat() {
-  const GroupConfig& config = member_.config();
-  next_beat_ = now_ + timing::beat;
-  announced_ = roster_.known();
-  if (as_primary_) as_primary_->standbys().publish(now_);
-  output_.publish(member_.id(), peer::Beat{.process = config.process,
-                                           .epoch = member_.group().epoch,
-                                           .primary = as_primary_ != nullptr,
-                                           .led_epoch = led_stored_epoch(member_, peers_),
-                                           .sync = config.sync,
-                                           .arbitration = member_.membership().arbiter().arbitration,
-                                           .roster = roster_.known(),
-                                           .position = as_primary_ ? as_primary_->position() : 0,
-                                           .now = group_time(),
-                                           .successor = successor_,
-                                           .leaving = stop_by_ != never});
-  if (config.revision != wire::Revision::release_0_1) send_hellos();
-  peers_.renew_silent_links(now_);
-  note_log_.update(notes(), output_);
-}
-
-void Replica::send_hellos() {
-  const MembershipRecord& stored = member_.membership().stored();
-  peer::Hello hello{.process = member_.config().process,
-                    .revision = member_.config().revision,
-                    .sent = now_,
-                    .cap = member_.config().limits.session_timeout,
-                    .last_commit = member_.last_commit(),
-                    .may_be_copy = may_be_copy(member_, peers_),
-                    .former_id = member_.origin() == Origin::home ? 0 : member_.former_id(),
-                    .keys = member_.keys_digest(),
-                    .standing = {.arrangement = stored.arrangement,
-                                 .removed = stored.removed,
-                                 .was_named = stored.named_as == member_.id(),
-                                 .pledge = stored.pledge,
-                                 .objection = participant_.objection()},
-                    .http = member_.config().http};
-  reconfiguration_.describe(hello.standing);
-  for (const Peer* peer : peers_.others()) {
-    if (as_primary_) hello.assurance = as_primary_->standbys().assure(*peer, now_);
-    output_.send_to_peer(member_.id(), peer->index, hello);
-  }
-}
-
 void Replica::prepare_to_stop() {
   if (stop_by_ != never) return;
   stop_by_ = now_ + timing::silence;
-  next_beat_ = now_;
+  announcer_.note_news(now_);
   hand_over("it is stopping");
 }
 
@@ -244,7 +200,7 @@ bool Replica::can_stop() const {
 }
 
 Time Replica::deadline() const {
-  return std::min({roster_.deadline(), member_.config().peers.empty() ? never : next_beat_,
+  return std::min({roster_.deadline(), announcer_.deadline(),
                    as_primary_ ? clock_.moment_of(as_primary_->primary().deadline(group_time())) : never});
 }
 
@@ -252,7 +208,7 @@ void Replica::answer(const Route& route, const wire::Status& status, const Acces
   // A reader's key may ask, but must not be able to cause a takeover.
   if (status.stranded && access.role >= Role::user && as_standby_)
     as_standby_->succession().client_asked(now_);
-  wire::Report reply = report();
+  wire::Report reply = self().report();
   reply.call = status.call;
   output_.send(route, std::move(reply));
 }
@@ -285,7 +241,8 @@ void Replica::answer(const Route& route, const wire::Promote& order, const Acces
   }
   // The order is repeated, so it can wait for what the members have to say.
   if (std::ranges::any_of(peers_.others(), &Peer::awaits_hello)) return;
-  if (Problem objection = objection_to_force())
+  const Peer* leader = as_standby_ ? as_standby_->succession().leader() : nullptr;
+  if (Problem objection = objection_to_promotion(member_, peers_, roster_, as_primary_ != nullptr, leader))
     return output_.send(route, wire::Refused{Code::not_ready, std::move(*objection), order.call, epoch});
   if (as_primary_) step_down("it is starting a new epoch, to give the arbiter a record again");
   as_standby_->succession().force(now_);
@@ -307,86 +264,9 @@ void Replica::answer(const Route& route, const wire::Bundle& /*inner*/, const Ac
   output_.send(route, wire::Refused{Code::malformed, "a bundle cannot be inside another"});
 }
 
-Problem Replica::objection_to_force() const {
-  if (roster_.failure()) {
-    return *roster_.failure() +
-           ". A promotion needs the arbiter: bring it back, or start an empty one in its place";
-  }
-  if (as_primary_ && !roster_.is_record_lost()) return "this broker is already primary";
-  if (const Peer* leader = as_standby_ ? as_standby_->succession().leader() : nullptr) {
-    return peers_.name_of(*leader) + " is alive and primary: use baton switchover, or stop it first";
-  }
-  if (Problem harm = harm_of_promotion(member_, peers_, roster_)) return harm;
-  if (peers_.has_met_clone())
-    return "another broker has the same id: wipe the copied data folder, and restart both";
-  return member_.store().failure();
-}
-
-wire::Report Replica::report() const {
-  wire::Report report{.epoch = member_.group().epoch,
-                      .primary = is_serving(),
-                      .version = BATON_VERSION,
-                      .notes = notes(),
-                      .revision = member_.config().revision,
-                      .led_epoch = led_stored_epoch(member_, peers_),
-                      .last_commit = member_.last_commit().time_since_epoch()};
-  if (as_primary_) {
-    as_primary_->primary().describe(report, group_time());
-  } else {
-    report.in_sync = as_standby_->succession().is_in_sync();
-    if (as_standby_->succession().leader() == nullptr)
-      report.discards = discarded_by_promotion(member_, peers_, group_time());
-  }
-  return report;
-}
-
-Problem Replica::why_unready() const {
-  if (stop_by_ != never) return "stopping";
-  if (disk_.is_failing(now_)) return "its disk is failing";
-  if (as_standby_ && !as_standby_->succession().is_in_sync()) return "a standby that is not in sync";
-  if (as_primary_ && (!is_serving() || as_primary_->primary().recovering())) return "recovering";
-  if (as_standby_ && !roster_.is_working())
-    return "a standby that cannot take over, since the arbiter cannot be used";
-  if (as_primary_ && as_primary_->standbys().stuck_on(now_) != 0)
-    return "it cannot commit, since it has lost both its standby and the arbiter";
-  return std::nullopt;
-}
-
-Health Replica::health() const {
-  const auto is_ready_standby = [this](const Peer* peer) {
-    return peer->is_live && roster_.known().has_standby(peer->id);
-  };
-  const bool has_standby =
-      as_primary_ ? std::ranges::any_of(peers_.others(), is_ready_standby) : !why_unready();
-  return {
-      .can_commit = is_serving() && !disk_.is_failing(now_) && as_primary_->standbys().stuck_on(now_) == 0,
-      .can_fail_over = has_standby && roster_.is_working(),
-      .arbiter_works = roster_.is_working(),
-      .standing_notes = standing_notes(member_).size()};
-}
-
-std::vector<PeerView> Replica::peer_views() const {
-  std::vector<PeerView> views;
-  if (member_.is_alone()) return views;
-  for (const Peer* peer : peers_.others()) {
-    views.push_back({.address = peers_.name_of(*peer),
-                     .reachable = peer->is_live,
-                     .primary = peer->is_live && peer->beat.primary,
-                     .in_sync = roster_.known().has_standby(peer->id) && !roster_.is_record_lost(),
-                     .lag = as_primary_ ? as_primary_->standbys().lag_of(peer->id, now_) : std::nullopt,
-                     .http = peer->hello ? escaped(peer->hello->http) : ""});
-  }
-  return views;
-}
-
-std::vector<std::string> Replica::notes() const {
-  std::vector<std::string> notes;
-  if (Problem problem = disk_.problem(now_)) notes.push_back(std::move(*problem));
-  std::ranges::move(standing_notes(member_), std::back_inserter(notes));
-  if (reconfiguration_.needs()) notes.push_back(*reconfiguration_.needs());
-  describe_group(member_, peers_, roster_, notes);
-  as_primary_ ? as_primary_->standbys().describe(notes, now_) : as_standby_->describe(notes, now_);
-  return notes;
+SelfReport Replica::self() const {
+  return {member_,           peers_,       roster_,           disk_, reconfiguration_, as_standby_.get(),
+          as_primary_.get(), is_serving(), stop_by_ != never, now_,  group_time()};
 }
 
 }  // namespace baton::broker

@@ -2,11 +2,9 @@
 
 #include <memory>
 
-#include "broker/replica/disk_watch.h"
+#include "broker/replica/announcer.h"
 #include "broker/replica/notes.h"
-#include "broker/replica/participant.h"
-#include "broker/replica/reconfiguration.h"
-#include "broker/replica/roles.h"
+#include "broker/replica/self_report.h"
 
 namespace baton::broker {
 
@@ -22,7 +20,7 @@ class Replica {
   void advance(Time now);
 
   void receive(const Route& route, wire::ClientFrame& frame, const Access& access = {});
-  void revoke(const std::string& key);
+  void withdraw_key(const std::string& key);
   void set_keys_digest(std::uint64_t digest) { member_.set_keys_digest(digest); }
   void disconnected(const Route& route);
 
@@ -48,10 +46,7 @@ class Replica {
   std::optional<MembershipRecord> take_membership() { return member_.membership().take_write(); }
   std::optional<StoreBatch> take_batch() { return member_.take_batch(clock_, now_); }
 
-  [[nodiscard]] wire::Report report() const;
-  [[nodiscard]] Problem why_unready() const;  // Nothing, if it can grant or take over.
-  [[nodiscard]] Health health() const;
-  [[nodiscard]] std::vector<PeerView> peer_views() const;
+  [[nodiscard]] SelfReport self() const;
   [[nodiscard]] const Primary* primary() const { return is_serving() ? &as_primary_->primary() : nullptr; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
   Chronicle& chronicle() { return tally_.chronicle(); }
@@ -64,8 +59,6 @@ class Replica {
   void take_over(const Takeover& takeover);
   void step_down(const std::string& why);
   bool hand_over(std::string_view why, std::uint64_t stored = 0);
-  void beat();
-  void send_hellos();
   [[nodiscard]] bool is_serving() const { return as_primary_ && as_primary_->primary().serving(); }
   [[nodiscard]] Reconfiguration::Role role() const;
 
@@ -75,8 +68,6 @@ class Replica {
   void answer(const Route& route, const wire::Reconfigure& order, const Access& access);
   void answer(const Route& route, const wire::ListHistory& query, const Access& access);
   void answer(const Route& route, const wire::Bundle& inner, const Access& access);
-  [[nodiscard]] Problem objection_to_force() const;
-  [[nodiscard]] std::vector<std::string> notes() const;
 
   Time now_;  // Of this turn.
   GroupClock clock_;
@@ -90,6 +81,7 @@ class Replica {
   Candidate candidate_{output_};
   Participant participant_{member_, output_, peers_, roster_, candidate_};
   Reconfiguration reconfiguration_{member_, output_, peers_, roster_, candidate_, now_};
+  Announcer announcer_{member_, output_, peers_, roster_, participant_, reconfiguration_, clock_, now_};
   NoteLog note_log_;
 
   // Exactly one of the first two is set.
@@ -97,8 +89,6 @@ class Replica {
   std::unique_ptr<PrimaryRole> as_primary_;
   std::unique_ptr<PrimaryRole> retired_;  // Freeing a large table is slow, so the handover goes out first.
 
-  Time next_beat_;
-  Roster announced_;
   struct Order {
     Route route;
     wire::Id call = 0;

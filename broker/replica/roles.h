@@ -48,7 +48,9 @@ class PrimaryRole {
 
   [[nodiscard]] std::uint64_t position() const { return journal_.position(); }
   Primary& primary() { return primary_; }
+  [[nodiscard]] const Primary& primary() const { return primary_; }
   Standbys& standbys() { return standbys_; }
+  [[nodiscard]] const Standbys& standbys() const { return standbys_; }
 
  private:
   const Member& member_;

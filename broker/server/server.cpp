@@ -135,7 +135,7 @@ class Server {
 
   void reload() {
     const Keyring::Losses losses = reload_config(settings_, keyring_);
-    for (const std::string& name : losses.names) replica_.revoke(name);
+    for (const std::string& name : losses.names) replica_.withdraw_key(name);
     replica_.set_keys_digest(keyring_.digest());
     // libzmq cannot hang up on one subscriber, and the mirror carries secrets.
     if (losses.has_broker && peers_) peers_.emplace(settings_, keyring_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "broker/base/group_time.h"
 #include "common/base/limits.h"
@@ -21,11 +22,15 @@ class RequestStream {
   // Whether a good part of a long list has come since this last returned true. It is never true past the
   // longest list that is allowed.
   bool take_progress() {
+    if (std::exchange(is_excused_, false)) return true;
     if (applied_ - credited_ < limits::items_in_flight / 2 || applied_ > limits::claims_per_session)
       return false;
     credited_ = applied_;
     return true;
   }
+
+  // The broker itself has held the list up. That counts as progress once.
+  void excuse() { is_excused_ = is_excused_ || !std::exchange(was_excused_, true); }
 
   // Repeats are acknowledged too, since the last acknowledgement may have been lost.
   void acknowledge_soon(GroupTime now) { acknowledge_at_ = std::min(acknowledge_at_, now + reply_delay); }
@@ -45,6 +50,8 @@ class RequestStream {
   std::uint64_t acknowledged_ = 0;
   std::uint64_t credited_ = 0;
   GroupTime acknowledge_at_ = group_never;
+  bool is_excused_ = false;
+  bool was_excused_ = false;
 };
 
 }  // namespace baton::broker

@@ -22,10 +22,11 @@ void Holds::start(Claim& claim, const wire::Granted& granted, std::size_t part, 
   table_.set_timer(claim);
 }
 
+// A revoked hold stands unlisted until its deadline, and a list would bring it back after that.
 bool Holds::must_list(const Claim& claim, wire::Revision revision) const {
   return claim.state == State::held ||
-         (claim.is_preempted && claim.session == session_.id() && claim.ttl.ends() > context_.now &&
-          claim.spec.terms.revision <= revision);
+         (claim.is_preempted && !claim.grace_ends && claim.session == session_.id() &&
+          claim.ttl.ends() > context_.now && claim.spec.terms.revision <= revision);
 }
 
 void Holds::list(const Claim& hold, wire::Revision revision) {
@@ -185,6 +186,7 @@ bool Holds::release(Id id, Id call) {
 }
 
 void Holds::receive(const wire::Lost& lost) {
+  if (lost.revoked) session_.beat_now();  // The broker has ignored heartbeats until it knows that we heard.
   Claim* hold = table_.find(lost.id);
   // The release of a revoked hold may have been lost with its epoch, and nothing else would cut its grace
   // short.

@@ -32,6 +32,8 @@ class Session {
   // The primary was found again, and may have missed anything.
   void resend();
 
+  void beat_now() { next_beat_ = context_.now; }
+
   // Dropped without an open session: whatever matters is sent again when an epoch begins.
   void send(wire::Request&& request);
 

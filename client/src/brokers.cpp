@@ -14,6 +14,7 @@ struct Survey {
   std::vector<BrokerStatus> brokers;
   std::optional<client::Link> newest;  // The broker with the newest commit, if any answered.
   wire::Revision revision{};           // The newest that that one understands.
+  std::uint64_t changes = 0;           // The most that any has seen.
 };
 
 namespace {
@@ -43,6 +44,7 @@ Survey survey_of(const std::vector<std::string>& addresses, const client::Outcom
   for (client::Link link = 0; link < outcome.replies.size(); ++link) {
     const auto* report = std::get_if<wire::Report>(&outcome.replies[link]);
     survey.brokers.push_back(status_of(addresses[link], report));
+    if (report != nullptr) survey.changes = std::max(survey.changes, report->changes);
     if (report == nullptr || (newest != nullptr && rank(*report) <= rank(*newest))) continue;
     newest = report;
     survey.newest = link;
@@ -99,7 +101,7 @@ Operation<BrokerStatus> Operations::force_promote(Client& client) {
 }
 
 Operation<BrokerStatus> Operations::reconfigure(Client& client, const std::optional<std::string>& arbiter) {
-  const wire::Reconfigure request{0, arbiter.value_or("")};
+  wire::Reconfigure request{0, arbiter.value_or("")};
   if (arbiter && arbiter->empty()) throw Error(ErrorCode::invalid_argument, "the arbiter is empty: name one");
   Enter enter(engine_of(client));
   const std::vector<std::string> addresses = client.slot_->brokers();
@@ -108,6 +110,7 @@ Operation<BrokerStatus> Operations::reconfigure(Client& client, const std::optio
   const client::Link chosen = foremost(before);
   if (before.revision < wire::Revision::release_0_2)
     throw Error(ErrorCode::protocol, escaped(addresses[chosen]) + " runs release 0.1: upgrade it first");
+  request.changes = before.changes;
   // A group that has lost its arbiter may have no primary, and then the last one can make the change.
   const bool is_leaderless = !before.brokers[chosen].promotion_discards.empty();
   const client::Id order = group.query(request, is_leaderless ? std::optional(chosen) : std::nullopt);

@@ -23,13 +23,14 @@ struct Report {
   std::uint64_t holds = 0;
   std::uint64_t waits = 0;
   std::vector<std::string> notes;
-  Revision revision{};     // The newest that this broker understands.
-  bool led_epoch = false;  // It was the primary of `epoch`, so it has every commit of that.
-  Duration last_commit{};  // Rises with what it has stored. It compares only within an epoch.
-  std::string discards;    // What a forced promotion of this broker would lose.
-  bool is_relay = false;   // It stands for a whole group.
+  Revision revision{};        // The newest that this broker understands.
+  bool led_epoch = false;     // It was the primary of `epoch`, so it has every commit of that.
+  Duration last_commit{};     // Rises with what it has stored. It compares only within an epoch.
+  std::string discards;       // What a forced promotion of this broker would lose.
+  bool is_relay = false;      // It stands for a whole group.
+  std::uint64_t changes = 0;  // How often the group has been reconfigured.
   BATON_MESSAGE(4, call, epoch, primary, in_sync, version, sessions, holds, waits, notes, revision, led_epoch,
-                last_commit, discards, is_relay)
+                last_commit, discards, is_relay, changes)
 };
 
 // Both are answered by the primary of a later epoch than `epoch`.
@@ -49,7 +50,8 @@ struct Promote {
 struct Reconfigure {
   Id call = 0;
   std::string arbiter;
-  BATON_MESSAGE(11, call, arbiter)
+  std::uint64_t changes = 0;  // From a Report, so that a delayed order cannot undo a later one.
+  BATON_MESSAGE(11, call, arbiter, changes)
 };
 
 }  // namespace baton::wire

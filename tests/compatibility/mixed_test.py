@@ -147,7 +147,7 @@ class RollingUpgrade(TestWithControls):
         return names
 
     def replace_members(self, before, after):
-        """Follows docs/failover.md, and in the middle has each release take over from the other's crash."""
+        """Follows docs/upgrading.md, and in the middle has each release take over from the other's crash."""
         first, second = self.settle()
         self.pair.restart(second, after)
         for crashing, build in ((first, before), (second, after)):

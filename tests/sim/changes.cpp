@@ -95,8 +95,8 @@ void Changes::change_to(const std::string& arbiter) {
   };
   for (int tries = 0; tries < 10; ++tries) {
     const FakeBroker& node = *std::ranges::max_element(world_.brokers, {}, rank);
-    const client::Outcome& outcome =
-        operator_.await(operator_.group().query(wire::Reconfigure{0, arbiter}, node.index));
+    const client::Outcome& outcome = operator_.await(
+        operator_.group().query(wire::Reconfigure{0, arbiter, node.report().changes}, node.index));
     world_.run_for(1100ms);
     if (!outcome.error) return;
     stage_.log.say("== the operator is told: {}", outcome.error->what());

@@ -11,15 +11,20 @@ void Faults::reconfigure(FakeBroker& node) {
   stage_.log.say("== an operator asks {} for {}", name_of(node.machine()),
                  arbiter.empty() ? "--alone" : arbiter);
   // The number is apart from those of the client's own calls.
-  world_.inject(operator_, wire::Reconfigure{++orders_ << 32, arbiter}, node.index);
+  world_.inject(operator_, wire::Reconfigure{++orders_ << 32, arbiter, node.report().changes}, node.index);
 }
 
 Duration Faults::reconfigure_gently() {
   const std::string arbiter = any_arbiter(stage_.plan, dice_);
   const bool goes_alone_first = dice_.one_in(3);
   stage_.log.say("== an operator asks for {}{}", goes_alone_first ? "--alone, and then " : "", arbiter);
-  if (goes_alone_first) operator_.group().query(wire::Reconfigure{});
-  world_.later(500ms, [this, arbiter] { operator_.group().query(wire::Reconfigure{0, arbiter}); });
+  const auto order = [this](const std::string& target) {
+    std::uint64_t changes = 0;
+    for (const FakeBroker& node : world_.brokers) changes = std::max(changes, node.report().changes);
+    operator_.group().query(wire::Reconfigure{0, target, changes});
+  };
+  if (goes_alone_first) order("");
+  world_.later(500ms, [order, arbiter] { order(arbiter); });
   return 1s;
 }
 
@@ -59,7 +64,7 @@ void Faults::reunite() {
     if (node.config.arbiter.text != right && (node.config.peers.empty() || !is_overruled)) {
       restart_with_flags(node, right);
     } else if ((node.report().primary && last.alone) || (is_replaced && node.notes("has lost its record"))) {
-      world_.inject(operator_, wire::Reconfigure{++orders_ << 32, right}, node.index);
+      world_.inject(operator_, wire::Reconfigure{++orders_ << 32, right, node.report().changes}, node.index);
     }
   }
 }

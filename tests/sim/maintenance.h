@@ -20,9 +20,7 @@ class Maintenance : public std::enable_shared_from_this<Maintenance> {
  private:
   void pause() {
     when_done(client_.group().request(wire::Pause{stage_.jobs.pause.name}), [this](bool has_succeeded) {
-      // In async, a deposed primary serves those who still reach it, while its successor recovers.
-      if (has_succeeded && (stage_.plan.deployment.sync || stage_.plan.gentle))
-        stage_.jobs.pause.from = stage_.world.now();
+      if (has_succeeded) stage_.jobs.pause.from = stage_.world.now();
       after(stage_.dice.up_to(4s), [this] {
         stage_.jobs.pause.until = stage_.world.now();
         resume();

@@ -56,7 +56,8 @@ void Order::note_denial(test::Machine client, const wire::Denied& denied, wire::
   const auto found = waits_.find({client, denied.id});
   if (found == waits_.end()) return;
   if (denied.revoked) found->second.revoked_in = session;
-  if (denied.code == wire::Code::superseded)
+  // A repeatable wait gets the same code in its old session, when it takes its own place in a new one.
+  if (denied.code == wire::Code::superseded && found->second.newest_wins)
     log_.count(Path::superseded, !std::exchange(found->second.superseded, true));
 }
 

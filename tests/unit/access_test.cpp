@@ -60,7 +60,7 @@ TEST_CASE("a revoked key's lock passes on only once its holder has stopped") {
   const Id wanted = rival.ask("a");
   holder.cut_off = GENERATE(false, true);
   holder.access.role = broker::Role::none;
-  world.primary().replica->revoke("old");
+  world.primary().replica->withdraw_key("old");
   pass_on_safely(world, holder, held, rival, wanted);
   holder.cut_off = false;
   CHECK(holder.error_of(holder.ask("b")) == ErrorCode::not_permitted);
@@ -85,7 +85,7 @@ TEST_CASE("a handle does not reach a name that its key has lost") {
   const Secret lost = holder.await(holder.ask({.terms = {"a", 10s}, .detached = true})).handle;
   const Secret kept = holder.await(holder.ask({.terms = {"b", 10s}, .detached = true})).handle;
   holder.access.prefixes = {"b"};
-  world.primary().replica->revoke("narrowed");
+  world.primary().replica->withdraw_key("narrowed");
   world.run_for(5s);
   CHECK(holder.error_of(holder.group().request(wire::RenewDetached{lost})) == ErrorCode::not_permitted);
   CHECK_FALSE(holder.error_of(holder.group().request(wire::RenewDetached{kept})));

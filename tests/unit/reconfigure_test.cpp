@@ -1,50 +1,8 @@
-// Routine changes of a group: each with a crash at every step, and with the slips that go with it.
-#include "tests/support/catch.h"
-#include "tests/world/world.h"
+// The rules of a change of the group, and the slips that go with it.
+#include "tests/unit/reconfiguring.h"
 
-namespace baton::test {
+namespace baton::test::reconfiguring {
 namespace {
-
-constexpr const char* second_arbiter = "etcd://second";
-
-std::size_t primaries_in(const World& world) {
-  return std::ranges::count_if(world.brokers, [](const FakeBroker& node) { return node.report().primary; });
-}
-
-Id order_change(FakeClient& client, const FakeBroker& node, const std::string& arbiter) {
-  return client.group().query(wire::Reconfigure{0, arbiter}, node.index);
-}
-
-// Empty if the change was made. With no primary, it asks the last one, as the command does.
-std::string refusal_of_change(World& world, const std::string& arbiter) {
-  const auto rank = [](const FakeBroker& node) {
-    const wire::Report report = node.report();
-    return std::tuple(report.epoch.number, report.primary, report.led_epoch);
-  };
-  FakeClient& client = world.add_client();
-  const FakeBroker& node = *std::ranges::max_element(world.brokers, {}, rank);
-  const auto& error = client.await(order_change(client, node, arbiter)).error;
-  return error ? error->what() : "";
-}
-
-void make_change(World& world, const std::string& arbiter) {
-  REQUIRE(refusal_of_change(world, arbiter) == "");
-}
-
-void restart_with_flags(World& world, FakeBroker& node, const std::string& arbiter) {
-  world.crash(node);
-  world.set_flags(node, arbiter);
-  world.start(node);
-}
-
-// The first broker is lone, and the others run on empty folders and wait for it.
-void start_again_lone(World& world) {
-  for (FakeBroker& node : world.brokers) world.wipe(node);
-  world.set_flags(world.broker, "");
-  for (FakeBroker& node : world.brokers) world.start(node);
-  world.arbiter.record = {};
-  world.primary();
-}
 
 void await_pledge(World& world, const FakeBroker& node) {
   world.run_until([&] { return node.disk.membership.pledge.binding; });
@@ -56,149 +14,7 @@ void await_decision(World& world, const FakeBroker& node) {
       [&] { return node.unwritten_membership && node.unwritten_membership->arrangement.changes != 0; });
 }
 
-bool has_stored_a_change(const World& world) {
-  return std::ranges::any_of(world.brokers,
-                             [](const auto& node) { return node.disk.membership.bars_release_0_1(); });
-}
-
-// A holder, a detached hold, and a waiter for each.
-class Locks {
- public:
-  explicit Locks(World& world)
-      : world_(world), holder_(world.add_client(30s)), rival_(world.add_client(30s)) {
-    held_ = holder_.hold("a");
-    holder_.hold({.terms = {"b", 1h}, .detached = true});
-    waits_ = {rival_.ask("a"), rival_.ask("b")};
-    world.run_for(100ms);
-  }
-
-  // A forced promotion would take a minute.
-  void check_kept_and_granting() {
-    const Id fresh = rival_.ask("c" + std::to_string(++checks_));
-    world_.run_until([&] { return rival_.granted(fresh); }, 5s);
-    CHECK(rival_.token(fresh) > holder_.token(held_));
-    CHECK(holder_.holds(held_));
-    for (const Id wait : waits_) CHECK_FALSE(rival_.outcomes.contains(wait));
-  }
-
- private:
-  World& world_;
-  FakeClient& holder_;
-  FakeClient& rival_;
-  Id held_ = 0;
-  std::vector<Id> waits_;
-  int checks_ = 0;
-};
-
-// It differs after each step: a line in a log, a write to a disk, or a swap.
-auto progress_of(const World& world) {
-  std::vector<std::tuple<std::size_t, broker::MembershipRecord, bool>> members;
-  members.reserve(world.brokers.size());
-  for (const FakeBroker& node : world.brokers)
-    members.emplace_back(node.log.size(), node.disk.membership, node.has_unwritten());
-  std::vector<broker::Roster> records;
-  records.reserve(world.arbiters.size());
-  for (const auto& [name, arbiter] : world.arbiters) records.push_back(arbiter.record);
-  return std::pair(members, records);
-}
-
-// Returns false if the steps ran out first.
-bool take_steps(World& world, int steps) {
-  for (; steps > 0; --steps) {
-    const Time end = world.now() + 300ms;
-    world.run_until(
-        [&, before = progress_of(world)] { return progress_of(world) != before || world.now() >= end; });
-    if (world.now() >= end) return false;
-  }
-  return true;
-}
-
-struct Story {
-  std::string name;
-  Deployment deployment;
-  std::string target;
-  bool is_old_arbiter_lost = false;
-  bool starts_lone = false;
-};
-
-enum class Victim : std::uint8_t { primary, standby, both, new_arbiter, command };
-
-// Returns whether the change has more steps.
-bool crash_at_step(const Story& story, Victim victim, int step) {
-  CAPTURE(story.name, victim, step);
-  World world(story.deployment);
-  if (story.starts_lone) start_again_lone(world);
-  Locks locks(world);
-  FakeBroker& primary = world.primary();
-  FakeBroker& standby = world.brokers[primary.index == 0 ? 1 : 0];
-  FakeClient& command = world.add_client();
-  world.arbiter.down = story.is_old_arbiter_lost;
-  story.starts_lone ? restart_with_flags(world, primary, story.target)
-                    : void(order_change(command, primary, story.target));
-  const bool has_more = take_steps(world, step);
-
-  if (victim == Victim::primary || victim == Victim::both) world.crash(primary);
-  if (victim == Victim::standby || victim == Victim::both) world.crash(standby);
-  world.arbiters[story.target].down = victim == Victim::new_arbiter;
-  world.kill(command);
-  world.run_for(1200ms);
-  CHECK(primaries_in(world) <= 1);
-  world.arbiters[story.target].down = false;
-  for (FakeBroker& node : world.brokers) node.replica ? void() : world.start(node);
-  world.run_for(story.deployment.has_arbiter ? 1500ms : 3s);
-  if (!story.starts_lone) make_change(world, story.target);
-  locks.check_kept_and_granting();
-
-  // The old arbiter is back, and the flags still name it.
-  world.arbiter.down = false;
-  if (!story.target.empty()) world.await_all_in_sync();
-  world.run_for(200ms);
-  FakeBroker& last = world.primary();
-  world.crash(last);
-  if (story.target.empty()) {
-    world.run_for(1500ms);
-    CHECK(primaries_in(world) == 0);
-    world.start(last);
-  }
-  locks.check_kept_and_granting();
-  if (story.target.find("://") != std::string::npos)
-    CHECK(world.arbiters[story.target].record.primary == world.primary().disk.broker);
-  return has_more;
-}
-
-void crash_at_every_step(const Story& story) {
-  using enum Victim;
-  for (const Victim victim : {primary, standby, both, new_arbiter, command}) {
-    if (victim == new_arbiter && story.target.find("://") == std::string::npos) continue;
-    int steps = 0;
-    while (crash_at_step(story, victim, steps)) ++steps;
-    CHECK(steps >= 6);
-  }
-}
-
 }  // namespace
-
-TEST_CASE("a lone broker becomes a pair, with a crash at every step") {
-  crash_at_every_step({.name = "pair", .deployment = {2}, .target = first_arbiter, .starts_lone = true});
-}
-
-TEST_CASE("a lost witness is replaced, with a crash at every step") {
-  crash_at_every_step({"replace", {2}, "witness://spare", true});
-}
-
-TEST_CASE("a group moves to etcd, with a crash at every step") {
-  crash_at_every_step(
-      GENERATE(Story{"pair", {2, false}, second_arbiter}, Story{"three", {3}, second_arbiter}));
-}
-
-TEST_CASE("a pair goes back to one broker, with a crash at every step") {
-  crash_at_every_step({"alone", {2}, "", GENERATE(false, true)});
-}
-
-TEST_CASE("a pair gets an arbiter or gives it up, with a crash at every step") {
-  crash_at_every_step(
-      GENERATE(Story{"gets", {2, true, false}, second_arbiter}, Story{"gives up", {2}, "none"}));
-}
 
 TEST_CASE("a change keeps the epoch, and is answered once the standby can take over") {
   World world({2});
@@ -572,4 +388,16 @@ TEST_CASE("a lone broker forms no group with a peer that is down or has data, no
   CHECK(&world.primary() == &world.broker);
 }
 
-}  // namespace baton::test
+TEST_CASE("an order that was held up does not undo a later change") {
+  World world({.brokers = 2});
+  const wire::Reconfigure go_alone{0, "", world.primary().report().changes};
+  make_change(world, "");
+  make_change(world, second_arbiter);
+  FakeClient& late = world.add_client();
+  const auto& error = late.await(late.group().query(go_alone)).error;
+  REQUIRE(error);
+  CHECK_THAT(error->what(), Catch::Contains("another change came first"));
+  CHECK_FALSE(world.primary().disk.membership.arrangement.alone);
+}
+
+}  // namespace baton::test::reconfiguring

@@ -30,6 +30,20 @@ TEST_CASE("a relay follows a failover, and its holders and waiters carry on in o
   CHECK_FALSE(second.granted(late));
 }
 
+TEST_CASE("a relay greets its quiet clients at a new epoch, so that the recovery need not wait for them") {
+  World world;
+  FakeRelay& relay = world.add_relay();
+  FakeClient& holder = world.add_client(relay, 60s);
+  const Id lock = holder.hold("a");
+  world.run_for(100ms);
+  world.restart_broker(1ms);
+  FakeClient& other = world.add_client();
+  const Id wait = other.ask("b");
+  world.run_for(1s);
+  CHECK(other.granted(wait));
+  CHECK(holder.holds(lock));
+}
+
 TEST_CASE("a relay confirms no lease, so a holder behind one that is cut off gives up first") {
   World world;
   FakeRelay& relay = world.add_relay();

@@ -55,7 +55,7 @@ struct FakeBroker {
   std::string log;
 
   [[nodiscard]] Machine machine() const { return {Machine::broker, index}; }
-  [[nodiscard]] wire::Report report() const { return replica ? replica->report() : wire::Report{}; }
+  [[nodiscard]] wire::Report report() const { return replica ? replica->self().report() : wire::Report{}; }
   [[nodiscard]] bool has_unwritten() const { return !unwritten.empty() || unwritten_membership; }
   [[nodiscard]] bool notes(std::string_view text) const;
 
