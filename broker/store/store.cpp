@@ -44,6 +44,19 @@ std::int64_t checksum(const Row& row) {
   return static_cast<std::int64_t>(crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
 }
 
+// A folder's name is safe only once its parent is synced, and any folder on the way here may be new. One that
+// cannot be read or synced, such as a read-only root, is not of this broker's making.
+void sync_parents(const fs::path& folder) {
+  for (fs::path path = fs::canonical(folder); path.has_relative_path();) {
+    path = path.parent_path();
+    const int opened = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (opened < 0 && (errno == EACCES || errno == EPERM)) continue;
+    const FileDescriptor parent(opened, "open");
+    if (fsync(parent.get()) != 0 && errno != EINVAL && errno != EROFS)
+      throw std::system_error(errno, std::generic_category());
+  }
+}
+
 }  // namespace
 
 std::string this_boot() {
@@ -102,6 +115,8 @@ void Store::lock_folder() {
 // Made under another name, so that a baton.db without its tables is always a damaged one.
 void Store::create_database() {
   if (commits_reported() != 0 || fs::exists(folder_ / "baton.db-wal")) damaged("baton.db is missing");
+  // Before the database has its name, so that a start which is killed here is repeated in full.
+  sync_parents(folder_);
   const fs::path draft = folder_ / "baton.new";
   fs::remove(folder_ / "baton.new-journal");
   // It will hold secrets, and SQLite gives its other files the same mode.
