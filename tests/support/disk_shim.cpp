@@ -122,23 +122,25 @@ FILE* open_in_this_boot(const char* call, const char* path, const char* mode) {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's own names are reserved.
-extern "C" {
+// These get libc's names only as symbols, since the linter reads this file together with the fault shim.
+int on_fsync(int fd) asm("fsync");
+int on_fdatasync(int fd) asm("fdatasync");
+ssize_t on_pwrite(int fd, const void* data, size_t size, off_t at) asm("pwrite");
+ssize_t on_pwrite64(int fd, const void* data, size_t size, off64_t at) asm("pwrite64");
+int on_ftruncate(int fd, off_t size) asm("ftruncate");
+int on_ftruncate64(int fd, off64_t size) asm("ftruncate64");
+FILE* on_fopen(const char* path, const char* mode) asm("fopen");
+FILE* on_fopen64(const char* path, const char* mode) asm("fopen64");
 
-int fsync(int fd) { return trace_sync(fd); }
-int fdatasync(int fd) { return trace_sync(fd); }
-
-ssize_t pwrite(int fd, const void* data, size_t size, off_t at) { return trace_write(fd, data, size, at); }
-ssize_t pwrite64(int fd, const void* data, size_t size, off64_t at) {
+int on_fsync(int fd) { return trace_sync(fd); }
+int on_fdatasync(int fd) { return trace_sync(fd); }
+ssize_t on_pwrite(int fd, const void* data, size_t size, off_t at) { return trace_write(fd, data, size, at); }
+ssize_t on_pwrite64(int fd, const void* data, size_t size, off64_t at) {
   return trace_write(fd, data, size, at);
 }
-
-int ftruncate(int fd, off_t size) noexcept { return trace_resize(fd, size); }
-int ftruncate64(int fd, off64_t size) noexcept { return trace_resize(fd, size); }
-
-FILE* fopen(const char* path, const char* mode) { return open_in_this_boot("fopen", path, mode); }
-FILE* fopen64(const char* path, const char* mode) { return open_in_this_boot("fopen64", path, mode); }
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+int on_ftruncate(int fd, off_t size) { return trace_resize(fd, size); }
+int on_ftruncate64(int fd, off64_t size) { return trace_resize(fd, size); }
+FILE* on_fopen(const char* path, const char* mode) { return open_in_this_boot("fopen", path, mode); }
+FILE* on_fopen64(const char* path, const char* mode) { return open_in_this_boot("fopen64", path, mode); }
 
 }  // namespace baton::test::disk
