@@ -1,4 +1,7 @@
 // A lone broker loses power while it makes, opens or closes its data folder.
+#include <linux/capability.h>
+#include <sys/prctl.h>
+
 #include <csignal>
 
 #include "tests/support/fixtures.h"
@@ -10,6 +13,7 @@ namespace {
 // It has to make the folders above its data folder too.
 struct DeepBroker final : Daemon {
   DeepBroker() : Daemon({}) {}
+  using Daemon::process;
 
   [[nodiscard]] std::vector<std::string> command() const override {
     return {program("batond"), "--listen", address(), "--data", folder()};
@@ -51,6 +55,17 @@ TEST_CASE("a new data folder survives a power cut") {
   CHECK(client.check("a", hold.token) == syncs_work);
 }
 
+TEST_CASE("a broker makes its data folder below one that it may not read") {
+  using std::filesystem::perms;
+  DeepBroker broker;
+  create_directories(broker.folder().parent_path());
+  permissions(broker.data(), perms::owner_exec);
+  // Makes root's children obey permissions. Anyone else's already do.
+  for (const int capability : {CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH}) prctl(PR_CAPBSET_DROP, capability);
+  CHECK_NOTHROW(broker.start());
+  permissions(broker.data(), perms::owner_all);
+}
+
 TEST_CASE("a broker starts after a power cut at any sync of its first start") {
   int syncs = 0;
   for (bool was_starting = true; was_starting; ++syncs) {
@@ -83,6 +98,27 @@ TEST_CASE("a power cut at any sync of a later start loses nothing") {
       power.cut();
     }
     was_starting = interrupt_start(broker, power, syncs);
+    power.cut(syncs);
+    broker.start();
+    CHECK(broker.client().inspect("a").holders.at(0).token == hold.token);
+  }
+  CHECK(syncs > 1);
+  CHECK_THAT(broker.log(), !Contains("damaged"));
+}
+
+TEST_CASE("a power cut at any sync of a clean stop loses nothing") {
+  DeepBroker broker;
+  Power power(broker);
+  broker.start();
+  const DetachedHold hold = broker.client().acquire_detached("a", {.ttl = 1h});
+  int syncs = 0;
+  for (bool was_stopping = true; was_stopping; ++syncs) {
+    CAPTURE(syncs);
+    power.stall_after(syncs);
+    broker.process().signal(SIGTERM);
+    await("a sync to stall", [&] { return power.is_stalled() || !broker.process().running(); });
+    was_stopping = broker.process().running();
+    if (!was_stopping) REQUIRE(broker.stop() == 0);
     power.cut(syncs);
     broker.start();
     CHECK(broker.client().inspect("a").holders.at(0).token == hold.token);
