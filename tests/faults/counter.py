@@ -10,7 +10,7 @@ from history import History
 class FencedCounters:
     def __init__(self, path: Path, history: History) -> None:
         self.path = path
-        self.written_at: dict[str, int] = defaultdict(int)  # By worker, and by lock.
+        self.written_at: dict[str, int] = defaultdict(int)  # By worker.
         self._history = history
         self._values: dict[str, int] = defaultdict(int)
         self._fences: dict[str, int] = defaultdict(int)
@@ -43,5 +43,5 @@ class FencedCounters:
         if verb == "write":
             self._values[lock] = int(value)
             at = self._history.record("write", who=worker, lock=lock, token=int(token), value=int(value))
-            self.written_at[worker] = self.written_at[lock] = at
+            self.written_at[worker] = at
         return str(self._values[lock])

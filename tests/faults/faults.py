@@ -4,15 +4,22 @@ from collections.abc import Callable
 from itertools import count
 
 from deployment import Deployment
-from hosts import Host
+from hosts import OLD_PROGRAMS, Host
 
 Heal = Callable[[], None]
 _tables = count()
 
 
-def kill(host: Host) -> Heal:
+def kill(deployment: Deployment, host: Host) -> Heal:
     host.kill()
-    return host.start
+
+    def heal() -> None:
+        if host.other_release:
+            host.command, host.other_release = host.other_release, host.command
+            is_old = host.command[0].startswith(f"{OLD_PROGRAMS}/")
+            deployment.history.record("swapped", who=host.name, detail="rollback" if is_old else "upgrade")
+        host.start()
+    return heal
 
 
 def freeze(host: Host) -> Heal:

@@ -7,6 +7,8 @@ from typing import BinaryIO
 
 # The run has a mount namespace of its own, and covers this folder with an empty one.
 SCRATCH = Path("/run")
+PROGRAMS = SCRATCH / "bin"
+OLD_PROGRAMS = SCRATCH / "bin-0.1"
 
 
 def call(*command: str | Path, script: str = "") -> None:
@@ -34,6 +36,8 @@ class Host:
         self.log = logs / f"{name}.log"
         self.log.write_bytes(b"")
         self.command: list[str] = []
+        self.other_release: list[str] = []  # A command that takes turns with that one, at each restart.
+        self.servers: list[Host] = []  # Those that it connects to.
         self.output: BinaryIO | None = None
         self.process: subprocess.Popen[bytes] | None = None
 

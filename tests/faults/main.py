@@ -11,13 +11,15 @@ from pathlib import Path
 from random import Random, randrange
 
 from campaign import Campaign
-from checker import check
-from deployment import PROGRAMS, SHAPES, Deployment
-from history import Event, load
-from hosts import SCRATCH, Network, call, run_isolated
+from checker import broken_rules, check
+from deployment import Deployment
+from history import Event, Reader
+from hosts import OLD_PROGRAMS, PROGRAMS, SCRATCH, Network, call, run_isolated
+from keys import make_keys
 from report import print_figures, print_findings
+from shapes import BROKEN_BY_A_SPLIT, CONTROL, SHAPES
 
-CONTROL = "no-arbiter"
+TOP = Path(__file__).resolve().parents[2]
 
 
 def deployment_names(text: str) -> list[str]:
@@ -29,36 +31,42 @@ def deployment_names(text: str) -> list[str]:
 
 
 def parse_options() -> argparse.Namespace:
-    build = Path(__file__).resolve().parents[2] / "build"
     parser = argparse.ArgumentParser("scripts/faults")
-    parser.add_argument("--faults", type=int, default=36, metavar="N")
+    parser.add_argument("--faults", type=int, default=54, metavar="N")
     parser.add_argument("--seed", type=int, default=randrange(1_000_000), metavar="S")
     parser.add_argument("--deployment", type=deployment_names, action="extend", metavar="NAME[,NAME]")
-    parser.add_argument("--output", type=Path, default=build / "faults", metavar="DIR")
+    parser.add_argument("--output", type=Path, default=TOP / "build/faults", metavar="DIR")
     parser.add_argument("--check", type=Path, nargs="+", metavar="HISTORY")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
-    parser.set_defaults(programs=build / "bin")
     options = parser.parse_args()
     if options.faults < 1:
         parser.error("--faults must be at least 1")
     return options
 
 
-def run(options: argparse.Namespace) -> dict[str, list[Event]]:
-    call("mount", "-t", "tmpfs", "scratch", SCRATCH)
+def copy_programs() -> None:
+    """A rebuild then cannot change a run."""
     PROGRAMS.mkdir()
     for program in ("batond", "baton", "baton_faults_worker"):
-        shutil.copy(options.programs / program, PROGRAMS)  # So that a rebuild cannot change a run.
+        shutil.copy(TOP / "build/bin" / program, PROGRAMS)
+    OLD_PROGRAMS.mkdir()
+    for program in ("installed/bin/batond", "installed/lib/libbaton.so.0", "baton_faults_worker"):
+        shutil.copy(TOP / "build-0.1" / program, OLD_PROGRAMS)
+
+
+def run(options: argparse.Namespace) -> dict[str, list[Event]]:
+    call("mount", "-t", "tmpfs", "scratch", SCRATCH)
+    copy_programs()
+    make_keys()
 
     names = [name for name in SHAPES if name in (options.deployment or SHAPES)]
     share = math.ceil(options.faults / max(1, len(set(names) - {CONTROL})))
     print(f"Seed {options.seed}. Histories and logs go to {options.output}", file=sys.stderr)
 
     def run_one(number: int, name: str) -> list[Event]:
-        random = Random(f"{options.seed} {name}")
-        deployment = Deployment(SHAPES[name], Network(number), options.output / name, random)
-        Campaign(deployment, random).run(share)
-        return load(options.output / name / "history.jsonl")
+        deployment = Deployment(SHAPES[name], Network(number), options.output / name)
+        Campaign(deployment, Random(f"{options.seed} {name}")).run(share)
+        return deployment.reader.events()
 
     call("ip", "netns", "add", "first")  # The first sets up their folder, and must not race with another.
     with ThreadPoolExecutor(len(names)) as pool:
@@ -76,11 +84,12 @@ def judge(histories: dict[str, list[Event]]) -> bool:
             print_findings(f"FAILED {name}", findings)
             passed = False
     if control is not None:
-        findings = check(control)
-        caught = any(finding.kind == "overlap" for finding in findings)
-        title = f"{CONTROL}, flagged as it must be" if caught else f"FAILED {CONTROL}, no overlap seen"
-        print_findings(title, findings)
-        passed = passed and caught
+        findings = list(broken_rules(control))
+        if missed := BROKEN_BY_A_SPLIT - {finding.kind for finding in findings}:
+            print_findings(f"FAILED {CONTROL}, which did not show {sorted(missed)}", check(control))
+            passed = False
+        else:
+            print_findings(f"{CONTROL}, flagged as it must be", findings, examples=1)
     return passed
 
 
@@ -89,7 +98,7 @@ def main() -> int:
     options = parse_options()
     start = time.monotonic()
     if options.check:
-        histories = {str(path.absolute()): load(path) for path in options.check}
+        histories = {str(path.absolute()): Reader(path).events() for path in options.check}
     else:
         if not (options.isolated and os.getpid() == 1):
             return run_isolated([sys.executable, *sys.argv, "--isolated"])
