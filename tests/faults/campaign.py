@@ -37,10 +37,7 @@ class Campaign:
     def run(self, fault_count: int) -> None:
         deployment = self._deployment
         try:
-            for host in deployment.hosts:
-                host.start()
-            self._await_recovery(now())
-            self._await("the pool could not be defined", self._operator.define_pools)
+            self._start()
             if deployment.shape.arbiter == "none":
                 self._split_until_caught()
             else:
@@ -52,6 +49,18 @@ class Campaign:
             self._operator.stop()
             for host in reversed(deployment.hosts):
                 host.kill()
+        deployment.note_malformed_frames()
+
+    def _start(self) -> None:
+        deployment = self._deployment
+        for host in deployment.hosts:
+            if host not in deployment.workers:
+                host.start()
+        self._await("the brokers did not form a group", deployment.note_if_whole)
+        self._await("the pool could not be defined", self._operator.define_pools)
+        for worker in deployment.workers:
+            worker.start()
+        self._await_recovery(now())
 
     def _split_until_caught(self) -> None:
         events = self._deployment.reader.events
@@ -107,6 +116,8 @@ class Campaign:
             heal()
             self._watch(random.uniform(0, 0.2))
         self._finish_round()
+        if self._changes and random.random() < 0.5:
+            self._changes.replace_removed_member()
 
     def _perhaps_change(self) -> None:
         """A change takes some tens of milliseconds, so the fault that follows can fall on any step of it."""
@@ -116,7 +127,8 @@ class Campaign:
 
     def _draw_kind(self) -> str:
         """From a shuffled deck, so that a short run has every kind too."""
-        self._deck = self._deck or self._random.sample(KINDS, len(KINDS))
+        kinds = KINDS + ["kill"] * 2 * self._deployment.shape.mixed  # Only a restart changes a release.
+        self._deck = self._deck or self._random.sample(kinds, len(kinds))
         return self._deck.pop()
 
     def _targets(self, kind: str) -> list[Host]:
@@ -191,6 +203,8 @@ class Campaign:
         for host in self._deployment.hosts:
             if (code := host.exit_code()) is not None:
                 self._give_up(host.name, f"ended by itself with code {code}: see {host.log}")
+        if self._operator.has_failed():
+            self._give_up("the operator", "ended by itself")
 
     def _give_up(self, who: str, detail: str) -> None:
         self._deployment.history.record("trouble", who=who, detail=detail)

@@ -1,4 +1,5 @@
 """Changes of a pair, by `baton reconfigure`: to its other witness, to one broker, and back to a pair."""
+import shutil
 import subprocess
 from itertools import cycle
 
@@ -35,6 +36,16 @@ class Changes:
             self._deployment.history.record("interrupted", detail=self._step[0])
             self._order()
         return not self._command
+
+    def replace_removed_member(self) -> None:
+        """The member that is added next is then a new one, with no data."""
+        deployment = self._deployment
+        for host in deployment.brokers:
+            if deployment.is_alone and host != deployment.primary:
+                host.kill()
+                shutil.rmtree(host.disk / "data")
+                host.start()
+                deployment.history.record("changed", who=host.name, detail="member replaced")
 
     def _order(self) -> None:
         with (self._deployment.folder / "reconfigure.log").open("ab") as log:

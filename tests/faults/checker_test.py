@@ -158,6 +158,10 @@ class RunTest(unittest.TestCase):
     def test_lock_that_stays_stuck(self) -> None:
         self.assertEqual(found(SOUND + [Event("busy", 50, "a", "y")]), {"stall"})
 
+    def test_failure_that_no_fault_explains(self) -> None:
+        self.assertEqual(found(SOUND + [Event("error", 50, "a", "x")]), set())
+        self.assertEqual(found(SOUND + [Event("rejected", 50, "a", "x")]), {"rejected call"})
+
     def test_crash(self) -> None:
         self.assertEqual(found(SOUND + [Event("trouble", 50, "broker1")]), {"trouble"})
 

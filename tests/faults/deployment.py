@@ -146,6 +146,13 @@ class Deployment:
         self.history.record("primary", who=self.primary.name, value=sum(epoch for _, epoch in primaries))
         return True
 
+    def note_malformed_frames(self) -> None:
+        """No fault here damages a frame. Its sender sees only an outage, so the broker's log has to tell."""
+        for host in (*self.brokers, *self.arbiters):
+            if count := host.log.read_bytes().count(b"malformed message"):
+                self.history.record("trouble", who=host.name,
+                                    detail=f"was sent {count} frames that it could not read: see {host.log}")
+
     def open_session(self, host: Host) -> subprocess.Popen[bytes]:
         """Asks for a new session, which `host` must store if it is a broker."""
         command = self.baton("run", "-n", "visitor", "--", "true",

@@ -20,7 +20,8 @@ on a lock at a time, so its events there are about its newest grant.
     done      a worker      it was told that this success was stored
     skipped   a worker      it was told that `key` had already succeeded
     busy      a worker      its wait had timed out
-    error     a worker      a call had failed
+    error     a worker      a call had failed, as a fault can make it
+    rejected  a worker      a call had failed in a way that no fault explains
     write     a worker      the counter took `value`
     refused   a worker      the counter refused a stale read or write, as `detail` says
 
@@ -32,10 +33,10 @@ on a lock at a time, so its events there are about its newest grant.
     healed                  every fault so far had ended
     bit       a broker      its log showed that a write had met the full disk
     swapped   a server      it was restarted with the other release: `detail` is upgrade or rollback
-    changed                 `baton reconfigure` had succeeded, and `detail` says in what
-    interrupted             it had failed, and was run again
+    changed                 the group had been changed, as `detail` says
+    interrupted             `baton reconfigure` had failed, and was run again
     primary   a broker      the deployment was whole, with this primary; `value` sums its primaries' epochs
-    trouble   a process     it ended by itself, or the deployment did not become whole
+    trouble   a process     it ended by itself or could not read a frame, or a wait ran out
     end                     the run was complete
 """
 import json

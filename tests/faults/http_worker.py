@@ -107,7 +107,8 @@ class Turns:
         elif status == BUSY:
             self._record("busy")
         else:
-            self._record("error", value=status)
+            is_explained = status in (GONE, UNAVAILABLE) and answer.get("code") != "protocol"
+            self._record("error" if is_explained else "rejected", value=status)
             print(now(), self._job.lock, route, status, answer["detail"], file=sys.stderr)
         return status, answer
 

@@ -22,6 +22,9 @@ class Operator:
     def start(self) -> None:
         self._thread.start()
 
+    def has_failed(self) -> bool:
+        return self._thread.ident is not None and not self._thread.is_alive()
+
     def stop(self) -> None:
         self._stopping.set()
         if self._thread.is_alive():
@@ -53,7 +56,7 @@ class Operator:
             self._stopping.wait(random.uniform(0.3, 1))
             history.record("resuming", who="operator", lock=lock)
         # A pause that failed may still have been made.
-        while self._run("resume", lock, fine=(0, 76)) is None and not self._stopping.wait(0.2):
+        while self._run("resume", lock) is None and not self._stopping.wait(0.2):
             pass
 
     def _run(self, *words: str, fine: tuple[int, ...] = (0,)) -> str | None:

@@ -8,8 +8,8 @@ from history import Event, of_kind
 ROWS = ["faults", "failovers", "new epochs", "holds", "exclusive", "shared", "permits", "several slots",
         "detached", "adopted", "rate turns", "rate refusals", "once done", "once skipped", "revoked",
         "pauses", "direct", "relayed", "over HTTP", "by 0.1", "relay struck", "gateway struck", "upgrade",
-        "rollback", "arbiter moved", "member removed", "member added", "updates", "lost holds",
-        "stale writes refused"]
+        "rollback", "arbiter moved", "member removed", "member replaced", "member added", "updates",
+        "lost holds", "stale writes refused"]
 
 
 def listed(counts: Counter[str]) -> str:

@@ -121,6 +121,11 @@ def grants_while_paused(events: list[Event], holds: list[Hold]) -> Iterator[str]
             yield f"{event.who} asked at {event.asked} and was granted at {event.at}, paused at {paused_at}"
 
 
+def rejected_calls(events: list[Event], holds: list[Hold]) -> Iterator[str]:
+    for call in of_kind(events, "rejected"):
+        yield f"{call.who} got error {call.value} at {call.at}: see its log"
+
+
 RULES: dict[str, Rule] = {
     "overlap": overlaps,
     "over the limit": permits_over_limit,
@@ -132,4 +137,5 @@ RULES: dict[str, Rule] = {
     "false success": false_successes,
     "outlived revocation": outlived_revocations,
     "grant while paused": grants_while_paused,
+    "rejected call": rejected_calls,
 }

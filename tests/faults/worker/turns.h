@@ -194,10 +194,11 @@ class Turns {
 #endif
 
   void report(const baton::Error& error) const {
-    if (error.code() == baton::ErrorCode::busy || error.code() == baton::ErrorCode::timeout) {
-      return history_.record("busy");
-    }
-    history_.record("error", field("value", static_cast<std::int64_t>(error.code())));
+    using enum baton::ErrorCode;
+    const baton::ErrorCode code = error.code();
+    if (code == busy || code == timeout) return history_.record("busy");
+    const bool is_explained = code == unavailable || code == lost || code == storage || code == no_majority;
+    history_.record(is_explained ? "error" : "rejected", field("value", static_cast<std::int64_t>(code)));
     fmt::print(stderr, "{} {}: {}\n", boot_time().count(), job_.lock, error.what());
   }
 
