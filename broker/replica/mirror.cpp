@@ -12,10 +12,10 @@ constexpr Duration ask_again_after = std::chrono::milliseconds(200);
 
 }  // namespace
 
-void Mirror::follow(PeerIndex primary, wire::Epoch epoch, Time now) {
-  if (epoch == epoch_) return;
-  primary_ = primary;
-  epoch_ = epoch;
+void Mirror::follow(const Peer& primary, Time now) {
+  primary_ = primary.index;
+  primary_process_ = primary.beat.process;
+  epoch_ = primary.beat.epoch;
   head_ = 0;
   start_join(now);
 }

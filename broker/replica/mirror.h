@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "broker/replica/member.h"
+#include "broker/replica/peers.h"
 #include "broker/replica/replica_output.h"
 #include "broker/replica/timing.h"
 
@@ -20,9 +20,15 @@ class Mirror {
   Mirror(Member& member, ReplicaOutput& output, GroupClock& clock)
       : member_(member), output_(output), clock_(clock) {}
 
-  // Does nothing if it already follows that epoch.
-  void follow(PeerIndex primary, wire::Epoch epoch, Time now);
-  [[nodiscard]] wire::Epoch following() const { return epoch_; }
+  void follow(const Peer& primary, Time now);
+
+  // An epoch that was won but never stored can be won again at another arbiter, so its number is not enough.
+  [[nodiscard]] bool follows(const Peer& peer) const {
+    return peer.beat.epoch == epoch_ && peer.beat.process == primary_process_;
+  }
+  [[nodiscard]] bool takes_frames_from(const Peer& peer) const {
+    return peer.beat.process == primary_process_;
+  }
 
   void receive(const peer::Beat& beat, Time now);
   void receive(peer::Changes& changes, Time now);
@@ -51,6 +57,7 @@ class Mirror {
   ReplicaOutput& output_;
   GroupClock& clock_;
   PeerIndex primary_ = 0;
+  std::uint64_t primary_process_ = 0;
   wire::Epoch epoch_;
   std::uint64_t joins_ = 0;
   std::uint64_t join_ = 0;

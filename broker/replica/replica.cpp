@@ -91,7 +91,8 @@ void Replica::receive(std::optional<PeerIndex> via, peer::Frame& frame) {
         if constexpr (requires { as_primary_->standbys().receive(*from, message, now_); }) {
           if (as_primary_) as_primary_->standbys().receive(*from, message, now_);
         } else if constexpr (requires { as_standby_->mirror().receive(message, now_); }) {
-          if (as_standby_) as_standby_->mirror().receive(message, now_);
+          if (as_standby_ && as_standby_->mirror().takes_frames_from(*from))
+            as_standby_->mirror().receive(message, now_);
         }
       },
       frame.message);

@@ -21,10 +21,10 @@ std::optional<Takeover> StandbyRole::act(bool may_lead, Time now) {
   const Peer* leader = succession_.leader();
   // A later epoch ends a pledge, so the arrangement that it runs under must be stored first.
   const bool may_follow = leader != nullptr && member_.membership().owns(leader->beat.roster);
-  if (may_follow && !peers_.mismatch(*leader) && mirror_.following() != leader->beat.epoch) {
+  if (may_follow && !peers_.mismatch(*leader) && !mirror_.follows(*leader)) {
     output_.say(Severity::info, fmt::format("standby of {}, which is primary in epoch {}",
                                             peers_.name_of(*leader), leader->beat.epoch.number));
-    mirror_.follow(leader->index, leader->beat.epoch, now);
+    mirror_.follow(*leader, now);
   }
   if (leader != nullptr && leader->hello && leader->beat.epoch == member_.group().epoch)
     remember_cap(member_, leader->hello->cap);

@@ -388,6 +388,27 @@ TEST_CASE("a lone broker forms no group with a peer that is down or has data, no
   CHECK(&world.primary() == &world.broker);
 }
 
+TEST_CASE("a standby that followed an epoch which was never stored follows the next one of that number") {
+  World world({.brokers = 3});
+  FakeBroker& last = world.primary();
+  FakeBroker& heir = world.brokers[(last.index + 1) % 3];
+  FakeBroker& third = world.brokers[(last.index + 2) % 3];
+  heir.disk_stalled = true;
+  third.cut_from_arbiter = true;
+  world.crash(last);
+  world.run_until([&] { return third.log.find("which is primary in epoch 2") != std::string::npos; });
+  world.crash(heir);
+  heir.disk_stalled = third.cut_from_arbiter = false;
+  world.arbiter.down = true;
+  world.start(last);
+  world.start(heir);
+  world.run_for(2s);
+  make_change(world, second_arbiter);
+  world.run_for(2s);
+  REQUIRE(world.primary().report().epoch.number == 2);
+  CHECK(third.report().in_sync);
+}
+
 TEST_CASE("an order that was held up does not undo a later change") {
   World world({.brokers = 2});
   const wire::Reconfigure go_alone{0, "", world.primary().report().changes};
