@@ -91,7 +91,7 @@ wire::Cause Endings::cause_of(const Claim& hold, Ending reason, GroupTime now) c
     case Ending::given_up:
       return is_nearly_up(hold, now) ? ttl : expired;
     case Ending::session_ended:
-      return session != nullptr && session->has_left ? released : expired;
+      return sessions_.at(hold.session).has_left ? released : expired;
     default:
       return reason == Ending::orphaned ? expired : released;
   }

@@ -3,7 +3,6 @@
 namespace baton::broker {
 
 Consent Revisions::ask_for(wire::Revision revision) {
-  if (has_committed(revision)) return {Consent::given};
   if (revision > group_.record().revision) {
     if (Consent members = ask_members_(revision); members.answer != Consent::given) return members;
     raise_to(revision);

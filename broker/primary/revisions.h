@@ -30,8 +30,8 @@ class Revisions {
 
   [[nodiscard]] bool has_committed(wire::Revision revision) const { return revision <= committed_; }
 
-  // Starts to raise it if it can. Consent is given only once that is on every in-sync member's disk, so that
-  // no client can be granted a new option and then fail over to a member that has been rolled back.
+  // Starts to raise it if it can. A client must wait until that is on every in-sync member's disk, so that
+  // none can be granted a new option and then fail over to a member that has been rolled back.
   Consent ask_for(wire::Revision revision);
 
   // For a hold that a client already has, which must stand whichever member then falls out of sync.

@@ -53,7 +53,6 @@ void Reconfiguration::order(const Route& route, const wire::Reconfigure& order, 
 
 Arrangement Reconfiguration::target_of(const wire::Reconfigure& order) const {
   if (order.arbiter.empty()) return {.alone = true};
-  if (!member_.config().name_arbiter) throw std::invalid_argument("this broker cannot use an arbiter");
   return {.arbiter = member_.config().name_arbiter(order.arbiter)};
 }
 

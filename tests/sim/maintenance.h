@@ -13,7 +13,7 @@ class Maintenance : public std::enable_shared_from_this<Maintenance> {
 
   static void begin(Stage& stage) {
     if (!stage.jobs.pause.name.empty() || stage.plan.lacks_arbiter()) return;
-    stage.jobs.pause.name = stage.dice.among({"a", "b", "api", defined_pool});
+    stage.jobs.pause.name = stage.dice.among({"a", "b", "api", "deploy", defined_pool});
     std::make_shared<Maintenance>(stage)->pause();
   }
 

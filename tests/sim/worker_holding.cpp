@@ -63,8 +63,12 @@ void Worker::use_detached(Entry& entry) {
     return think();
   }
   const Time until = stage_.world.now() + client::less_drift(entry.detached_ttl);
-  await(client_.group().request(wire::RenewDetached{.handle = entry.handle, .token = entry.hold->token}),
-        "renew_detached", [this, hold = entry.hold, until](const client::Outcome& outcome) {
+  wire::RenewDetached renewal{.handle = entry.handle, .token = entry.hold->token};
+  // A gateway's renewal names its TTL.
+  if (dice_.one_in(2))
+    renewal = {entry.handle, 0, entry.detached_ttl, entry.hold->token, /*only_extends=*/true};
+  await(client_.group().request(renewal), "renew_detached",
+        [this, hold = entry.hold, until](const client::Outcome& outcome) {
           stage_.log.count(Path::detached_renewal, !outcome.error);
           if (!outcome.error) return stage_.holds.extend(hold, until);
           if (outcome.error->code() == ErrorCode::lost && hold->until > stage_.world.now() &&

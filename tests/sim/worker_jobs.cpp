@@ -31,6 +31,7 @@ void Worker::start_job() {
       terms.name = "deploy";
       job.newest = dice_.one_in(3) ? wire::Newest::preempt : wire::Newest::supersede;
       if (spec.tries_once()) spec.timeout.reset();
+      if (dice_.one_in(4)) spec.also = {"site"};
       break;
     default:
       terms.name = "cron";
