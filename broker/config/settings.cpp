@@ -45,10 +45,11 @@ Setting setting_for(const ConfigEntry& entry, Program program) {
     require(!entry.is_list || setting.is(Setting::list), "expected one value, not a list");
     return setting;
   }
-  require(std::ranges::count(all_settings(), entry.name, &Setting::name) == 0,
-          fmt::format("a {} has no such setting: give it a file of its own", about(program).noun));
-  throw std::invalid_argument(
-      fmt::format("there is no such setting. The nearest is {}", nearest(entry.name, names)));
+  const bool is_of_another = std::ranges::count(all_settings(), entry.name, &Setting::name) != 0;
+  const std::string cause =
+      is_of_another ? fmt::format("a {} has no such setting: give it a file of its own", about(program).noun)
+                    : "there is no such setting";
+  throw std::invalid_argument(fmt::format("{}. The nearest is {}", cause, nearest(entry.name, names)));
 }
 
 // Calls `apply` for each setting in the file, and returns its keys.

@@ -9,6 +9,9 @@ namespace baton::broker {
 void Participant::heard(const Peer& peer, bool is_primary) {
   const std::uint64_t group = member_.group().epoch.group;
   if (!peer.hello || (group != 0 && peer.beat.epoch.group != group)) return;
+  // Two empty members could keep teaching each other a change that was overruled, however often each is
+  // wiped.
+  if (group == 0 && peer.beat.epoch.number == 0) return;
   learn_outcome(peer, is_primary);
   if (!is_primary) consider(peer.hello->standing);
 }

@@ -393,6 +393,7 @@ TEST_CASE("a standby that followed an epoch which was never stored follows the n
   FakeBroker& last = world.primary();
   FakeBroker& heir = world.brokers[(last.index + 1) % 3];
   FakeBroker& third = world.brokers[(last.index + 2) % 3];
+  world.run_for(1s);
   heir.disk_stalled = true;
   third.cut_from_arbiter = true;
   world.crash(last);
@@ -407,6 +408,23 @@ TEST_CASE("a standby that followed an epoch which was never stored follows the n
   world.run_for(2s);
   REQUIRE(world.primary().report().epoch.number == 2);
   CHECK(third.report().in_sync);
+}
+
+TEST_CASE("an empty member learns of a change only from one that has data") {
+  World world({.brokers = 3});
+  make_change(world, second_arbiter);
+  FakeBroker& last = world.primary();
+  FakeBroker& first = world.brokers[(last.index + 1) % 3];
+  FakeBroker& second = world.brokers[(last.index + 2) % 3];
+  world.arbiters[second_arbiter].down = true;
+  world.crash(last);
+  for (FakeBroker* node : {&first, &second}) {
+    world.wipe(*node);
+    world.start(*node);
+    world.run_for(1s);
+  }
+  CHECK(first.disk.membership.arrangement.changes == 1);
+  CHECK(second.disk.membership.arrangement.changes == 0);
 }
 
 TEST_CASE("an order that was held up does not undo a later change") {
