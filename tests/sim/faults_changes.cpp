@@ -54,7 +54,10 @@ void Faults::reunite() {
   for (FakeBroker& node : world_.brokers) {
     if (!node.replica) continue;
     const bool is_copy = node.notes("has data of its own") || node.notes("if this is the only one in use");
-    if ((&node == copy_ && is_copy) || node.notes("empty this broker's data folder")) {
+    const bool is_named = std::ranges::any_of(world_.brokers, [&node](const FakeBroker& other) {
+      return other.notes(name_of(node.machine()) + " has a change that a forced promotion has overruled");
+    });
+    if ((&node == copy_ && is_copy) || is_named || node.notes("empty this broker's data folder")) {
       stage_.log.say("== an operator empties the folder of {}", name_of(node.machine()));
       world_.wipe(node);
       return start(node);
