@@ -76,6 +76,7 @@ struct Claim {
   bool is_preempted = false;       // It is lost, but keeps the next holder out until it is released.
 
   [[nodiscard]] bool waiting() const { return state == State::asked || state == State::resting; }
+  [[nodiscard]] Time keeps_out_until() const { return std::min(ttl.ends(), grace_ends.value_or(never)); }
 };
 
 }  // namespace baton::client

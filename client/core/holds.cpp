@@ -22,15 +22,16 @@ void Holds::start(Claim& claim, const wire::Granted& granted, std::size_t part, 
   table_.set_timer(claim);
 }
 
-// A revoked hold stands unlisted until its deadline, and a list would bring it back after that.
+// A hold that was preempted or revoked is listed for as long as it keeps others out. The broker has stored a
+// revoked one, but a forced promotion may have lost that.
 bool Holds::must_list(const Claim& claim, wire::Revision revision) const {
   return claim.state == State::held ||
-         (claim.is_preempted && !claim.grace_ends && claim.session == session_.id() &&
-          claim.ttl.ends() > context_.now && claim.spec.terms.revision <= revision);
+         ((claim.is_preempted || claim.grace_ends) && claim.session == session_.id() &&
+          claim.keeps_out_until() > context_.now && claim.spec.terms.revision <= revision);
 }
 
 void Holds::list(const Claim& hold, wire::Revision revision) {
-  const Time ends = hold.ttl.ends();
+  const Time ends = hold.keeps_out_until();
   const Duration left = ends == never ? Duration{} : plus_drift(ends - context_.now);
   session_.send(wire::ListHold{hold.id, hold.spec.terms, hold.token, context_.stamp_of(hold.since), left,
                                revision >= wire::Revision::release_0_2 ? hold.slots : wire::Slots{}});

@@ -49,7 +49,8 @@ def main(listing: Path, simulator: Path, *tests: Path) -> None:
     with listing.open("w") as output:
         for file, line in sorted({branch[:2] for branch in missed}):
             text = (CHECKOUT / file).read_text().splitlines()[line - 1].strip()
-            print(f"{file}:{line}: {'never' if (file, line) in untested else 'tests only'}: {text}", file=output)
+            taken = "never" if (file, line) in untested else "tests only"
+            print(f"{file}:{line}: {taken}: {text}", file=output)
 
 
 if __name__ == "__main__":
