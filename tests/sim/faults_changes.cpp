@@ -48,7 +48,12 @@ void Faults::reunite() {
   const auto rank = [](const FakeBroker& node) { return node.disk.membership.arrangement.rank(); };
   const broker::Arrangement last =
       std::ranges::max_element(world_.brokers, {}, rank)->disk.membership.arrangement;
-  const std::string right = last.arbiter.text.empty() ? usual_arbiter(stage_.plan) : last.arbiter.text;
+  std::string right = last.arbiter.text.empty() ? usual_arbiter(stage_.plan) : last.arbiter.text;
+  // A lone broker may not go back to an arbiter at which a standby won a later epoch just before its pledge.
+  const auto is_barred = [&](const FakeBroker& node) {
+    return node.report().primary && node.report().epoch.number < world_.arbiters[right].record.epoch.number;
+  };
+  if (last.alone && std::ranges::any_of(world_.brokers, is_barred)) right = "witness://fresh";
   const broker::Roster& record = world_.arbiters[right].record;
   const bool is_replaced = !record.empty() && record.series() != last.opening.series();
   for (FakeBroker& node : world_.brokers) {
