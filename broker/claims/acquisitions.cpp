@@ -39,6 +39,7 @@ void Acquisitions::acquire_as_of(GroupTime arrival, Seniority seniority, Session
 
 void Acquisitions::enqueue(Session& session, Claim& first, const wire::Acquire& request, GroupTime arrival,
                            GroupTime now) {
+  if (is_ahead(arrival, now)) after_places_ahead_ = std::max(after_places_ahead_, arrival + Duration(1));
   for (std::size_t index = 0; index <= request.also.size(); ++index) {
     const std::string& name = name_of(request, index);
     Claim& part = index == 0 ? first : store_.create(session, request.id + index, request.terms, name);

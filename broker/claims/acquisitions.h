@@ -34,7 +34,7 @@ class Acquisitions {
   // time can lag behind the ranks from before it, and an age would then pass waits that came earlier.
   [[nodiscard]] GroupTime arrival_of_newcomer(GroupTime by_age, GroupTime now) const {
     const GroupTime last_place = waits_.next_arrival(now);
-    return last_place > now + std::chrono::milliseconds(1) ? last_place : by_age;
+    return is_ahead(last_place, now) ? last_place : std::max(by_age, after_places_ahead_);
   }
 
   // For a wait that began in an earlier epoch, and keeps its place.
@@ -42,6 +42,8 @@ class Acquisitions {
                      GroupTime now);
 
  private:
+  static bool is_ahead(GroupTime place, GroupTime now) { return place > now + std::chrono::milliseconds(1); }
+
   void enqueue(Session& session, Claim& first, const wire::Acquire& request, GroupTime arrival,
                GroupTime now);
 
@@ -56,6 +58,7 @@ class Acquisitions {
   GrantPass& pass_;
   Repeats& repeats_;
   Tally& tally_;
+  GroupTime after_places_ahead_;  // They are not times, so no age can be compared with them.
 };
 
 }  // namespace baton::broker

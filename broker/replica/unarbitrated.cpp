@@ -63,6 +63,10 @@ Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for, Time no
     return {};
   }
   const bool is_first = group.epoch.number == 0 || (group.primary == 0 && led);
+  // A beat that knows nothing of a later epoch may be from before it, and from a folder that is gone.
+  const std::uint64_t newest = roster_.known().epoch.number;
+  if (peers_.shows_own_data(other) && newest > std::max(group.epoch.number, other.beat.roster.epoch.number))
+    return {};
   const bool has_every_commit = is_first || (led && peers_.shows_own_data(other));
   if (has_every_commit || has_seen_it_all())
     return {"neither was primary, and its data is the newest", {}, !has_every_commit};

@@ -14,9 +14,10 @@ Operation<Value> single_request(Client& client, client::Feature feature, Make ma
                                 Value (*read)(const client::Outcome&)) {
   const auto request = make();
   Enter enter(Operations::engine_of(client));
-  client::GroupCore& group = (co_await enter).core().group_for(feature);
-  const client::Id call = group.request(request);
-  co_return read(co_await OutcomeOf(call));
+  Engine& engine = co_await enter;
+  const client::Id call = engine.core().group_for(feature).request(request);
+  const client::Outcome& outcome = co_await OutcomeOf(call);
+  co_return read(outcome);
 }
 
 }  // namespace baton::detail
