@@ -202,4 +202,37 @@ TEST_CASE("a client leaves a deposed primary that still takes its requests, thou
   CHECK(client.holds(held));
 }
 
+TEST_CASE("a newcomer passes no wait from before a takeover that left group time behind") {
+  World world({2});
+  FakeBroker& old = world.primary();
+  FakeBroker& heir = world.standby();
+  FakeClient& holder = world.add_client();
+  FakeClient& first = world.add_client();
+  const Id lock = holder.hold("a");
+  std::optional<broker::peer::Frame> late_beat;
+  heir.on_peer_frame = [&](const auto& frame) {
+    if (!late_beat && std::holds_alternative<broker::peer::Beat>(frame.message)) late_beat = frame;
+    return true;
+  };
+  world.run_for(2s);
+  const Id early = first.ask("a");
+  world.run_for(100ms);
+  world.crash(old);
+  world.run_for(10ms);
+  heir.unread.emplace_back([&] { heir.replica->receive(old.index, *late_beat); });
+  world.run_for(1s);
+
+  FakeClient& newcomer = world.add_client();
+  newcomer.cut_off = true;
+  const Id later = newcomer.ask("a");
+  world.run_for(2s);
+  newcomer.cut_off = false;
+  world.run_for(2s);
+  REQUIRE(world.primary().report().waits == 2);
+  holder.release(lock);
+  world.run_for(100ms);
+  CHECK(first.granted(early));
+  CHECK_FALSE(newcomer.granted(later));
+}
+
 }  // namespace baton::test

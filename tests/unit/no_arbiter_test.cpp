@@ -57,6 +57,28 @@ TEST_CASE("with no arbiter the standby takes over when a client asks, after the 
   CHECK(old.report().in_sync);
 }
 
+TEST_CASE("with no arbiter, a late beat from before the other's epoch does not vouch for its wiped folder") {
+  World world({2, true, false});
+  FakeBroker& old = world.primary();
+  FakeBroker& heir = world.standby();
+  std::vector<broker::peer::Frame> late;
+  old.on_peer_frame = [&](const auto& frame) { return late.push_back(frame), true; };
+  world.run_for(200ms);
+  old.on_peer_frame = [](const auto& frame) {
+    return !std::holds_alternative<broker::peer::Piece>(frame.message);
+  };
+  world.crash(old);
+  world.add_client().hold({.terms = {"a", 1h}, .detached = true});
+  world.start(old);
+  world.run_for(500ms);
+  world.wipe(heir);
+  world.run_for(5s);
+  for (broker::peer::Frame& frame : late)
+    old.unread.emplace_back([&] { old.replica->receive(heir.index, frame); });
+  world.run_for(2s);
+  CHECK_FALSE(old.report().primary);
+}
+
 TEST_CASE("with no arbiter, a standby that is cut off alerts clients once, and stays a standby") {
   World world({2, true, false});
   FakeClient& client = world.add_client(60s);
