@@ -38,6 +38,31 @@ TEST_CASE("a frozen broker adds no wait to a grant or a hand-over, whichever it 
   CHECK(waiter.holds(waiting));
 }
 
+TEST_CASE("a vote that was never confirmed leaves nothing behind when its session is lost later") {
+  World world(three);
+  world.run_for(past_the_cap);
+  FakeBroker& slow = world.brokers[2];
+  slow.cut_from_clients = true;  // Its tokens fall behind, so its vote needs a raise.
+  world.add_client().hold("b");
+  slow.cut_from_clients = false;
+  FakeClient& holder = world.add_client(20s);
+  holder.await(holder.core().connect());
+  world.run_for(1s);
+  slow.distance = 10ms;
+  const Id held = holder.hold("a");
+  holder.on_send = [&](const auto& frame) {
+    return slow.frozen = slow.frozen || carries<wire::Raise>(frame), true;
+  };
+  world.run_for(std::chrono::seconds(GENERATE(range(18, 30))));
+  REQUIRE(slow.frozen);
+  holder.on_send = [](const auto&) { return true; };
+  slow.frozen = false;
+  world.run_for(30s);
+  holder.release(held);
+  world.run_for(1s);
+  CHECK(slow.replica->primary()->table().find("a") == nullptr);
+}
+
 TEST_CASE("a check that the silent broker could tip is an error, and not a no") {
   World world(three);
   world.run_for(past_the_cap);

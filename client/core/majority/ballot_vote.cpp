@@ -101,7 +101,11 @@ void Ballot::answered(std::size_t index, const Outcome& outcome) {
   // Its end may have come with it, or before the handler for that was set.
   if (left == Duration{}) return drop(index, split_grace);
   vote = {Vote::State::granted, vote.id, outcome.token, outcome.young, vote.probing, context_.now};
-  voters_.on_loss(index, vote.id, [lose = handler([this, index](Outcome&) { vote_ended(index); })] {
+  // A vote that could not be confirmed is lost only later, when another may have taken its place.
+  const Voters::Handler lose = handler([this, index, id = vote.id](Outcome&) {
+    if (votes_[index].id == id) vote_ended(index);
+  });
+  voters_.on_loss(index, vote.id, [lose] {
     Outcome none;
     lose(none);
   });
