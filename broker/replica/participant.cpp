@@ -30,8 +30,8 @@ void Participant::learn_outcome(const Peer& peer, bool is_primary) {
     output_.say(Severity::info, peers_.name_of(peer) + " has called off the change");
   }
   // Its folder is a copy of the lone broker's, or another has been promoted in its place.
-  if (own.arrangement.alone && !own.removed && !is_primary && peer.beat.primary && !is_behind &&
-      theirs.arrangement.rank() == own.arrangement.rank()) {
+  if (own.arrangement.alone && !own.removed && !is_primary && peer.beat.primary && !theirs.removed &&
+      !is_behind && theirs.arrangement.rank() == own.arrangement.rank()) {
     membership.edit().removed = true;
   }
 }

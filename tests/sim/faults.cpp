@@ -244,7 +244,9 @@ void Faults::switch_over(FakeBroker& node) {
 
 void Faults::force_if_needed() {
   if (stage_.plan.changes) reunite();
-  const auto is_primary = [](const FakeBroker& node) { return node.report().primary; };
+  const auto is_primary = [](const FakeBroker& node) {
+    return node.report().primary && !(node.notes("cannot commit") && node.notes("has lost its record"));
+  };
   const bool is_led = std::ranges::any_of(world_.brokers, is_primary);
   leaderless_since_ = is_led ? never : std::min(leaderless_since_, world_.now());
   // Until the last late swap has landed.

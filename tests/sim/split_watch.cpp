@@ -11,11 +11,18 @@ SplitWatch::SplitWatch(Stage& stage) : stage_(stage) {
 
 void SplitWatch::read(const test::FakeBroker& node, std::string_view line) {
   if (line.starts_with("no longer primary")) leading_.at(node.index) = 0;
-  if (!line.starts_with("primary in epoch")) return;
+  constexpr std::string_view opening = "primary in epoch ";
+  if (!line.starts_with(opening)) return;
   leading_.at(node.index) = node.config.process;
   if (!stage_.plan.gentle && node.notes("without being in sync")) stage_.holds_forgotten = true;
   const test::FakeBroker& other = stage_.world.brokers[1 - node.index];
-  if (stage_.plan.sound_links || !other.replica || leading_.at(other.index) != other.config.process) return;
+  // The other side may have ended already, and left only clients that have seen its later epoch.
+  const std::uint64_t epoch = std::stoull(std::string(line.substr(opening.size())));
+  const bool is_behind = epoch < newest_epoch_;
+  newest_epoch_ = std::max(newest_epoch_, epoch);
+  const bool is_beside = other.replica && leading_.at(other.index) == other.config.process;
+  if (stage_.plan.sound_links || !(is_beside || (is_behind && other.disk.ledger.group.epoch.number == 0)))
+    return;
   stage_.log.count(Path::split);
   throw Split();
 }

@@ -20,6 +20,7 @@ class SplitWatch {
   Stage& stage_;
   // For each member, the process that has taken over and not stepped down.
   std::array<std::uint64_t, 2> leading_{};
+  std::uint64_t newest_epoch_ = 0;
 };
 
 }  // namespace baton::sim

@@ -410,6 +410,24 @@ TEST_CASE("a standby that followed an epoch which was never stored follows the n
   CHECK(third.report().in_sync);
 }
 
+TEST_CASE("a lone broker is not removed by a member that is just stepping down") {
+  World world({2});
+  FakeBroker& lone = world.primary();
+  FakeBroker& other = world.standby();
+  make_change(world, "");
+  other.cut_from_peers = true;
+  restart_with_flags(world, lone, second_arbiter);
+  world.run_for(100ms);
+  const broker::peer::Beat beat{.process = 7, .epoch = lone.report().epoch, .primary = true, .sync = true};
+  const broker::peer::Hello hello{
+      .process = 7, .standing = {.arrangement = lone.disk.membership.arrangement, .removed = true}};
+  std::vector<broker::peer::Frame> frames{{other.disk.broker, beat}, {other.disk.broker, hello}};
+  for (broker::peer::Frame& frame : frames)
+    lone.unread.emplace_back([&] { lone.replica->receive(other.index, frame); });
+  world.run_for(100ms);
+  CHECK_FALSE(lone.disk.membership.removed);
+}
+
 TEST_CASE("an empty member learns of a change only from one that has data") {
   World world({.brokers = 3});
   make_change(world, second_arbiter);
