@@ -41,10 +41,10 @@ class ClaimStore {
   // Each permit takes a slot's memory, so the limits count a claim once for each.
   [[nodiscard]] std::size_t weight() const { return weight_; }
 
-  void set_end(Claim& hold, GroupTime ends);
-
   // Its holder cannot be told to stop, so the hold lasts for the TTL that it has.
   void stop_renewals(Claim& detached);
+
+  void set_end(Claim& hold, GroupTime ends);
   [[nodiscard]] GroupTime first_end() const {
     return by_end_.empty() ? group_never : by_end_.begin()->first.first;
   }

@@ -82,7 +82,7 @@ void Reattachment::attach(Session& session, GroupTime now) {
   listed_waits_.resume_all(session, now);
   std::vector<Claim*> unlisted;
   session.claims.for_each([&](Claim& claim) {
-    // A client does not list a hold that it knows to be revoked, though its work may still be stopping.
+    // A client need not list a hold that was revoked, though its work may still be stopping.
     if (claim.revoked()) {
       claim.inherited = false;
       revocations_.tell(session, claim);

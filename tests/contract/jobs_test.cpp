@@ -17,6 +17,8 @@ TEST_CASE("a pool's items, its size and its waiters' priorities last through a c
   site.crash();
   CHECK(two.slots() == Slots{"a", "b"});
   CHECK(one.slots() == Slots{"c"});
+  // A wait from before its client is back would be listed, and a listed wait passes the bound.
+  (void)client.acquire("back");
   CHECK(code_of([&] { (void)client.acquire("gpus", {.permits = 1}); }) == ErrorCode::busy);
   two.release();
   const Lock urgent = hotfix.take();
