@@ -42,8 +42,10 @@ TEST_CASE("a vote that was never confirmed leaves nothing behind when its sessio
   World world(three);
   world.run_for(past_the_cap);
   FakeBroker& slow = world.brokers[2];
+  FakeClient& other = world.add_client();
   slow.cut_from_clients = true;  // Its tokens fall behind, so its vote needs a raise.
-  world.add_client().hold("b");
+  other.hold("b");
+  other.frozen = true;
   slow.cut_from_clients = false;
   FakeClient& holder = world.add_client(20s);
   holder.await(holder.core().connect());
