@@ -18,9 +18,13 @@ void Holds::release(Session& session, const wire::ReleaseDetached& request, Grou
       request.unused ? Ending::cancelled : Ending::released, now);
 }
 
-// A grant may have crossed the cancel on the way, so this ends a hold too.
+// A grant may have crossed the cancel on the way, so this ends a hold too. An adopted one has been used
+// before, and so keeps its minimum.
 void Holds::cancel(Session& session, const wire::Cancel& request, GroupTime now) {
-  if (Claim* claim = session.claims.find(request.id)) endings_.end(*claim, Ending::cancelled, now);
+  Claim* claim = session.claims.find(request.id);
+  if (claim == nullptr) return;
+  const bool is_adopted = claim->job() != nullptr && claim->job()->adopts;
+  endings_.end(*claim, is_adopted ? Ending::released : Ending::cancelled, now);
 }
 
 void Holds::end(Session& session, wire::Id call, Claim* claim, Ending reason, GroupTime now) {

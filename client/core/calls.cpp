@@ -76,9 +76,9 @@ void Calls::persist(Id call) {
   deadlines_.set(call, persistent.give_up_at, never);
 }
 
-void Calls::give_back(const Secret& handle) {
+void Calls::give_back(const Secret& handle, bool was_used) {
   const Id call = context_.next_id();
-  request(call, wire::ReleaseDetached{handle, call, true});
+  request(call, wire::ReleaseDetached{handle, call, !was_used});
   persist(call);
 }
 

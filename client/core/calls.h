@@ -29,7 +29,8 @@ class Calls {
   void persist(Id call);
 
   // Releases a detached hold that nobody has been told of. That must outlast the session, as the hold does.
-  void give_back(const Secret& handle);
+  // One that `was_used` before it was detached keeps its minimum.
+  void give_back(const Secret& handle, bool was_used = false);
 
   void receive(const wire::Done& done);
   void receive(Link link, Id call, wire::BrokerFrame reply);

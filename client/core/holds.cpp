@@ -135,7 +135,7 @@ void Holds::detach(Id id, Id call, Duration ttl) {
       if (held != nullptr) held->state = State::lost;  // But nobody is told, since it was asked for.
     } else if (!outcome.was_refused || epoch != session_.epoch() ||
                outcome.error->code() == ErrorCode::lost) {
-      if (outcome.error->code() != ErrorCode::closed) calls_.give_back(request.handle);
+      if (outcome.error->code() != ErrorCode::closed) calls_.give_back(request.handle, /*was_used=*/true);
       if (held != nullptr) lose(*held, "nobody knows whether it was detached");
     } else if (held != nullptr) {
       held->ttl.forget(renewal);

@@ -21,8 +21,10 @@ void SplitWatch::read(const test::FakeBroker& node, std::string_view line) {
   const bool is_behind = epoch < newest_epoch_;
   newest_epoch_ = std::max(newest_epoch_, epoch);
   const bool is_beside = other.replica && leading_.at(other.index) == other.config.process;
-  if (stage_.plan.sound_links || !(is_beside || (is_behind && other.disk.ledger.group.epoch.number == 0)))
-    return;
+  const bool has_data = other.disk.ledger.group.epoch.number != 0;
+  // A late beat from an empty folder can also make each member found a group.
+  const bool is_split = is_beside || (has_data ? epoch == 1 : is_behind);
+  if (stage_.plan.sound_links || !is_split) return;
   stage_.log.count(Path::split);
   throw Split();
 }
