@@ -15,6 +15,8 @@ TEST_CASE("a client that is still listing gets no lease while it may not know of
   World world({.brokers = 2});
   FakeClient& admin = world.add_client();
   FakeClient& holder = world.add_client();
+  // Before the Attach, only a long list makes a heartbeat count at all.
+  for (std::size_t name = 0; name < limits::items_in_flight / 2; ++name) holder.ask(std::to_string(name));
   const Id hold = holder.hold("job");
   holder.on_receive = [](const wire::BrokerFrame& frame) { return !carries<wire::Lost>(frame); };
   REQUIRE_FALSE(admin.error_of(admin.group().request(wire::Revoke{"job"})));
