@@ -28,8 +28,7 @@ class Inbox {
           post(std::move(item));
         },
         [this](const std::shared_ptr<Engine>& engine, Job& job) {
-          // A long run goes out in parts, so that the broker works while the rest is being made.
-          if (engine->submit(job, epoll_, /*may_batch=*/++submitted_ % longest_batch != 0)) return;
+          if (engine->submit(job, epoll_, /*may_batch=*/true)) return;
           const std::scoped_lock lock(mutex_);
           ring();  // The next take() sends it, with whatever else has come by then.
         });
@@ -59,8 +58,6 @@ class Inbox {
   }
 
  private:
-  static constexpr std::size_t longest_batch = 128;
-
   void ring() {
     if (!std::exchange(has_rung_, true)) bell_.ring();
   }
@@ -69,7 +66,6 @@ class Inbox {
   Borrower epoll_ = std::make_shared<FileDescriptor>(epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll");
   Doorbell bell_;
   std::atomic<std::size_t> running_ = 0;
-  std::atomic<std::size_t> submitted_ = 0;
 
   std::mutex mutex_;
   std::deque<Item> items_;

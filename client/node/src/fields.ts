@@ -29,21 +29,16 @@ function textOf(name: string, value: unknown): string {
   );
 }
 
-function fieldNameOf(name: string): string {
-  return /[A-Z]/.test(name) ? name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`) : name;
-}
-
 /** The library knows every option, and refuses the rest. An array gives a field for each item. */
 export function fieldsOf(options: object): Fields {
   const fields: Fields = [];
-  for (const name of Object.keys(options)) {
-    const value: unknown = options[name as keyof typeof options];
-    if (Array.isArray(value)) {
-      for (const item of value) {
-        fields.push(fieldNameOf(name), textOf(name, item));
-      }
-    } else if (value !== undefined && name !== "signal" && !(name === "timeout" && value === Infinity)) {
-      fields.push(fieldNameOf(name), textOf(name, value));
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined || name === "signal" || (name === "timeout" && value === Infinity)) {
+      continue;
+    }
+    const field = name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+    for (const item of Array.isArray(value) ? value : [value]) {
+      fields.push(field, textOf(name, item));
     }
   }
   return fields;
