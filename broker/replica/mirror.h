@@ -24,7 +24,7 @@ class Mirror {
 
   // An epoch that was won but never stored can be won again at another arbiter, so its number is not enough.
   [[nodiscard]] bool follows(const Peer& peer) const {
-    return peer.beat.epoch == epoch_ && peer.beat.process == primary_process_;
+    return peer.beat.epoch == epoch_ && takes_frames_from(peer);
   }
   [[nodiscard]] bool takes_frames_from(const Peer& peer) const {
     return peer.beat.process == primary_process_;

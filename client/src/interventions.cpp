@@ -88,8 +88,9 @@ Operation<bool> Operations::is_drained(Client& client, std::string_view prefix) 
   } while (is_empty && query.cursor != 0);
   const client::Id call = group.query(about_pauses);
   const wire::Listing& last = listing_in(co_await OutcomeOf(call));
+  const bool has_drained = is_empty && last.epoch == epoch;
   for (const wire::PauseRow& pause : last.pauses) {
-    if (query.prefix.starts_with(pause.prefix)) co_return last.epoch == epoch&& is_empty;
+    if (query.prefix.starts_with(pause.prefix)) co_return has_drained;
   }
   throw Error(ErrorCode::busy,
               quoted(query.prefix) + " is not paused, so it may never drain: pause it again");

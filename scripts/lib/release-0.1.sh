@@ -7,6 +7,7 @@ old_work=$PWD/build-0.1
 # install_old [ON|OFF]: into build-0.1/installed, with or without its Python module. It is unoptimised, which is
 # far quicker.
 install_old() {
+  install_packages build release
   if [[ ! -d $old_work/source ]]; then
     git cat-file -e "$old_commit^{commit}" 2>/dev/null ||
       die "this needs release 0.1, commit ${old_commit:0:7}, from git. In a shallow clone, run: git fetch --unshallow"

@@ -97,18 +97,11 @@ TEST_CASE_METHOD(PoweredBroker, "a power cut repeats no epoch") {
 // A majority's client can pass the ceiling in one request, which grants would need 2^18 for.
 TEST_CASE_METHOD(PoweredBroker, "a raised token ceiling survives a power cut") {
   const std::uint64_t far_ahead = client.acquire("a").token() + (std::uint64_t{1} << 30);
-  const Secret secret = random_secret();
   RawClient raw(broker.address());
-  raw.send(encode(wire::Open{.call = 1, .secret = secret, .stamp = 1us, .timeout = long_lease}));
-  const auto opened = raw.receive<wire::Opened>();
+  wire::Requests frame = raw.open_session(long_lease);
+  frame.items = {wire::Attach{}, wire::Acquire{1, {"b"}}, wire::Raise{1, 2, far_ahead}};
   cut_power_after([&] {
-    raw.send(encode(
-        wire::Requests{.epoch = opened.epoch,
-                       .session = opened.session,
-                       .secret = secret,
-                       .stamp = 2us,
-                       .first = 1,
-                       .items = {wire::Attach{}, wire::Acquire{1, {"b"}}, wire::Raise{1, 2, far_ahead}}}));
+    raw.send(encode(frame));
     const auto is_done = [](const wire::Event& event) { return std::holds_alternative<wire::Done>(event); };
     while (std::ranges::none_of(raw.receive<wire::Events>().items, is_done)) continue;
   });
@@ -116,7 +109,7 @@ TEST_CASE_METHOD(PoweredBroker, "a raised token ceiling survives a power cut") {
   // Recovery would wait for the raw session, and a broker takes its leave only once it leads.
   await("a primary", [&] { return broker.status().role == Role::primary; });
   RawClient leaver(broker.address());
-  leaver.send(encode(wire::Leave{.call = 3, .session = opened.session, .secret = secret}));
+  leaver.send(encode(wire::Leave{.call = 3, .session = frame.session, .secret = frame.secret}));
   CHECK((client.acquire("c", {.timeout = patience}).token() > far_ahead) == syncs_work);
 }
 

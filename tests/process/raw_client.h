@@ -2,6 +2,7 @@
 
 #include <zmq.hpp>
 
+#include "common/system/random.h"
 #include "common/wire/codec.h"
 #include "tests/support/broker.h"
 
@@ -22,6 +23,15 @@ class RawClient {
 
   void send(const std::string& bytes, zmq::send_flags flags = zmq::send_flags::none) {
     if (!socket_.send(zmq::buffer(bytes), flags)) throw std::runtime_error("the broker does not read");
+  }
+
+  // Opens a session, and returns its first frame for the caller to add requests to.
+  wire::Requests open_session(Duration timeout) {
+    const Secret secret = random_secret();
+    send(encode(wire::Open{.call = 1, .secret = secret, .stamp = Duration(1), .timeout = timeout}));
+    const auto opened = receive<wire::Opened>();
+    return {
+        .epoch = opened.epoch, .session = opened.session, .secret = secret, .stamp = Duration(2), .first = 1};
   }
 
   // Skips frames of other kinds, and the broker's empty greetings.

@@ -74,18 +74,10 @@ TEST_CASE_METHOD(Bystander, "a message of several parts is refused") {
 }
 
 TEST_CASE_METHOD(Bystander, "the broker checks names and TTLs itself") {
-  Secret secret;
-  secret.bytes.fill(7);
-  raw.send(encode(wire::Open{.call = 1, .secret = secret, .stamp = 1us, .timeout = long_lease}));
-  const auto opened = raw.receive<wire::Opened>();
-  raw.send(encode(
-      wire::Requests{.epoch = opened.epoch,
-                     .session = opened.session,
-                     .secret = secret,
-                     .stamp = 2us,
-                     .first = 1,
-                     .items = {wire::Attach{}, wire::Acquire{1, {""}},
-                               wire::Acquire{2, {std::string(1025, 'n')}}, wire::Acquire{3, {"b", -1s}}}}));
+  wire::Requests requests = raw.open_session(long_lease);
+  requests.items = {wire::Attach{}, wire::Acquire{1, {""}}, wire::Acquire{2, {std::string(1025, 'n')}},
+                    wire::Acquire{3, {"b", -1s}}};
+  raw.send(encode(requests));
 
   std::vector<wire::Event> events;
   while (events.size() < 3) {
