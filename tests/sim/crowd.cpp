@@ -17,9 +17,11 @@ Crowd::Process& Crowd::start() {
   const Duration timeout = plan.gentle ? dice.between(3s, 4s) : dice.among<Duration>({400ms, 1s, 2s, 4s, 4s});
   const bool on_disconnect = !plan.gentle && !plan.deployment.majority && dice.one_in(12);
   const bool is_relayed = plan.relayed && !dice.one_in(4);
+  // Some are started under a hold, as a `baton run` inside another is.
+  const std::optional<wire::Nest> parent = dice.one_in(2) ? stage_.holds.newest() : std::nullopt;
   Process& process = processes_.emplace_back(
       Process{is_relayed ? stage_.world.add_client(*stage_.relay, timeout, on_disconnect)
-                         : stage_.world.add_client(timeout, on_disconnect)});
+                         : stage_.world.add_client(timeout, on_disconnect, parent)});
   process.client.clock.rate = clock_rate(dice);
   stage_.log.say("{} starts, with a timeout of {} and a clock rate of {}{}{}",
                  name_of(process.client.machine()), format_duration(timeout), process.client.clock.rate,
@@ -33,9 +35,19 @@ Crowd::Process& Crowd::start() {
   return process;
 }
 
-void Crowd::replace(Process& process) {
+void Crowd::replace(Process& process, bool closes) {
   for (Worker& worker : process.workers) worker.die();
-  stage_.world.kill(process.client);
+  test::FakeClient& client = process.client;
+  if (closes) {
+    stage_.log.count(Path::client_closed);
+    client.core().stop_waiting();
+    stage_.world.later(stage_.dice.skewed(1s), [this, &client] {
+      client.core().close();
+      stage_.world.later(stage_.dice.skewed(1s), [this, &client] { stage_.world.kill(client); });
+    });
+  } else {
+    stage_.world.kill(client);
+  }
   *std::find(living_.begin(), living_.end(), &process) = &start();
 }
 

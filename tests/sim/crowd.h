@@ -17,8 +17,8 @@ class Crowd {
   Process& any() { return *stage_.dice.among(living_); }
   [[nodiscard]] const std::vector<Process*>& living() const { return living_; }
 
-  // Kills it, and starts another.
-  void replace(Process& process);
+  // Kills it, or lets it close first, and starts another.
+  void replace(Process& process, bool closes);
 
   // Those who are not done, or nothing.
   [[nodiscard]] std::string stragglers() const;

@@ -146,9 +146,11 @@ void Faults::disturb_client(FakeBroker& node) {
   const std::string name = name_of(client.machine());
   if (client.frozen) return;
   switch (dice_.below(5)) {
-    case 0:
-      stage_.log.say("== {} is killed", name);
-      return crowd_.replace(process);
+    case 0: {
+      const bool closes = dice_.one_in(3);
+      stage_.log.say("== {} {}", name, closes ? "closes" : "is killed");
+      return crowd_.replace(process, closes);
+    }
     case 1:
       return set(client.frozen, span(), name + " is paused");
     case 2:

@@ -8,7 +8,7 @@ std::string Hold::describe() const {
 }
 
 Kind kind_of(const wire::Terms& terms) {
-  const bool is_defined = terms.name == defined_pool && terms.limit != 0;
+  const bool is_defined = terms.name == defined_pool && (terms.limit != 0 || terms.job->permits != 0);
   return {is_defined ? largest_pool : terms.limit, terms.shared || terms.job->is_throttle};
 }
 

@@ -60,6 +60,10 @@ class Holds {
   void stop_work(Handle hold, Time kept_until);
   void end(Handle hold, Time kept_until = {});
 
+  [[nodiscard]] std::optional<wire::Nest> newest() const {
+    return holds_.empty() ? std::nullopt : std::optional(wire::Nest{holds_.back().name, holds_.back().token});
+  }
+
   // Picks one whose holder is at work, or null. It may be revoked from now on, which voids its minimum.
   const Hold* choose_to_revoke(std::size_t choice);
   [[nodiscard]] bool may_be_revoked(const Hold& hold) const { return revoked_.contains(hold.token); }

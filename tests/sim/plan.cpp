@@ -35,6 +35,7 @@ Plan plan_for(Dice& dice) {
   plan.stored_holds = !plan.deployment.majority && dice.one_in(2);
   plan.evictions = !plan.deployment.majority && !plan.gentle && dice.one_in(6);
   plan.token_leaps = !plan.deployment.majority && dice.one_in(4);
+  plan.two_waits = !plan.deployment.majority && dice.one_in(8);
   plan.hoard = plan.is_group() && dice.one_in(60) ? 4500 : 0;
   plan.jobs = !plan.deployment.majority && dice.one_in(3);
   plan.rate = dice.among<wire::Rate>({{1, 500ms}, {2, 2s}, {3, 6s}});

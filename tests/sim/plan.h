@@ -36,8 +36,9 @@ struct Plan {
   bool jobs = false;  // Pools, priorities, rates, newest-wins, running once and adoption.
   wire::Rate rate;
   bool token_leaps = false;
-  bool relayed = false;  // Most clients go through a relay.
-  bool changes = false;  // An operator changes the arbiter, goes back to one broker, and edits flags.
+  bool two_waits = false;  // Of one owner at once.
+  bool relayed = false;    // Most clients go through a relay.
+  bool changes = false;    // An operator changes the arbiter, goes back to one broker, and edits flags.
   bool starts_lone = false;
   std::size_t hoard = 0;  // Holds of one more client, enough to break lists and snapshots into pieces.
 

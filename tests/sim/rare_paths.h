@@ -73,6 +73,14 @@ namespace baton::sim {
   PATH(wait_revoked, "waits revoked")                                    \
   PATH(paused_wait, "grants that waited for a pause")                    \
   PATH(repeated_acquire, "acquires repeated for the same hold")          \
+  PATH(repeat_taken_over, "waits repeated by another client")            \
+  PATH(forced_revocation, "detached holds freed by force")               \
+  PATH(defined_rate, "grants under a rate from a definition")            \
+  PATH(sleep_ended_early, "sleeps that were cancelled or released")      \
+  PATH(two_waits, "deadlocks of an owner with two waits")                \
+  PATH(hold_listed, "holds that their holder found in a listing")        \
+  PATH(hold_watched, "holds that their holder saw in a watch")           \
+  PATH(client_closed, "clients that closed in the middle of their work") \
   PATH(young_vote, "votes of a young broker")                            \
   PATH(counter_raised, "counters raised to a majority's token")
 

@@ -130,6 +130,8 @@ class Run {
 
   [[nodiscard]] std::string sessions_left() const {
     for (const FakeBroker& node : world_.brokers) {
+      // A late order can remove a member even now, and nothing is mirrored to it after that.
+      if (node.disk.membership.removed) continue;
       const broker::Ledger& stored = node.disk.ledger;
       if (node.report().sessions + stored.sessions.size() + stored.claims.size() != 0) {
         return fmt::format("{} has {} sessions, and {} sessions and {} holds on disk",

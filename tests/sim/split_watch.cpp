@@ -21,9 +21,9 @@ void SplitWatch::read(const test::FakeBroker& node, std::string_view line) {
   const bool is_behind = epoch < newest_epoch_;
   newest_epoch_ = std::max(newest_epoch_, epoch);
   const bool is_beside = other.replica && leading_.at(other.index) == other.config.process;
-  const bool has_data = other.disk.ledger.group.epoch.number != 0;
+  const std::uint64_t other_epoch = other.disk.ledger.group.epoch.number;
   // A late beat from an empty folder can also make each member found a group.
-  const bool is_split = is_beside || (has_data ? epoch == 1 : is_behind);
+  const bool is_split = is_beside || (other_epoch != 0 ? epoch == 1 || epoch == other_epoch : is_behind);
   if (stage_.plan.sound_links || !is_split) return;
   stage_.log.count(Path::split);
   throw Split();

@@ -23,6 +23,8 @@ struct Stage {
     return holds_forgotten || network.evicted.contains(name_of(client));
   }
 
+  std::optional<client::ClaimSpec> orphaned_repeatable;  // Its caller hung up while it waited.
+  bool is_rate_defined = false;
   bool holds_forgotten = false;  // By a forced takeover, or a wiped voter.
   bool winding_down = false;
 };

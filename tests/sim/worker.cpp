@@ -43,6 +43,8 @@ void Worker::act() {
   if (has_operators() && dice_.one_in(8)) return intervene();
   if (!entries_.empty()) return use(entries_.back());
   if (stage_.plan.token_leaps && dice_.one_in(8)) return leap();
+  if (stage_.orphaned_repeatable) return take_over_repeat();
+  if (stage_.plan.two_waits && dice_.one_in(2)) return wait_for_two();
   if (stage_.plan.jobs && !dice_.one_in(3)) return start_job();
   acquire(random_spec());
 }
@@ -114,6 +116,8 @@ void Worker::die() {
   for (const Entry& entry : std::exchange(entries_, {}))
     stage_.holds.end(entry.hold, entry.handle ? entry.hold->until : kept_until(entry));
   stage_.order.failed(client_.machine(), call_);
+  call_ = 0;
+  then_ = {};
 }
 
 client::ClaimSpec Worker::random_spec() {
@@ -150,6 +154,7 @@ void Worker::acquire(const client::ClaimSpec& spec) {
   const wire::Id call = client_.ask(spec);
   await_grant(call, spec);
   if (!stage_.plan.deployment.majority) stage_.order.asked(client_.machine(), call, spec);
+  if (is_repeatable(spec.terms) && dice_.one_in(2)) return hang_up_later(spec);
   if (stage_.winding_down || !dice_.one_in(10)) return;
   stage_.world.later(dice_.skewed(1s), [this, call] {
     if (client_.frozen || call_ != call) return;
@@ -164,10 +169,11 @@ void Worker::check_reason(const client::ClaimSpec& spec, const Error& error) con
   const ErrorCode code = error.code();
   const bool is_own = code == cancelled || (code == invalid_argument && spec.terms.limit != 0) ||
                       ((code == busy || code == invalid_argument) && spec.terms.name == defined_pool) ||
-                      (code == superseded && spec.newest_wins()) ||
+                      (code == superseded && (spec.newest_wins() || doing_ == "a repeat")) ||
                       (code == already_done && spec.runs_once()) || (code == deadlock && !entries_.empty()) ||
                       (code == lost && spec.terms.ttl != Duration{}) ||
-                      (has_operators() && (code == revoked || (code == lost && doing_ == "a sleep")));
+                      (has_operators() && (code == revoked || (code == lost && doing_ == "a sleep"))) ||
+                      (code == lost && doing_ == "a released sleep");
   if (!is_own && !spec.timeout) throw Violation("liveness", name_ + " was turned away: " + error.what());
 }
 
@@ -188,7 +194,8 @@ void Worker::await_grant(wire::Id call, const client::ClaimSpec& spec) {
     if (outcome.error && stage_.plan.gentle) check_reason(spec, *outcome.error);
     if (outcome.error) note_failure(spec, *outcome.error);
     if (outcome.error) return stage_.order.failed(client_.machine(), call);
-    stage_.jobs.granted(spec, asked_at, stage_.world.now(), stage_.holds_forgotten);
+    // A repeat may be told of a grant from before the pause.
+    if (doing_ != "a repeat") stage_.jobs.granted(spec, asked_at, stage_.world.now(), stage_.holds_forgotten);
     note_grant(spec, outcome.token, stage_.order.granted(client_.machine(), call, outcome.token));
     stage_.log.count(Path::grant);
     had_last_turn_ = is_last;

@@ -5,8 +5,8 @@
 namespace baton::sim {
 
 // One thread of a client's program. It takes locks of every kind, does what a holder can, and lets go.
-// worker.cpp has its course and its checks, worker_holding.cpp what it does with a hold, and
-// worker_jobs.cpp what only jobs and their operators do.
+// worker.cpp has its course and its checks, and the files beside it have what it does with a hold, with
+// jobs, with listings and watches, and with two waits at once.
 class Worker {
  public:
   Worker(Stage& stage, test::FakeClient& client, std::size_t number, bool promised);
@@ -63,8 +63,19 @@ class Worker {
   void check(const Entry& entry);
   void leap();
 
+  void look_for(const Entry& entry);
+  void watch_for(const Entry& entry);
+  [[nodiscard]] bool must_be_shown(const Entry& entry) const;
+
+  void wait_for_two();
+  void take_one_of_two(const client::ClaimSpec& spec, const client::Outcome& outcome);
+
   void start_job();
   void redefine();
+  void define_rate();
+  void hang_up_later(const client::ClaimSpec& spec);
+  void take_over_repeat();
+  void force_free(Entry& entry);
   void note_failure(const client::ClaimSpec& spec, const Error& error);
   void note_grant(const client::ClaimSpec& spec, wire::Token token, Time earliest);
   wire::Slots slots_of(const client::ClaimSpec& spec, const client::Outcome& outcome);

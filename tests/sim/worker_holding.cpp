@@ -47,6 +47,9 @@ void Worker::use(Entry& entry) {
     case 14:
       // Long enough for most faults to run their course.
       return stage_.world.later(dice_.up_to(5s), [this] { act(); });
+    case 15:
+      if (in_group) return dice_.one_in(3) ? watch_for(entry) : look_for(entry);
+      break;
     default:
       break;
   }
@@ -55,6 +58,7 @@ void Worker::use(Entry& entry) {
 
 void Worker::use_detached(Entry& entry) {
   if (stage_.plan.jobs && dice_.one_in(2)) return entry.repeatable ? repeat(entry) : adopt(entry);
+  if (has_operators() && dice_.one_in(2)) return force_free(entry);
   if (dice_.one_in(2)) return release();
   if (dice_.one_in(3)) {
     say("leaves a detached hold to expire");
@@ -100,10 +104,14 @@ void Worker::reenter(const Entry& outer) {
   if (!entry) return think();
   await(*entry, "acquire again", [this, outer](const client::Outcome& outcome) {
     if (outcome.error) return;
-    if (outcome.token != outer.hold->token)
+    // Two waits of one owner can each have been granted a shared hold, and either may be entered.
+    const auto same = std::ranges::find_if(entries_, [&](const Entry& held) {
+      return held.hold->name == outer.hold->name && held.hold->token == outcome.token;
+    });
+    if (same == entries_.end())
       throw Violation("tokens", outer.hold->describe() + " re-entered with another token");
     stage_.log.count(Path::reentry);
-    entries_.push_back({outcome.call, stage_.holds.reenter(outer.hold), outer.has_ttl, false});
+    entries_.push_back({outcome.call, stage_.holds.reenter(same->hold), same->has_ttl, false});
   });
 }
 
@@ -135,6 +143,15 @@ void Worker::sleep(const Entry& entry) {
     if (outcome.error) stage_.world.later(0us, [this, id] { client_.release(id); });
     granted(outcome);
   };
+  if (dice_.one_in(3)) {
+    stage_.world.later(dice_.skewed(1s), [this, call = call_] {
+      if (client_.frozen || call_ != call) return;
+      stage_.log.count(Path::sleep_ended_early);
+      if (dice_.one_in(2)) return client_.core().cancel(call);
+      doing_ = "a released sleep";
+      client_.release(call);
+    });
+  }
   entries_.pop_back();
 }
 

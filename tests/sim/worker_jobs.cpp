@@ -5,7 +5,7 @@
 namespace baton::sim {
 
 void Worker::start_job() {
-  if (dice_.one_in(12)) return redefine();
+  if (dice_.one_in(12)) return stage_.plan.faults % 4 == 1 ? define_rate() : redefine();
   client::ClaimSpec spec{{.revision = wire::Revision::release_0_2}, name_};
   wire::Terms& terms = spec.terms;
   wire::JobTerms& job = terms.job.edit();
@@ -19,10 +19,12 @@ void Worker::start_job() {
       if (dice_.one_in(8)) break;
       terms.limit = 3;
       job.permits = dice_.among({0U, 1U, 2U});
+      if (job.permits != 0 && dice_.one_in(3)) terms.limit = 0;
       break;
     case 1:
       terms.name = "api";
-      job.rate = stage_.plan.rate;
+      // A definition's rate beats the claim's own.
+      job.rate = stage_.is_rate_defined ? dice_.among<wire::Rate>({{}, {100, 1s}}) : stage_.plan.rate;
       job.is_throttle = !dice_.one_in(4);
       terms.shared = !job.is_throttle;
       if (job.is_throttle) spec.owner.clear();
@@ -52,6 +54,11 @@ void Worker::redefine() {
         [this](const client::Outcome& outcome) { stage_.log.count(Path::redefinition, !outcome.error); });
 }
 
+void Worker::define_rate() {
+  await(client_.group().request(wire::Define{"api", 0, {.rate = stage_.plan.rate}}), "define",
+        [this](const client::Outcome& outcome) { stage_.is_rate_defined |= !outcome.error; });
+}
+
 bool Worker::has_operators() const { return stage_.plan.jobs && stage_.plan.faults % 3 != 0; }
 
 void Worker::intervene() {
@@ -63,6 +70,22 @@ void Worker::intervene() {
   if (const Hold* hold = dice_.one_in(4) ? nullptr : stage_.holds.choose_to_revoke(dice_.below(64)))
     request = {.name = hold->name, .token = hold->token, .grace = dice_.one_in(3) ? 0us : dice_.up_to(8s)};
   await(client_.group().request(request), "revoke");
+}
+
+// Once that is confirmed, the token must no longer pass a check.
+void Worker::force_free(Entry& entry) {
+  const Hold hold = *entry.hold;
+  stage_.holds.end(entry.hold);
+  entries_.pop_back();
+  const wire::Revoke request{.name = hold.name, .token = hold.token, .force = true};
+  await(client_.group().request(request), "revoke by force", [=, this](const client::Outcome& revocation) {
+    if (revocation.error || revocation.count == 0) return;
+    stage_.log.count(Path::forced_revocation);
+    await(client_.core().check(hold.name, hold.token), "check", [=, this](const client::Outcome& check) {
+      if (!check.error && check.yes && !stage_.holds_forgotten)
+        throw Violation("check", hold.describe() + " was confirmed after it was freed by force");
+    });
+  });
 }
 
 // Others must stay out for as long as it was sure of its hold, and for the grace that it is told of.
@@ -94,8 +117,9 @@ void Worker::note_failure(const client::ClaimSpec& spec, const Error& error) {
 void Worker::note_grant(const client::ClaimSpec& spec, wire::Token token, Time earliest) {
   const wire::JobTerms& job = *spec.terms.job;
   if (spec.runs_once()) stage_.jobs.started(job.once_key, stage_.holds_forgotten || !promised_ ? 0 : token);
-  if (job.rate && promised_ && !stage_.holds_forgotten)
-    stage_.jobs.granted_under(job.rate, earliest, stage_.world.now());
+  if (spec.terms.name != "api" || !promised_ || stage_.holds_forgotten) return;
+  stage_.log.count(Path::defined_rate, job.rate != stage_.plan.rate);
+  stage_.jobs.granted_under(stage_.plan.rate, earliest, stage_.world.now());
 }
 
 wire::Slots Worker::slots_of(const client::ClaimSpec& spec, const client::Outcome& outcome) {
@@ -143,6 +167,25 @@ void Worker::repeat(Entry& entry) {
     stage_.holds.end(stage_.holds.begin(next, 0), until);
     release();
   });
+}
+
+// Its caller gives up unnoticed, as behind a load balancer, and tries again at whichever worker is next free.
+void Worker::hang_up_later(const client::ClaimSpec& spec) {
+  stage_.world.later(dice_.skewed(100ms), [=, this, call = call_] {
+    if (call_ != call) return;
+    say("has lost its caller");
+    then_ = {};
+    stage_.order.failed(client_.machine(), call);
+    stage_.orphaned_repeatable = spec;
+  });
+}
+
+// It takes the place of the first request, or its grant, so its order is not checked.
+void Worker::take_over_repeat() {
+  const client::ClaimSpec spec = *std::exchange(stage_.orphaned_repeatable, std::nullopt);
+  stage_.log.count(Path::repeat_taken_over);
+  await_grant(client_.ask(spec), spec);
+  doing_ = "a repeat";
 }
 
 // No conflicting hold may have come and gone while it changed hands.
