@@ -19,6 +19,12 @@ Problem doubt_about_move(const Member& member, const Peers& peers) {
     }
     if (peer->hello->former_id == member.former_id())
       return "its data folder and that of " + peers.name_of(*peer) + " are copies of one folder";
+    // The original has another id if it was moved too, but only one member can have the lone broker's folder.
+    const peer::Standing& theirs = peer->hello->standing;
+    if (member.is_alone() && !theirs.removed && theirs.arrangement.alone &&
+        peer->beat.epoch.group == member.group().epoch.group) {
+      return "its data folder is a copy of that of " + peers.name_of(*peer);
+    }
   }
   return {};
 }

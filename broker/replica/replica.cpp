@@ -142,13 +142,15 @@ void Replica::act_as_primary() {
   if (const Problem rival = as_primary_->rival()) return step_down(*rival);
   // Until its epoch is stored, a crash would let it follow the old primary again, beside a standby that it
   // had named. In a pair that standby is the old primary, which can then relieve it of a failing disk.
-  const bool may_have_heir = is_serving() || peers_.others().size() == 1;
+  // A folder that is still a lone broker's would lead by itself, whoever had been named.
+  const bool may_have_heir = is_serving() || (peers_.others().size() == 1 && !took_over_lone_folder_);
   as_primary_->act(may_have_heir && !reconfiguration_.is_under_way(), now_);
   if (const auto position = as_primary_->note_disk(disk_.is_failing(now_)))
     hand_over("its disk is failing", *position);
 }
 
 void Replica::take_over(const Takeover& takeover) {
+  took_over_lone_folder_ = member_.has_lone_folder();
   Inheritance from = as_standby_->bequeath(takeover, std::exchange(has_rebooted_, false), group_time());
   as_standby_.reset();
   GroupRecord& group = from.ledger.group;
@@ -266,8 +268,9 @@ void Replica::answer(const Route& route, const wire::Bundle& /*inner*/, const Ac
 }
 
 SelfReport Replica::self() const {
-  return {member_,           peers_,       roster_,           disk_, reconfiguration_, as_standby_.get(),
-          as_primary_.get(), is_serving(), stop_by_ != never, now_,  group_time()};
+  return {
+      member_,           peers_, roster_,     disk_, reconfiguration_, as_standby_.get(), as_primary_.get(),
+      stop_by_ != never, now_,   group_time()};
 }
 
 }  // namespace baton::broker

@@ -95,6 +95,7 @@ class Replica {
     Time given;
   };
   std::optional<Order> switchover_;  // It waits for a test of the arbiter.
+  bool took_over_lone_folder_ = false;
   BrokerId successor_ = 0;
   Time handed_over_at_;
   Time stop_by_ = never;

@@ -82,9 +82,11 @@ Problem PrimaryRole::rival() const {
   }
   if (member_.has_arbiter()) return std::nullopt;
   for (const Peer* peer : peers_.others()) {
-    if (peer->beat.led_epoch && peer->beat.epoch == epoch) {
-      return peers_.name_of(*peer) + " took over in the same epoch";
-    }
+    if (!peer->beat.led_epoch || peer->beat.epoch.group != epoch.group) continue;
+    if (peer->beat.epoch == epoch) return peers_.name_of(*peer) + " took over in the same epoch";
+    // It has restarted since, and so has no roster to say so.
+    if (peer->beat.epoch.number > epoch.number && !member_.is_alone())
+      return fmt::format("{} took over in epoch {}", peers_.name_of(*peer), peer->beat.epoch.number);
   }
   return std::nullopt;
 }

@@ -136,4 +136,19 @@ TEST_CASE("with no arbiter, a stale standby does not lead beside a primary that 
   CHECK(standby.notes("data that is now missing"));
 }
 
+TEST_CASE("with no arbiter, a split heals even if the side with the later epoch has restarted") {
+  World world({2, true, false});
+  FakeBroker& old = world.primary();
+  FakeBroker& heir = world.standby();
+  old.cut_from_peers = old.cut_from_clients = true;
+  FakeClient& client = world.add_client();
+  client.hold("a");
+  REQUIRE((old.report().primary && heir.report().primary));
+  world.crash(heir);
+  world.start(heir);
+  old.cut_from_peers = old.cut_from_clients = false;
+  world.run_until([&] { return heir.report().primary && old.report().in_sync; }, 10s);
+  CHECK_FALSE(client.error_of(client.ask("b")));
+}
+
 }  // namespace baton::test

@@ -31,15 +31,16 @@ TEST_CASE("a relay follows a failover, and its holders and waiters carry on in o
 }
 
 TEST_CASE("a relay greets its quiet clients at a new epoch, so that the recovery need not wait for them") {
-  World world;
+  World world({.brokers = 2, .sync = false});
   FakeRelay& relay = world.add_relay();
   FakeClient& holder = world.add_client(relay, 60s);
   const Id lock = holder.hold("a");
   world.run_for(100ms);
-  world.restart_broker(1ms);
+  // The relay's connection stays up, so it goes from one primary to the next with no outage between.
+  world.primary().frozen = true;
   FakeClient& other = world.add_client();
   const Id wait = other.ask("b");
-  world.run_for(1s);
+  world.run_for(3s);
   CHECK(other.granted(wait));
   CHECK(holder.holds(lock));
 }
