@@ -39,8 +39,7 @@ Claims::Claims(const Limits& limits, Sessions& sessions, GroupState& group, Jour
       acquisitions_(table_, sessions, store_, pauses_, admission_, waits_, notices_, grants_, pass_, repeats_,
                     tally),
       supersession_(sessions, facts_, pauses_, contenders_, store_, endings_),
-      redefinitions_(table_, sessions, journal, recovery_, facts_, definitions_, slots_, deadlocks_, endings_,
-                     reports_),
+      redefinitions_(table_, sessions, journal, facts_, definitions_, slots_, deadlocks_, endings_, reports_),
       pausing_(table_, sessions, journal, recovery_, facts_, pauses_, contenders_, notices_, reports_),
       revocations_(table_, sessions, journal, recovery_, facts_, store_, endings_, reports_),
       adoptions_(sessions, journal, store_, admission_, grants_, endings_),
@@ -78,7 +77,6 @@ void Claims::advance(GroupTime now) {
 
 void Claims::settle(GroupTime now) {
   if (recovery_.is_running()) return;
-  redefinitions_.answer_after_recovery();
   if (now >= reattachment_.ttls_end_from()) {
     while (Claim* hold = store_.overdue(now)) end_overdue(*hold, now);
   }

@@ -7,8 +7,6 @@
 namespace baton::broker {
 namespace {
 
-constexpr std::size_t most_answers_held_back = 10'000;
-
 std::string in_words(const wire::Definition& definition) {
   std::vector<std::string> parts;
   if (definition.limit != 0)
@@ -26,7 +24,6 @@ std::optional<Refusal> Redefinitions::refusal_of(const wire::Define& request) co
     return refusal;
   const bool is_new = !request.definition.is_empty() && facts_.definition_of(request.name) == 0;
   if (auto refusal = is_new ? facts_.refusal_of_definition() : std::nullopt) return refusal;
-  if (held_back_.size() >= most_answers_held_back) return recovery_.refusal_of_intervention();
   return journal_.storage_refusal();
 }
 
@@ -46,14 +43,7 @@ void Redefinitions::define(Session& session, const wire::Define& request, GroupT
   journal_.after(Commit::stored, now, [this, request](GroupTime committed) {
     bring_into_force(request.name, request.definition, committed);
   });
-  held_back_.emplace_back(session.id(), wire::Done{.call = request.call, .count = key != 0 ? 1U : 0U});
-  if (!recovery_.is_running()) send_held_back();
-}
-
-void Redefinitions::send_held_back() {
-  for (auto& [id, answer] : std::exchange(held_back_, {})) {
-    if (Session* session = sessions_.find(id)) sessions_.send(*session, Commit::stored, std::move(answer));
-  }
+  sessions_.send(session, Commit::stored, wire::Done{.call = request.call, .count = key != 0 ? 1U : 0U});
 }
 
 void Redefinitions::bring_into_force(const std::string& name, const wire::Definition& definition,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "broker/claims/endings.h"
-#include "broker/claims/recovery.h"
 #include "broker/claims/reports.h"
 #include "broker/table/deadlock.h"
 
@@ -10,13 +9,12 @@ namespace baton::broker {
 // Changes a name's definition while it is in use. That takes nothing from a holder.
 class Redefinitions {
  public:
-  Redefinitions(LockTable& table, Sessions& sessions, Journal& journal, const Recovery& recovery,
-                Facts& facts, Definitions& definitions, Slots& slots, DeadlockDetector& deadlocks,
-                Endings& endings, Reports& reports)
+  Redefinitions(LockTable& table, Sessions& sessions, Journal& journal, Facts& facts,
+                Definitions& definitions, Slots& slots, DeadlockDetector& deadlocks, Endings& endings,
+                Reports& reports)
       : table_(table),
         sessions_(sessions),
         journal_(journal),
-        recovery_(recovery),
         facts_(facts),
         definitions_(definitions),
         slots_(slots),
@@ -26,27 +24,19 @@ class Redefinitions {
 
   void define(Session& session, const wire::Define& request, GroupTime now);
 
-  // Answers wait for the end of a recovery, since until then a cut-off primary may grant on the old terms.
-  void answer_after_recovery() {
-    if (!held_back_.empty()) send_held_back();
-  }
-
  private:
-  void send_held_back();
   [[nodiscard]] std::optional<Refusal> refusal_of(const wire::Define& request) const;
   void bring_into_force(const std::string& name, const wire::Definition& definition, GroupTime now);
 
   LockTable& table_;
   Sessions& sessions_;
   Journal& journal_;
-  const Recovery& recovery_;
   Facts& facts_;
   Definitions& definitions_;
   Slots& slots_;
   DeadlockDetector& deadlocks_;
   Endings& endings_;
   Reports& reports_;
-  std::vector<std::pair<wire::SessionId, wire::Done>> held_back_;
 };
 
 }  // namespace baton::broker

@@ -1,5 +1,7 @@
 #include "broker/replica/relocation.h"
 
+#include <fmt/core.h>
+
 namespace baton::broker {
 
 bool may_be_copy(const Member& member, const Peers& peers) {
@@ -23,7 +25,9 @@ Problem doubt_about_move(const Member& member, const Peers& peers) {
     const peer::Standing& theirs = peer->hello->standing;
     if (member.is_alone() && !theirs.removed && theirs.arrangement.alone &&
         peer->beat.epoch.group == member.group().epoch.group) {
-      return "its data folder is a copy of that of " + peers.name_of(*peer);
+      return fmt::format(
+          "its data folder, of epoch {}, and that of {}, of epoch {}, are copies of one folder",
+          member.group().epoch.number, peers.name_of(*peer), peer->beat.epoch.number);
     }
   }
   return {};

@@ -89,7 +89,7 @@ void Replica::receive(std::optional<PeerIndex> via, peer::Frame& frame) {
   std::visit(
       [&](auto& message) {
         if constexpr (requires { as_primary_->standbys().receive(*from, message, now_); }) {
-          if (as_primary_) as_primary_->standbys().receive(*from, message, now_);
+          if (may_be_mirrored()) as_primary_->standbys().receive(*from, message, now_);
         } else if constexpr (requires { as_standby_->mirror().receive(message, now_); }) {
           if (as_standby_ && as_standby_->mirror().takes_frames_from(*from))
             as_standby_->mirror().receive(message, now_);
@@ -97,6 +97,9 @@ void Replica::receive(std::optional<PeerIndex> via, peer::Frame& frame) {
       },
       frame.message);
 }
+
+// Until its epoch is stored, its folder is still a lone broker's, and could lead beside any mirror.
+bool Replica::may_be_mirrored() const { return as_primary_ && (is_serving() || !took_over_lone_folder_); }
 
 void Replica::membership_written() {
   Membership& membership = member_.membership();
@@ -142,8 +145,7 @@ void Replica::act_as_primary() {
   if (const Problem rival = as_primary_->rival()) return step_down(*rival);
   // Until its epoch is stored, a crash would let it follow the old primary again, beside a standby that it
   // had named. In a pair that standby is the old primary, which can then relieve it of a failing disk.
-  // A folder that is still a lone broker's would lead by itself, whoever had been named.
-  const bool may_have_heir = is_serving() || (peers_.others().size() == 1 && !took_over_lone_folder_);
+  const bool may_have_heir = is_serving() || peers_.others().size() == 1;
   as_primary_->act(may_have_heir && !reconfiguration_.is_under_way(), now_);
   if (const auto position = as_primary_->note_disk(disk_.is_failing(now_)))
     hand_over("its disk is failing", *position);

@@ -53,6 +53,7 @@ class Replica {
   [[nodiscard]] GroupTime group_time() const { return clock_.at(now_); }
 
  private:
+  [[nodiscard]] bool may_be_mirrored() const;
   void act_as_standby();
   void act_as_primary();
   void switch_over_when_tested();

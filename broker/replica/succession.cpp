@@ -101,16 +101,21 @@ bool Succession::has_won() const {
 void Succession::propose(const Verdict& verdict, Time now) {
   std::uint64_t group = std::max(member_.group().epoch.group, roster_.known().epoch.group);
   if (group == 0) group = member_.id();
-  std::uint64_t step = 1;
-  if (verdict.blind && (forced_at_ != never || !member_.has_arbiter())) {
-    const bool is_of_pair = !member_.has_arbiter() && member_.group().primary != 0;
-    step = is_of_pair && forced_at_ != never ? forced_epoch_leap : blind_epoch_leap;
-  }
-  proposal_ = Takeover{{group, highest_epoch() + step}, *verdict.why, verdict.blind};
+  proposal_ = Takeover{{group, next_epoch(verdict)}, *verdict.why, verdict.blind};
   if (verdict.blind || member_.group().epoch.number == 0)
     proposal_->longest_lease = longest_lease(member_, peers_, roster_);
   const Roster next{proposal_->epoch, 0, member_.id()};
   forced_at_ != never ? roster_.overwrite(next, now) : roster_.swap(next, now);
+}
+
+std::uint64_t Succession::next_epoch(const Verdict& verdict) const {
+  const bool is_forced = forced_at_ != never;
+  if (!verdict.blind || (!is_forced && member_.has_arbiter())) return highest_epoch() + 1;
+  const bool is_of_pair = !member_.has_arbiter() && member_.group().primary != 0;
+  if (!is_of_pair || !is_forced) return highest_epoch() + blind_epoch_leap;
+  // The other member may have been forced too, and only the wall clock can say which order came later.
+  const std::uint64_t milliseconds = member_.config().wall_clock() / 1000;
+  return std::max(highest_epoch() + forced_epoch_leap, milliseconds);
 }
 
 std::uint64_t Succession::highest_epoch() const {

@@ -47,6 +47,7 @@ class Succession {
   [[nodiscard]] Verdict unnamed(const std::string& cause) const;
   [[nodiscard]] std::optional<std::string> vacancy(Time now) const;
   [[nodiscard]] bool has_won() const;
+  [[nodiscard]] std::uint64_t next_epoch(const Verdict& verdict) const;
   [[nodiscard]] std::uint64_t highest_epoch() const;
   void propose(const Verdict& verdict, Time now);
 

@@ -167,6 +167,19 @@ TEST_CASE("a lone broker that is given a peer has no heir until its folder is a 
   CHECK_FALSE(newcomer.report().primary);
 }
 
+TEST_CASE("a lone broker that crashes as it becomes a pair leads again") {
+  World world({2, true, false});
+  start_again_lone(world);
+  FakeBroker& lone = world.broker;
+  lone.disk_stalled = true;
+  restart_with_flags(world, lone, "none");
+  world.run_for(500ms);
+  restart_with_flags(world, lone, "none");
+  lone.disk_stalled = false;
+  world.await_all_in_sync();
+  CHECK(lone.report().primary);
+}
+
 TEST_CASE("a lone broker forms no group with a peer that is down or has data, nor over a record in use") {
   World world({2});
   FakeBroker& peer = world.brokers[1];
