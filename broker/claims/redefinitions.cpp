@@ -22,6 +22,8 @@ std::optional<Refusal> Redefinitions::refusal_of(const wire::Define& request) co
   if (auto refusal = refusal_for(wire::Code::invalid, problem_with_name(request.name))) return refusal;
   if (auto refusal = refusal_for(wire::Code::invalid, problem_with_definition(request.definition)))
     return refusal;
+  // Until the recovery is over, a cut-off primary may still grant on the old terms.
+  if (recovery_.is_running()) return Refusal{wire::Code::not_ready, "the broker is recovering: ask again"};
   const bool is_new = !request.definition.is_empty() && facts_.definition_of(request.name) == 0;
   if (auto refusal = is_new ? facts_.refusal_of_definition() : std::nullopt) return refusal;
   return journal_.storage_refusal();

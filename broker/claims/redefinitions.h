@@ -1,6 +1,7 @@
 #pragma once
 
 #include "broker/claims/endings.h"
+#include "broker/claims/recovery.h"
 #include "broker/claims/reports.h"
 #include "broker/table/deadlock.h"
 
@@ -9,12 +10,13 @@ namespace baton::broker {
 // Changes a name's definition while it is in use. That takes nothing from a holder.
 class Redefinitions {
  public:
-  Redefinitions(LockTable& table, Sessions& sessions, Journal& journal, Facts& facts,
-                Definitions& definitions, Slots& slots, DeadlockDetector& deadlocks, Endings& endings,
-                Reports& reports)
+  Redefinitions(LockTable& table, Sessions& sessions, Journal& journal, const Recovery& recovery,
+                Facts& facts, Definitions& definitions, Slots& slots, DeadlockDetector& deadlocks,
+                Endings& endings, Reports& reports)
       : table_(table),
         sessions_(sessions),
         journal_(journal),
+        recovery_(recovery),
         facts_(facts),
         definitions_(definitions),
         slots_(slots),
@@ -31,6 +33,7 @@ class Redefinitions {
   LockTable& table_;
   Sessions& sessions_;
   Journal& journal_;
+  const Recovery& recovery_;
   Facts& facts_;
   Definitions& definitions_;
   Slots& slots_;

@@ -86,14 +86,36 @@ void Calls::receive(const wire::Done& done) {
   Outcome outcome{.call = done.call, .count = done.count, .fates = done.fates};
   const auto call = calls_.find(done.call);
   if (call == calls_.end()) return;
+  if (done.code == wire::Code::not_ready && is<wire::Define>(call->second.message))
+    return put_off(call->first, call->second);
   // The first attempt may have freed the hold, and only its answer been lost.
   const bool was_released = done.code == wire::Code::not_held && call->second.is_repeat &&
                             is<wire::ReleaseDetached>(call->second.message);
-  // The same goes for a pause that is no longer there.
-  if (call->second.is_repeat && is<wire::Resume>(call->second.message)) outcome.count = 1;
+  // The same goes for a pause or a definition that is no longer there.
+  const auto& message = call->second.message;
+  if (call->second.is_repeat && (is<wire::Resume>(message) || is<wire::Define>(message))) outcome.count = 1;
   if (done.code != wire::Code::ok && !was_released) outcome.error = error_for(done.code, done.text);
   outcome.was_refused = outcome.error.has_value();
   finish(std::move(outcome));
+}
+
+// One dead client makes a recovery last a session timeout, which the connect timeout need not cover.
+void Calls::put_off(Id id, Call& call) {
+  call.is_put_off = true;
+  call.sent = call.is_repeat;
+  deadlines_.set(id, call.give_up_at, context_.now + resend_interval);
+}
+
+void Calls::take_up(Id id, Call& call) {
+  call.is_put_off = false;
+  deadlines_.set(id, call.give_up_at, context_.now + context_.config.connect_timeout);
+  if (session_.is_open()) send_again(id, call);
+}
+
+void Calls::send_again(Id id, Call& call) {
+  if (refuse_if_too_new(id, call)) return;
+  call.is_repeat = std::exchange(call.sent, true);
+  send(std::get<wire::Request>(call.message));
 }
 
 void Calls::receive(Link link, Id call, wire::BrokerFrame reply) {
@@ -101,7 +123,7 @@ void Calls::receive(Link link, Id call, wire::BrokerFrame reply) {
   Call& query = calls_.at(call);
   Outcome outcome{call};
   if (const auto* refused = std::get_if<wire::Refused>(&reply)) {
-    // One dead client makes a recovery last a session timeout, which the connect timeout need not cover.
+    // A check waits out a recovery, as a definition does.
     if (refused->code == wire::Code::not_ready &&
         std::holds_alternative<wire::Check>(std::get<wire::ClientFrame>(query.message))) {
       return deadlines_.set(call, query.give_up_at, context_.now + context_.config.connect_timeout);
@@ -137,10 +159,8 @@ void Calls::epoch_began() {
           {id, Error(ErrorCode::unavailable, std::string("the broker changed during the ") +
                                                  (is<wire::Evict>(call.message) ? "eviction" : "revocation") +
                                                  ": list the lock to see whether it happened")});
-    } else if (const auto* request = std::get_if<wire::Request>(&call.message)) {
-      if (refuse_if_too_new(id, call)) continue;
-      call.is_repeat = std::exchange(call.sent, true);
-      send(*request);
+    } else if (std::holds_alternative<wire::Request>(call.message) && !call.is_put_off) {
+      send_again(id, call);
     }
   }
 }
@@ -177,6 +197,7 @@ void Calls::advance() {
 }
 
 void Calls::give_up(Id id, Call& call) {
+  if (call.is_put_off) return take_up(id, call);
   if (!call.reports.empty()) return finish({.call = id, .replies = std::move(call.reports)});
   if (!queries_.contains(id) && session_.patient_until() > context_.now) {
     return deadlines_.set(id, call.give_up_at, session_.patient_until());

@@ -56,7 +56,8 @@ class Calls {
     std::variant<std::monostate, wire::Request, wire::ClientFrame> message;  // Nothing, for connect().
     Handler handler;
     bool sent = false;
-    bool is_repeat = false;  // An earlier epoch or session may have carried it out.
+    bool is_repeat = false;   // An earlier epoch or session may have carried it out.
+    bool is_put_off = false;  // A recovering broker refused it, so its deadline is when to ask again.
     Time began;
     Time give_up_at = never;
     std::optional<Link> to;
@@ -65,6 +66,9 @@ class Calls {
 
   Call& add(Id id, Call call);
   void send(wire::Request request);
+  void send_again(Id id, Call& call);
+  void put_off(Id id, Call& call);
+  void take_up(Id id, Call& call);
   bool refuse_if_too_new(Id id, const Call& call);
   void finish(Outcome outcome);
   void give_up(Id id, Call& call);
