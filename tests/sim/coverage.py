@@ -34,10 +34,10 @@ def branches_in(report: Path) -> dict[Branch, bool]:
     return taken
 
 
-def main(listing: Path, simulator: Path, *tests: Path) -> None:
+def main(listing: Path, simulator: Path, tests: Path) -> None:
     branches = branches_in(simulator)
     missed = {branch for branch, is_taken in branches.items() if not is_taken}
-    tested = {branch for report in tests for branch, is_taken in branches_in(report).items() if is_taken}
+    tested = {branch for branch, is_taken in branches_in(tests).items() if is_taken}
     groups = [set(branches), missed, missed - tested]
     counts = [Counter(core_of(file) for file, _, _ in group) for group in groups]
     print(f"{'':18}{'branches':>10}{'not simulated':>15}{'nor tested':>12}")
