@@ -97,7 +97,7 @@ def main() -> int:
     removals = [Removal(name, **table[name]) for name in options.names or table]
     files = [edited(removal) for removal in removals]
     if options.list:
-        print("\n".join(f"{removal.name:30}{removal.rule}" for removal in removals))
+        print("\n".join(f"{removal.name:29} {removal.rule}" for removal in removals))
         return 0
 
     with tempfile.TemporaryDirectory(prefix="baton-rules-") as folder:
@@ -113,7 +113,7 @@ def main() -> int:
                 print(f"{error}\n{removal.name}: it does not build: mend removals.toml", file=sys.stderr)
                 catcher = ""
             missed += not catcher
-            print(f"{removal.name:30}{catcher or 'NOT CAUGHT'}", flush=True)
+            print(f"{removal.name:29} {catcher or 'NOT CAUGHT'}", flush=True)
     print(f"{len(removals)} rules removed: {len(removals) - missed} caught, {missed} not caught")
     return 1 if missed else 0
 
