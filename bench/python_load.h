@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "bench/peers/peers.h"
 #include "bench/scoreboard.h"
 #include "bench/workloads.h"

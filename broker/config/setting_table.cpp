@@ -1,5 +1,6 @@
 #include "broker/config/setting_table.h"
 
+#include "broker/config/config_file.h"
 #include "broker/config/mistakes.h"
 #include "broker/config/values.h"
 #include "common/base/limits.h"

@@ -1,5 +1,7 @@
 #include "broker/history/history_thread.h"
 
+#include <utility>
+
 namespace baton::broker {
 namespace {
 

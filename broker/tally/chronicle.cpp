@@ -1,5 +1,7 @@
 #include "broker/tally/chronicle.h"
 
+#include <utility>
+
 namespace baton::broker {
 
 wire::HistoryEntry entry_for(const Claim& hold, std::string_view label, std::string_view key,

@@ -2,6 +2,8 @@
 
 #include <sodium.h>
 
+#include <algorithm>
+
 #include "client/core/zmtp.h"
 
 namespace baton::detail {
