@@ -89,4 +89,19 @@ TEST_CASE("a repeatable hold is neither adopted nor granted again as another kin
   CHECK(other.token(other.hold(repeat)) == token);
 }
 
+TEST_CASE("the holder of a repeatable hold cannot reach a later one with the same handle") {
+  World world;
+  FakeClient& caller = world.add_client();
+  const auto release = [&](wire::Token token) {
+    return caller.error_of(
+        caller.group().request(wire::ReleaseDetached{.handle = chosen_handle, .token = token}));
+  };
+  const client::ClaimSpec repeat = claim_with({.repeatable = true}, chosen_handle);
+  const wire::Token earlier = caller.token(caller.hold(repeat));
+  REQUIRE_FALSE(release(earlier));
+  const wire::Token later = caller.token(caller.hold(repeat));
+  CHECK(release(earlier) == ErrorCode::lost);
+  CHECK_FALSE(release(later));
+}
+
 }  // namespace baton::test
