@@ -29,7 +29,7 @@ TEST_CASE("the broker checks an operator's requests itself") {
   World world;
   FakeClient& client = world.add_client();
   const Id held = client.hold("a");
-  const auto error_of = [&](auto request) { return client.error_of(client.group().request(request)); };
+  const auto error_of = [&](const auto& request) { return client.error_of(client.group().request(request)); };
   CHECK(error_of(wire::Define{"", 0, {.limit = 1}}) == invalid);
   CHECK(error_of(wire::Define{"a", 0, {.limit = 1, .items = {"x", "y"}}}) == invalid);
   CHECK(error_of(wire::Pause{std::string(100'000, 'p')}) == invalid);
@@ -44,7 +44,7 @@ TEST_CASE("the broker checks a holder's requests itself") {
   const bool runs_once = GENERATE(false, true);
   const Id held =
       client.hold(claim_with(runs_once ? wire::JobTerms{.once_key = "k", .remember = 1h} : wire::JobTerms{}));
-  const auto error_of = [&](auto request) { return client.error_of(client.group().request(request)); };
+  const auto error_of = [&](const auto& request) { return client.error_of(client.group().request(request)); };
   CHECK(error_of(wire::Renew{held, 0, -1s}) == invalid);
   CHECK(error_of(wire::Detach{held, 0, runs_once ? chosen_handle : Secret{}, 1s}) == invalid);
   if (!runs_once) CHECK(error_of(wire::MarkDone{held}) == invalid);
