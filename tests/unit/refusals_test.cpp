@@ -17,6 +17,10 @@ client::ClaimSpec claim_with(const wire::JobTerms& job, const Secret& handle = {
           .detached = handle && !job.adopts};
 }
 
+std::optional<ErrorCode> error_of_request(FakeClient& client, const auto& request) {
+  return client.error_of(client.group().request(request));
+}
+
 void check_still_keeps_out(World& world, FakeClient& holder, Id held) {
   FakeClient& rival = world.add_client();
   CHECK(rival.error_of(rival.ask({.terms = {"a"}, .timeout = 0s})) == ErrorCode::busy);
@@ -29,12 +33,12 @@ TEST_CASE("the broker checks an operator's requests itself") {
   World world;
   FakeClient& client = world.add_client();
   const Id held = client.hold("a");
-  const auto error_of = [&](const auto& request) { return client.error_of(client.group().request(request)); };
-  CHECK(error_of(wire::Define{"", 0, {.limit = 1}}) == invalid);
-  CHECK(error_of(wire::Define{"a", 0, {.limit = 1, .items = {"x", "y"}}}) == invalid);
-  CHECK(error_of(wire::Pause{std::string(100'000, 'p')}) == invalid);
-  CHECK(error_of(wire::Revoke{.name = "a", .token = client.token(held), .holder = "both"}) == invalid);
-  CHECK(error_of(wire::Evict{""}) == invalid);
+  CHECK(error_of_request(client, wire::Define{"", 0, {.limit = 1}}) == invalid);
+  CHECK(error_of_request(client, wire::Define{"a", 0, {.limit = 1, .items = {"x", "y"}}}) == invalid);
+  CHECK(error_of_request(client, wire::Pause{std::string(100'000, 'p')}) == invalid);
+  CHECK(error_of_request(client, wire::Revoke{.name = "a", .token = client.token(held), .holder = "both"}) ==
+        invalid);
+  CHECK(error_of_request(client, wire::Evict{""}) == invalid);
   check_still_keeps_out(world, client, held);
 }
 
@@ -44,10 +48,9 @@ TEST_CASE("the broker checks a holder's requests itself") {
   const bool runs_once = GENERATE(false, true);
   const Id held =
       client.hold(claim_with(runs_once ? wire::JobTerms{.once_key = "k", .remember = 1h} : wire::JobTerms{}));
-  const auto error_of = [&](const auto& request) { return client.error_of(client.group().request(request)); };
-  CHECK(error_of(wire::Renew{held, 0, -1s}) == invalid);
-  CHECK(error_of(wire::Detach{held, 0, runs_once ? chosen_handle : Secret{}, 1s}) == invalid);
-  if (!runs_once) CHECK(error_of(wire::MarkDone{held}) == invalid);
+  CHECK(error_of_request(client, wire::Renew{held, 0, -1s}) == invalid);
+  CHECK(error_of_request(client, wire::Detach{held, 0, runs_once ? chosen_handle : Secret{}, 1s}) == invalid);
+  if (!runs_once) CHECK(error_of_request(client, wire::MarkDone{held}) == invalid);
   world.run_for(2s);
   check_still_keeps_out(world, client, held);
 }
@@ -93,8 +96,7 @@ TEST_CASE("the holder of a repeatable hold cannot reach a later one with the sam
   World world;
   FakeClient& caller = world.add_client();
   const auto release = [&](wire::Token token) {
-    return caller.error_of(
-        caller.group().request(wire::ReleaseDetached{.handle = chosen_handle, .token = token}));
+    return error_of_request(caller, wire::ReleaseDetached{.handle = chosen_handle, .token = token});
   };
   const client::ClaimSpec repeat = claim_with({.repeatable = true}, chosen_handle);
   const wire::Token earlier = caller.token(caller.hold(repeat));

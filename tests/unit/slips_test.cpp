@@ -185,4 +185,25 @@ TEST_CASE("a moved folder leads only if the record named it") {
   CHECK(standby.notes("out of date") == !was_named);
 }
 
+TEST_CASE("with no arbiter, the later of two forced promotions keeps its data") {
+  World world({.brokers = 2, .sync = true, .has_arbiter = false, .cap = 5s});
+  FakeBroker& later = world.primary();
+  FakeBroker& earlier = world.standby();
+  const auto force_alone = [&](FakeBroker& node) {
+    for (FakeBroker& member : world.brokers) world.crash(member);
+    world.start(node);
+    order_promotion(world, node);
+    world.run_until([&] { return node.report().primary; });
+    world.run_for(1s);
+  };
+  world.crash(later);
+  world.add_client().hold("first");
+  force_alone(earlier);
+  force_alone(later);
+
+  world.start(earlier);
+  world.run_until([&] { return earlier.report().in_sync; }, 10s);
+  CHECK(later.report().primary);
+}
+
 }  // namespace baton::test
