@@ -270,9 +270,17 @@ void Replica::answer(const Route& route, const wire::Bundle& /*inner*/, const Ac
 }
 
 SelfReport Replica::self() const {
-  return {
-      member_,           peers_, roster_,     disk_, reconfiguration_, as_standby_.get(), as_primary_.get(),
-      stop_by_ != never, now_,   group_time()};
+  return {.member = member_,
+          .peers = peers_,
+          .roster = roster_,
+          .disk = disk_,
+          .reconfiguration = reconfiguration_,
+          .as_standby = as_standby_.get(),
+          .as_primary = as_primary_.get(),
+          .is_serving = is_serving(),
+          .is_stopping = stop_by_ != never,
+          .now = now_,
+          .group_time = group_time()};
 }
 
 }  // namespace baton::broker

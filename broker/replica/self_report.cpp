@@ -9,7 +9,7 @@ namespace baton::broker {
 
 wire::Report SelfReport::report() const {
   wire::Report report{.epoch = member.group().epoch,
-                      .primary = is_serving(),
+                      .primary = is_serving,
                       .version = BATON_VERSION,
                       .notes = notes(),
                       .revision = member.config().revision,
@@ -30,7 +30,7 @@ Problem SelfReport::why_unready() const {
   if (is_stopping) return "stopping";
   if (disk.is_failing(now)) return "its disk is failing";
   if (as_standby != nullptr && !as_standby->succession().is_in_sync()) return "a standby that is not in sync";
-  if (as_primary != nullptr && (!is_serving() || as_primary->primary().recovering())) return "recovering";
+  if (as_primary != nullptr && (!is_serving || as_primary->primary().recovering())) return "recovering";
   if (as_standby != nullptr && !roster.is_working())
     return "a standby that cannot take over, since the arbiter cannot be used";
   if (as_primary != nullptr && as_primary->standbys().stuck_on(now) != 0)
@@ -44,7 +44,7 @@ Health SelfReport::health() const {
   };
   const bool has_standby =
       as_primary != nullptr ? std::ranges::any_of(peers.others(), is_ready_standby) : !why_unready();
-  return {.can_commit = is_serving() && !disk.is_failing(now) && as_primary->standbys().stuck_on(now) == 0,
+  return {.can_commit = is_serving && !disk.is_failing(now) && as_primary->standbys().stuck_on(now) == 0,
           .can_fail_over = has_standby && roster.is_working(),
           .arbiter_works = roster.is_working(),
           .standing_notes = standing_notes(member).size()};

@@ -8,7 +8,6 @@ namespace baton::broker {
 
 // What a broker says of itself to clients, health checks and the dashboard. It is good for one turn.
 struct SelfReport {
-  [[nodiscard]] bool is_serving() const { return as_primary != nullptr && as_primary->primary().serving(); }
   [[nodiscard]] wire::Report report() const;
   [[nodiscard]] Problem why_unready() const;  // Nothing, if it can grant or take over.
   [[nodiscard]] Health health() const;
@@ -22,6 +21,7 @@ struct SelfReport {
   const Reconfiguration& reconfiguration;
   const StandbyRole* as_standby;  // Exactly one of these two is set.
   const PrimaryRole* as_primary;
+  bool is_serving;
   bool is_stopping;
   Time now;
   GroupTime group_time;

@@ -52,6 +52,7 @@ void Worker::act() {
 void Worker::await(wire::Id call, std::string_view what, Then then) {
   call_ = call;
   doing_ = what;
+  wait_kind_ = WaitKind::ordinary;
   then_ = std::move(then);
   stage_.log.say("{} calls {} (#{})", name_, what, call);
 }
@@ -167,13 +168,14 @@ void Worker::acquire(const client::ClaimSpec& spec) {
 void Worker::check_reason(const client::ClaimSpec& spec, const Error& error) const {
   using enum ErrorCode;
   const ErrorCode code = error.code();
-  const bool is_own = code == cancelled || (code == invalid_argument && spec.terms.limit != 0) ||
-                      ((code == busy || code == invalid_argument) && spec.terms.name == defined_pool) ||
-                      (code == superseded && (spec.newest_wins() || doing_ == "a repeat")) ||
-                      (code == already_done && spec.runs_once()) || (code == deadlock && !entries_.empty()) ||
-                      (code == lost && spec.terms.ttl != Duration{}) ||
-                      (has_operators() && (code == revoked || (code == lost && doing_ == "a sleep"))) ||
-                      (code == lost && doing_ == "a released sleep");
+  const bool is_own =
+      code == cancelled || (code == invalid_argument && spec.terms.limit != 0) ||
+      ((code == busy || code == invalid_argument) && spec.terms.name == defined_pool) ||
+      (code == superseded && (spec.newest_wins() || wait_kind_ == WaitKind::repeat)) ||
+      (code == already_done && spec.runs_once()) || (code == deadlock && !entries_.empty()) ||
+      (code == lost && spec.terms.ttl != Duration{}) ||
+      (has_operators() && (code == revoked || (code == lost && wait_kind_ == WaitKind::sleep))) ||
+      (code == lost && wait_kind_ == WaitKind::released_sleep);
   if (!is_own && !spec.timeout) throw Violation("liveness", name_ + " was turned away: " + error.what());
 }
 
@@ -195,7 +197,8 @@ void Worker::await_grant(wire::Id call, const client::ClaimSpec& spec) {
     if (outcome.error) note_failure(spec, *outcome.error);
     if (outcome.error) return stage_.order.failed(client_.machine(), call);
     // A repeat may be told of a grant from before the pause.
-    if (doing_ != "a repeat") stage_.jobs.granted(spec, asked_at, stage_.world.now(), stage_.holds_forgotten);
+    if (wait_kind_ != WaitKind::repeat)
+      stage_.jobs.granted(spec, asked_at, stage_.world.now(), stage_.holds_forgotten);
     note_grant(spec, outcome.token, stage_.order.granted(client_.machine(), call, outcome.token));
     stage_.log.count(Path::grant);
     had_last_turn_ = is_last;

@@ -27,6 +27,8 @@ class Worker {
   [[nodiscard]] std::string describe() const;
 
  private:
+  enum class WaitKind : std::uint8_t { ordinary, repeat, sleep, released_sleep };
+
   struct Entry {
     wire::Id id = 0;
     Holds::Handle hold;
@@ -98,6 +100,7 @@ class Worker {
   std::deque<Entry> entries_;  // Released last first.
   wire::Id call_ = 0;
   std::string doing_;
+  WaitKind wait_kind_ = WaitKind::ordinary;
   Then then_;
   bool is_thinking_ = false;
   bool had_last_turn_ = false;

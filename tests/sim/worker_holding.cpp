@@ -136,6 +136,7 @@ void Worker::sleep(const Entry& entry) {
   say("sleeps on a condition");
   await_grant(client_.core().sleep(entry.id, "ready", dice_.up_to(1s)), spec);
   doing_ = "a sleep";
+  wait_kind_ = WaitKind::sleep;
   stage_.holds.end(entry.hold);
   then_ = [this, granted = std::move(then_), id = entry.id](const client::Outcome& outcome) {
     stage_.log.count(Path::notified, !outcome.error && !outcome.gave_up);
@@ -148,7 +149,7 @@ void Worker::sleep(const Entry& entry) {
       if (client_.frozen || call_ != call) return;
       stage_.log.count(Path::sleep_ended_early);
       if (dice_.one_in(2)) return client_.core().cancel(call);
-      doing_ = "a released sleep";
+      wait_kind_ = WaitKind::released_sleep;
       client_.release(call);
     });
   }

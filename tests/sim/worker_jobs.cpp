@@ -185,7 +185,7 @@ void Worker::take_over_repeat() {
   const client::ClaimSpec spec = *std::exchange(stage_.orphaned_repeatable, std::nullopt);
   stage_.log.count(Path::repeat_taken_over);
   await_grant(client_.ask(spec), spec);
-  doing_ = "a repeat";
+  wait_kind_ = WaitKind::repeat;
 }
 
 // No conflicting hold may have come and gone while it changed hands.
