@@ -4,9 +4,13 @@ namespace baton::client {
 namespace {
 
 template <class Kind, class Message>
+const Kind* as(const Message& message) {
+  return std::get_if<Kind>(std::get_if<wire::Request>(&message));
+}
+
+template <class Kind, class Message>
 bool is(const Message& message) {
-  const auto* request = std::get_if<wire::Request>(&message);
-  return request != nullptr && std::holds_alternative<Kind>(*request);
+  return as<Kind>(message) != nullptr;
 }
 
 bool is_since_0_2(const auto& message) {
@@ -30,7 +34,9 @@ Calls::Call& Calls::add(Id id, Call call) {
 }
 
 void Calls::request(Id call, wire::Request request, Handler handler) {
-  const Call& added = add(call, {request, std::move(handler), session_.is_open()});
+  Call& added = add(call, {request, std::move(handler), session_.is_open()});
+  if (const auto* define = as<wire::Define>(added.message); define && !definitions_.join(define->name, call))
+    return put_off(call, added, never);
   if (added.sent && refuse_if_too_new(call, added)) return;
   session_.want();
   send(std::move(request));
@@ -86,8 +92,9 @@ void Calls::receive(const wire::Done& done) {
   Outcome outcome{.call = done.call, .count = done.count, .fates = done.fates};
   const auto call = calls_.find(done.call);
   if (call == calls_.end()) return;
+  // One dead client makes a recovery last a session timeout, which the connect timeout need not cover.
   if (done.code == wire::Code::not_ready && is<wire::Define>(call->second.message))
-    return put_off(call->first, call->second);
+    return put_off(call->first, call->second, context_.now + resend_interval);
   // The first attempt may have freed the hold, and only its answer been lost.
   const bool was_released = done.code == wire::Code::not_held && call->second.is_repeat &&
                             is<wire::ReleaseDetached>(call->second.message);
@@ -99,16 +106,16 @@ void Calls::receive(const wire::Done& done) {
   finish(std::move(outcome));
 }
 
-// One dead client makes a recovery last a session timeout, which the connect timeout need not cover.
-void Calls::put_off(Id id, Call& call) {
+void Calls::put_off(Id id, Call& call, Time until) {
   call.is_put_off = true;
   call.sent = call.is_repeat;
-  deadlines_.set(id, call.give_up_at, context_.now + resend_interval);
+  deadlines_.set(id, call.give_up_at, until);
 }
 
 void Calls::take_up(Id id, Call& call) {
   call.is_put_off = false;
   deadlines_.set(id, call.give_up_at, context_.now + context_.config.connect_timeout);
+  session_.want();
   if (session_.is_open()) send_again(id, call);
 }
 
@@ -202,7 +209,10 @@ void Calls::give_up(Id id, Call& call) {
   if (!queries_.contains(id) && session_.patient_until() > context_.now) {
     return deadlines_.set(id, call.give_up_at, session_.patient_until());
   }
-  finish({id, locator_.unavailable(context_.config.connect_timeout)});
+  // The calls behind a definition would otherwise each wait as long again.
+  const auto* define = as<wire::Define>(call.message);
+  for (const Id failed : define != nullptr ? definitions_.calls_for(define->name) : std::vector{id})
+    finish({failed, locator_.unavailable(context_.config.connect_timeout)});
 }
 
 void Calls::flush() {
@@ -244,6 +254,10 @@ void Calls::finish(Outcome outcome) {
   Call& call = node.mapped();
   queries_.erase(outcome.call);
   deadlines_.set(outcome.call, call.give_up_at, never);
+  if (const auto* define = as<wire::Define>(call.message)) {
+    if (const Id next = definitions_.leave(define->name, outcome.call))
+      put_off(next, calls_.at(next), context_.now);
+  }
   if (call.handler) return call.handler(outcome);
   context_.output.outcomes.push_back(std::move(outcome));
 }

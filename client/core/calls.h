@@ -3,6 +3,7 @@
 #include <map>
 #include <variant>
 
+#include "client/core/definition_order.h"
 #include "client/core/session.h"
 
 namespace baton::client {
@@ -57,7 +58,7 @@ class Calls {
     Handler handler;
     bool sent = false;
     bool is_repeat = false;   // An earlier epoch or session may have carried it out.
-    bool is_put_off = false;  // A recovering broker refused it, so its deadline is when to ask again.
+    bool is_put_off = false;  // It waits for a recovery or an older call, so its deadline is when to ask.
     Time began;
     Time give_up_at = never;
     std::optional<Link> to;
@@ -67,7 +68,7 @@ class Calls {
   Call& add(Id id, Call call);
   void send(wire::Request request);
   void send_again(Id id, Call& call);
-  void put_off(Id id, Call& call);
+  void put_off(Id id, Call& call, Time until);
   void take_up(Id id, Call& call);
   bool refuse_if_too_new(Id id, const Call& call);
   void finish(Outcome outcome);
@@ -80,6 +81,7 @@ class Calls {
   Session& session_;
   std::map<Id, Call> calls_;
   std::set<Id> queries_;
+  DefinitionOrder definitions_;
   Deadlines deadlines_;
   Time repeat_queries_at_ = never;
   std::vector<Id> new_queries_;

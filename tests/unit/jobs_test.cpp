@@ -224,4 +224,17 @@ TEST_CASE("a shorter renewal that is waiting for a failed disk still counts") {
   CHECK(client.core().remaining(hold) < 1s);
 }
 
+TEST_CASE("removing a definition is a success even if only the answer to a repeat arrives") {
+  World world;
+  FakeClient& client = world.add_client();
+  REQUIRE_FALSE(define(client, "pool", {.limit = 1}));
+  client.on_receive = [](const auto&) { return false; };
+  const Id removal = client.group().request(wire::Define{"pool", 0, {}});
+  world.run_for(100ms);
+  world.restart_broker();
+  client.on_receive = [](const auto&) { return true; };
+  CHECK(client.await(removal).count == 1);
+  CHECK(client.await(client.group().request(wire::Define{"pool", 0, {}})).count == 0);
+}
+
 }  // namespace baton::test
