@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "broker/replica/lease_bound.h"
 #include "broker/replica/promotion.h"
 #include "broker/replica/relocation.h"
@@ -16,7 +18,14 @@ using namespace std::chrono_literals;
 constexpr std::uint64_t blind_epoch_leap = 100;
 
 // With no arbiter, the member that is gone may itself have leapt, without an operator's order.
-constexpr std::uint64_t forced_epoch_leap = 10 * blind_epoch_leap;
+constexpr std::uint64_t forced_epoch_leap = 2 * blind_epoch_leap;
+
+// A session's id has room for 31 bits of its epoch, so this stops a few million short of that, in 2093.
+std::uint64_t seconds_since_2026(std::uint64_t wall_clock) {
+  constexpr std::uint64_t start = 1'767'225'600;
+  constexpr std::uint64_t most = 2'140'000'000;
+  return std::clamp(wall_clock / 1'000'000, start, start + most) - start;
+}
 
 std::optional<std::string> if_so(bool condition, std::string reason) {
   return condition ? std::optional(std::move(reason)) : std::nullopt;
@@ -114,8 +123,7 @@ std::uint64_t Succession::next_epoch(const Verdict& verdict) const {
   const bool is_of_pair = !member_.has_arbiter() && member_.group().primary != 0;
   if (!is_of_pair || !is_forced) return highest_epoch() + blind_epoch_leap;
   // The other member may have been forced too, and only the wall clock can say which order came later.
-  const std::uint64_t milliseconds = member_.config().wall_clock() / 1000;
-  return std::max(highest_epoch() + forced_epoch_leap, milliseconds);
+  return std::max(highest_epoch() + forced_epoch_leap, seconds_since_2026(member_.config().wall_clock()));
 }
 
 std::uint64_t Succession::highest_epoch() const {

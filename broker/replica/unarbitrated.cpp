@@ -22,7 +22,14 @@ bool Unarbitrated::is_in_sync() const {
   return assured_since_ || (primary != nullptr && !primary->hello);
 }
 
-bool Unarbitrated::has_seen_it_all() const { return is_in_sync() || roster_.known().primary == member_.id(); }
+bool Unarbitrated::has_seen_it_all(const Peer& other) const {
+  // If it has restarted since, it has no roster to say so, and this broker's may still name this broker.
+  const wire::Epoch ours = member_.group().epoch;
+  const bool has_led_later_epoch =
+      other.beat.led_epoch && other.beat.epoch.group == ours.group && other.beat.epoch.number > ours.number;
+  if (has_led_later_epoch) return false;
+  return is_in_sync() || roster_.known().primary == member_.id();
+}
 
 bool Unarbitrated::cannot_have_been_dropped(const Peer& primary, Time now) const {
   if (!is_in_sync()) return false;
@@ -68,7 +75,7 @@ Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for, Time no
   if (peers_.shows_own_data(other) && newest > std::max(group.epoch.number, other.beat.roster.epoch.number))
     return {};
   const bool has_every_commit = is_first || (led && peers_.shows_own_data(other));
-  if (has_every_commit || has_seen_it_all())
+  if (has_every_commit || has_seen_it_all(other))
     return {"neither was primary, and its data is the newest", {}, !has_every_commit};
   return {.needs =
               fmt::format("no primary, and {} may have been primary with data that is now missing: start it "
@@ -78,7 +85,7 @@ Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for, Time no
 
 Verdict Unarbitrated::without(const Peer& other, Duration leaderless_for, Time now) const {
   const std::string name = peers_.name_of(other);
-  if (!has_seen_it_all()) {
+  if (!has_seen_it_all(other)) {
     if (leaderless_for < timing::silence) return {};
     if (member_.group().epoch.number == 0)
       return {.needs = "a new group starts once all its members are up: waiting for " + name};

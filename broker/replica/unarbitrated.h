@@ -26,7 +26,7 @@ class Unarbitrated {
   [[nodiscard]] Verdict beside(const Peer& other, Duration leaderless_for, Time now) const;
   [[nodiscard]] Verdict without(const Peer& other, Duration leaderless_for, Time now) const;
   [[nodiscard]] bool cannot_have_been_dropped(const Peer& primary, Time now) const;
-  [[nodiscard]] bool has_seen_it_all() const;
+  [[nodiscard]] bool has_seen_it_all(const Peer& other) const;
   [[nodiscard]] bool is_new_pair(const Peer& other) const;
 
   const Member& member_;

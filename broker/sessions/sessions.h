@@ -78,7 +78,8 @@ class Sessions {
   const Limits& limits_;
   Journal& journal_;
   Output& output_;
-  wire::SessionId last_id_ = epoch_.number << 32;  // This is above every id of an earlier epoch.
+  // This is above every id of an earlier epoch. Epochs fit 31 bits, and a snapshot's cursor needs the last.
+  wire::SessionId last_id_ = epoch_.number << 32;
   std::unordered_map<wire::SessionId, Session> by_id_;
   std::map<std::string, KeyUsage> by_key_;
   std::multiset<wire::SessionId> awaiting_disk_;  // Once for each event that waits for a write.

@@ -233,7 +233,7 @@ void Faults::set_wall_clock_right(FakeBroker& node) {
   if (stage_.plan.lacks_arbiter()) return;  // There, they are always right.
   for (const FakeBroker& other : world_.brokers)
     highest_ceiling_ = std::max(highest_ceiling_, other.disk.ledger.group.ceiling);
-  node.wall_clock_error = std::max(Time(Duration(highest_ceiling_)) + 10s - world_.now(), 0us);
+  node.wall_clock_error = std::max(Duration(highest_ceiling_) + 10s - world_.wall_clock(), 0us);
 }
 
 void Faults::switch_over(FakeBroker& node) {

@@ -148,6 +148,7 @@ TEST_CASE("a copy of a lone broker's folder does not lead beside an original tha
   world.run_for(3s);
   CHECK(lone.report().primary);
   CHECK(copy.log.find("it is the only broker") == std::string::npos);
+  CHECK(copy.notes("it was removed"));
 }
 
 TEST_CASE("a lone broker that is given a peer has no heir until its folder is a pair's") {

@@ -30,6 +30,14 @@ void check_nobody_leads(World& world) {
   for (const FakeBroker& node : world.brokers) CHECK_FALSE(node.report().primary);
 }
 
+void force_alone(World& world, FakeBroker& node) {
+  for (FakeBroker& member : world.brokers) world.crash(member);
+  world.start(node);
+  order_promotion(world, node);
+  world.run_until([&] { return node.report().primary; });
+  world.run_for(1s);
+}
+
 }  // namespace
 
 TEST_CASE("a promotion outwaits a lease that was opened under a higher cap") {
@@ -189,21 +197,35 @@ TEST_CASE("with no arbiter, the later of two forced promotions keeps its data") 
   World world({.brokers = 2, .sync = true, .has_arbiter = false, .cap = 5s});
   FakeBroker& later = world.primary();
   FakeBroker& earlier = world.standby();
-  const auto force_alone = [&](FakeBroker& node) {
-    for (FakeBroker& member : world.brokers) world.crash(member);
-    world.start(node);
-    order_promotion(world, node);
-    world.run_until([&] { return node.report().primary; });
-    world.run_for(1s);
-  };
   world.crash(later);
   world.add_client().hold("first");
-  force_alone(earlier);
-  force_alone(later);
+  force_alone(world, earlier);
+  force_alone(world, later);
 
   world.start(earlier);
   world.run_until([&] { return earlier.report().in_sync; }, 10s);
   CHECK(later.report().primary);
+}
+
+TEST_CASE("after a forced promotion on any date, a standby mirrors more sessions than fit one piece") {
+  World world({.brokers = 2, .sync = true, .has_arbiter = false, .cap = 5s});
+  FakeBroker& forced = world.primary();
+  FakeBroker& other = world.standby();
+  forced.wall_clock_error = std::chrono::years(GENERATE(-50, 0, 20, 100));
+  force_alone(world, forced);
+
+  constexpr std::uint16_t sessions = 2100;
+  FakeClient* connection = nullptr;
+  for (std::uint16_t index = 0; index < sessions; ++index) {
+    if (index % 32 == 0) connection = &world.add_client();
+    world.run_for(200us);
+    const Secret secret{{1, static_cast<std::uint8_t>(index / 256), static_cast<std::uint8_t>(index)}};
+    world.inject(*connection, wire::Open{.call = 1, .secret = secret, .stamp = 1us, .timeout = 5s},
+                 forced.index);
+  }
+  world.start(other);
+  world.run_until([&] { return other.report().in_sync; }, 3s);
+  CHECK(forced.report().sessions == sessions);
 }
 
 }  // namespace baton::test

@@ -25,11 +25,10 @@ World::World(Deployment deployment, Weather& weather)
   for (std::size_t index = 0; index < brokers.size(); ++index) {
     FakeBroker& node = brokers[index];
     node.index = index;
-    node.config = {
-        .sync = deployment.sync,
-        .limits = {.session_timeout = deployment.cap, .earlier_session_timeout = deployment.cap},
-        .wall_clock = [this, &node] { return (now_ + node.wall_clock_error).time_since_epoch().count(); },
-        .name_arbiter = arbiter_named};
+    node.config = {.sync = deployment.sync,
+                   .limits = {.session_timeout = deployment.cap, .earlier_session_timeout = deployment.cap},
+                   .wall_clock = [this, &node] { return (wall_clock() + node.wall_clock_error).count(); },
+                   .name_arbiter = arbiter_named};
     if (grouped) set_flags(node, deployment.has_arbiter ? first_arbiter : "none");
     wipe(node);
   }

@@ -234,6 +234,9 @@ class World {
 
   [[nodiscard]] Time now() const { return now_; }
 
+  // It shows a real date, so that tokens and epochs are as large as they really get.
+  [[nodiscard]] Duration wall_clock() const { return std::chrono::years(57) + now_.time_since_epoch(); }
+
   std::deque<FakeBroker> brokers;
   FakeBroker& broker = brokers.front();
   std::map<std::string, FakeArbiter> arbiters;
