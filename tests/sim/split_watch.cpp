@@ -22,8 +22,11 @@ void SplitWatch::read(const test::FakeBroker& node, std::string_view line) {
   newest_epoch_ = std::max(newest_epoch_, epoch);
   const bool is_beside = other.replica && leading_.at(other.index) == other.config.process;
   const std::uint64_t other_epoch = other.disk.ledger.group.epoch.number;
+  const bool is_newest_folder_lost =
+      other_epoch == 0 || (other.disk.origin != broker::Origin::home && other_epoch < newest_epoch_);
   // A late beat from an empty folder can also make each member found a group.
-  const bool is_split = is_beside || (other_epoch != 0 ? epoch == 1 || epoch == other_epoch : is_behind);
+  const bool is_twin = other_epoch != 0 && (epoch == 1 || epoch == other_epoch);
+  const bool is_split = is_beside || is_twin || (is_behind && is_newest_folder_lost);
   if (stage_.plan.sound_links || !is_split) return;
   stage_.log.count(Path::split);
   throw Split();
