@@ -209,10 +209,14 @@ void Calls::give_up(Id id, Call& call) {
   if (!queries_.contains(id) && session_.patient_until() > context_.now) {
     return deadlines_.set(id, call.give_up_at, session_.patient_until());
   }
-  // The calls behind a definition would otherwise each wait as long again.
+  const Error error = locator_.unavailable(context_.config.connect_timeout);
   const auto* define = as<wire::Define>(call.message);
-  for (const Id failed : define != nullptr ? definitions_.calls_for(define->name) : std::vector{id})
-    finish({failed, locator_.unavailable(context_.config.connect_timeout)});
+  if (define == nullptr) return finish({id, error});
+  // Those behind it have had no deadline, and would otherwise each wait as long again.
+  for (const Id behind : definitions_.calls_for(define->name)) {
+    if (behind == id || calls_.at(behind).began + context_.config.connect_timeout <= context_.now)
+      finish({behind, error});
+  }
 }
 
 void Calls::flush() {
