@@ -7,6 +7,7 @@
 namespace baton::broker {
 
 void Unarbitrated::advance(Time now) {
+  for (const Peer* other : peers_.others()) note_epoch_led_by(*other);
   const Peer* primary = peers_.find(roster_.known().primary);
   if (primary != nullptr && primary->hello && primary->hello->assurance.process == member_.config().process)
     assured_since_ = primary->hello->assurance.since;
@@ -22,12 +23,15 @@ bool Unarbitrated::is_in_sync() const {
   return assured_since_ || (primary != nullptr && !primary->hello);
 }
 
-bool Unarbitrated::has_seen_it_all(const Peer& other) const {
-  // If it has restarted since, it has no roster to say so, and this broker's may still name this broker.
-  const wire::Epoch ours = member_.group().epoch;
-  const bool has_led_later_epoch =
-      other.beat.led_epoch && other.beat.epoch.group == ours.group && other.beat.epoch.number > ours.number;
-  if (has_led_later_epoch) return false;
+// It may have restarted since, and so have no roster to say so, or even have lost its folder.
+void Unarbitrated::note_epoch_led_by(const Peer& other) {
+  const wire::Epoch epoch = other.beat.epoch;
+  if (!other.beat.led_epoch || epoch.group != member_.group().epoch.group) return;
+  led_by_other_ = other.beat.primary ? epoch.number : std::max(led_by_other_, epoch.number);
+}
+
+bool Unarbitrated::has_seen_it_all() const {
+  if (led_by_other_ > member_.group().epoch.number) return false;
   return is_in_sync() || roster_.known().primary == member_.id();
 }
 
@@ -75,7 +79,7 @@ Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for, Time no
   if (peers_.shows_own_data(other) && newest > std::max(group.epoch.number, other.beat.roster.epoch.number))
     return {};
   const bool has_every_commit = is_first || (led && peers_.shows_own_data(other));
-  if (has_every_commit || has_seen_it_all(other))
+  if (has_every_commit || has_seen_it_all())
     return {"neither was primary, and its data is the newest", {}, !has_every_commit};
   return {.needs =
               fmt::format("no primary, and {} may have been primary with data that is now missing: start it "
@@ -85,7 +89,7 @@ Verdict Unarbitrated::beside(const Peer& other, Duration leaderless_for, Time no
 
 Verdict Unarbitrated::without(const Peer& other, Duration leaderless_for, Time now) const {
   const std::string name = peers_.name_of(other);
-  if (!has_seen_it_all(other)) {
+  if (!has_seen_it_all()) {
     if (leaderless_for < timing::silence) return {};
     if (member_.group().epoch.number == 0)
       return {.needs = "a new group starts once all its members are up: waiting for " + name};

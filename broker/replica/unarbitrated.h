@@ -23,10 +23,11 @@ class Unarbitrated {
   [[nodiscard]] Verdict verdict(Time leaderless_since, Time now) const;
 
  private:
+  void note_epoch_led_by(const Peer& other);
   [[nodiscard]] Verdict beside(const Peer& other, Duration leaderless_for, Time now) const;
   [[nodiscard]] Verdict without(const Peer& other, Duration leaderless_for, Time now) const;
   [[nodiscard]] bool cannot_have_been_dropped(const Peer& primary, Time now) const;
-  [[nodiscard]] bool has_seen_it_all(const Peer& other) const;
+  [[nodiscard]] bool has_seen_it_all() const;
   [[nodiscard]] bool is_new_pair(const Peer& other) const;
 
   const Member& member_;
@@ -36,6 +37,7 @@ class Unarbitrated {
   const Mirror& mirror_;
   Time asked_at_;
   std::optional<Time> assured_since_;
+  std::uint64_t led_by_other_ = 0;  // The latest epoch that the other member is known to have led.
   bool has_alerted_ = false;
 };
 
