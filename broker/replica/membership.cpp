@@ -43,6 +43,11 @@ void Membership::adopt(const Arrangement& arrangement, bool removed) {
   record.pledge.binding = false;
 }
 
+void Membership::note_address(const ArbiterName& address) {
+  if (address == flag_ && address.arbitration != Arbitration::none && !is_changing() && is_flag_outdated())
+    std::erase(edit().outdated_flags, flag_.text);
+}
+
 void Membership::overrule() {
   if (latest_.pledge.binding) edit().pledge.binding = false;
   if (latest_.removed) edit().removed = false;

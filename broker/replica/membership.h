@@ -53,6 +53,9 @@ class Membership {
   }
   void adopt(const Arrangement& arrangement, bool removed);
 
+  // The primary reaches the arbiter there. If the flag says so too, it was a new address, and not outdated.
+  void note_address(const ArbiterName& address);
+
   // For a forced promotion, which overrules a pledge and a removal.
   void overrule();
 

@@ -151,6 +151,27 @@ TEST_CASE("a copy of a lone broker's folder does not lead beside an original tha
   CHECK(copy.notes("it was removed"));
 }
 
+TEST_CASE("a new member that knew the arbiter's new address first uses it once the primary does") {
+  World world({2});
+  make_change(world, second_arbiter);
+  FakeBroker& primary = world.primary();
+  FakeBroker& newcomer = world.standby();
+  constexpr const char* new_address = "etcd://moved";
+  world.wipe(newcomer);
+  restart_with_flags(world, newcomer, new_address);
+  world.await_all_in_sync();
+  REQUIRE(newcomer.notes("set --arbiter etcd://second"));
+
+  world.arbiters[second_arbiter].down = true;
+  world.arbiters[new_address].record = world.arbiters[second_arbiter].record;
+  restart_with_flags(world, primary, new_address);
+  world.run_for(3s);
+  world.await_all_in_sync();
+  CHECK_FALSE(newcomer.notes("set --arbiter"));
+  world.crash(primary);
+  world.run_until([&] { return newcomer.report().primary; }, 5s);
+}
+
 TEST_CASE("a lone broker that is given a peer has no heir until its folder is a pair's") {
   World world({2, true, false});
   start_again_lone(world);
