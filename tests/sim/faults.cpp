@@ -242,6 +242,16 @@ void Faults::switch_over(FakeBroker& node) {
   operator_.group().query(wire::Switchover{0, node.report().epoch.number});
 }
 
+// A founder that wins the record, stores nothing and then moves leaves a record that names nobody.
+bool Faults::rename_unborn_group() {
+  const auto is_told_to = [](const FakeBroker& node) {
+    return node.notes("the arbiter has a record already");
+  };
+  if (stage_.plan.changes || !std::ranges::all_of(world_.brokers, is_told_to)) return false;
+  for (FakeBroker& node : world_.brokers) restart_with_flags(node, "witness://fresh");
+  return true;
+}
+
 void Faults::force_if_needed() {
   if (stage_.plan.changes) reunite();
   const auto is_primary = [](const FakeBroker& node) {
@@ -251,6 +261,7 @@ void Faults::force_if_needed() {
   leaderless_since_ = is_led ? never : std::min(leaderless_since_, world_.now());
   // Until the last late swap has landed.
   if (is_led || world_.now() < leaderless_since_ + 8s || !stage_.plan.is_group()) return;
+  if (rename_unborn_group()) return;
   const auto may_lead = [this](const FakeBroker& node) {
     return world_.arbiter.record.names(node.disk.broker);
   };

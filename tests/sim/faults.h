@@ -52,6 +52,7 @@ class Faults {
   void edit_flags(test::FakeBroker& node);
   void restart_with_flags(test::FakeBroker& node, const std::string& arbiter);
   void reunite();
+  bool rename_unborn_group();
   void restart_relay(Duration downtime);
   void disturb_relay(test::FakeBroker& node);
   void disturb_client(test::FakeBroker& node);
