@@ -31,6 +31,11 @@ class Admission {
   [[nodiscard]] std::optional<Refusal> refusal_of_count(std::size_t in_session, std::size_t in_all) const;
   [[nodiscard]] std::optional<Refusal> refusal_of_renewal(const Claim& hold, Duration ttl) const;
 
+  // Whether a handle may still renew, adopt or repeat it.
+  [[nodiscard]] bool may_continue(const Claim& hold, GroupTime now) const {
+    return !hold.details->evicted && !recovery_.may_have_passed_on(hold, now);
+  }
+
  private:
   [[nodiscard]] std::optional<Refusal> refusal_of(const Session& session, const wire::Acquire& request) const;
   [[nodiscard]] std::optional<Refusal> refusal_of_job(const Session& session, const std::string& name,

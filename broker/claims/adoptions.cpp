@@ -11,12 +11,13 @@ Commit commit_for(const Refusal& refusal) {
 }  // namespace
 
 std::optional<Refusal> Adoptions::refusal_of(const Session& session, const wire::Acquire& request,
-                                             const Claim* hold) const {
+                                             const Claim* hold, GroupTime now) const {
   if (auto refusal = refusal_for(wire::Code::invalid, problem_with_terms(request.terms, request.also)))
     return refusal;
   if (session.claims.find(request.id) != nullptr)
     return Refusal{wire::Code::invalid, "this id is in use: give each acquire a new one"};
-  if (hold == nullptr || !hold->holding() || hold->details->evicted) return Refusal{wire::Code::not_held};
+  if (hold == nullptr || !hold->holding() || !admission_.may_continue(*hold, now))
+    return Refusal{wire::Code::not_held};
   if (hold->repeatable())
     return Refusal{wire::Code::invalid,
                    "a hold that was asked for with an Idempotency-Key cannot be adopted"};
@@ -40,7 +41,7 @@ void Adoptions::adopt(Session& session, const wire::Acquire& request, GroupTime 
   }
 
   Claim* hold = store_.find(request.terms.handle);
-  if (auto refusal = refusal_of(session, request, hold))
+  if (auto refusal = refusal_of(session, request, hold, now))
     return sessions_.send(session, commit_for(*refusal), denial(request.id, *refusal));
   store_.adopt(*hold, session, request.id);
   store_.set_end(*hold, group_never);

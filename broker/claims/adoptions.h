@@ -24,7 +24,7 @@ class Adoptions {
 
  private:
   [[nodiscard]] std::optional<Refusal> refusal_of(const Session& session, const wire::Acquire& request,
-                                                  const Claim* hold) const;
+                                                  const Claim* hold, GroupTime now) const;
   [[nodiscard]] std::optional<Refusal> refusal_of(const Session& session, const wire::Detach& request,
                                                   const Claim* hold) const;
 

@@ -43,7 +43,7 @@ void Holds::renew(Session& session, const wire::Renew& request, GroupTime now) {
 
 void Holds::renew(Session& session, const wire::RenewDetached& request, GroupTime now) {
   Claim* hold = find(request.handle, request.token);
-  if (hold == nullptr || hold->details->evicted) return answer_not_held(session, request.call);
+  if (hold == nullptr || !admission_.may_continue(*hold, now)) return answer_not_held(session, request.call);
   extend(session, request.call, hold, request.ttl == Duration{} ? hold->details->ttl : request.ttl,
          request.only_extends ? hold->ends() : now, now);
 }

@@ -39,6 +39,10 @@ std::optional<Refusal> Recovery::refusal_of_intervention() const {
                  "the broker is recovering, and may not know the holder yet: try again shortly"};
 }
 
+bool Recovery::may_have_passed_on(const Claim& hold, GroupTime now) const {
+  return hold.session == 0 && hold.ends() <= std::min(now, group_.record().quiet_until);
+}
+
 void Recovery::describe(const Sessions& sessions, GroupTime now, std::vector<std::string>& notes) const {
   if (const Duration left = group_.record().quiet_until - now; left > Duration{}) {
     notes.push_back(

@@ -26,6 +26,9 @@ class Recovery {
 
   // Refuses to act on a holder while there may be one that it does not know.
   [[nodiscard]] std::optional<Refusal> refusal_of_intervention() const;
+
+  // After a blind takeover, a detached hold whose time is up may already have given way to an unknown holder.
+  [[nodiscard]] bool may_have_passed_on(const Claim& hold, GroupTime now) const;
   void describe(const Sessions& sessions, GroupTime now, std::vector<std::string>& notes) const;
 
  private:

@@ -15,7 +15,7 @@ void Repeats::grant_again(Session& session, const wire::Acquire& request, Claim&
   std::optional<Refusal> refusal = admission_.refusal_of_renewal(hold, request.terms.ttl);
   if (asked.mode != hold.kind.mode || asked.units != hold.kind.units)
     refusal = {wire::Code::invalid, "this repeats an acquire of another kind: use a new Idempotency-Key"};
-  if (hold.details->evicted) refusal = {wire::Code::not_held, {}};
+  if (!admission_.may_continue(hold, now)) refusal = {wire::Code::not_held, {}};
   if (refusal) return sessions_.send(session, Commit::plain, denial(request.id, std::move(*refusal)));
   store_.set_end(hold, std::max(hold.ends(), now + request.terms.ttl));
   store_.save(hold);

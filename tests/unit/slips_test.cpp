@@ -193,6 +193,31 @@ TEST_CASE("a moved folder leads only if the record named it") {
   CHECK(standby.notes("out of date") == !was_named);
 }
 
+TEST_CASE("after a forced promotion, a handle revives no detached hold whose time is up") {
+  const std::string use = GENERATE("renew", "adopt", "repeat");
+  const bool is_up = GENERATE(false, true);
+  CAPTURE(use, is_up);
+  World world({.brokers = 2});
+  FakeBroker& stale = world.standby();
+  FakeClient& client = world.add_client();
+  const wire::Terms by_handle{.handle = {{1}}, .revision = wire::Revision::release_0_2};
+  client::ClaimSpec detached{.terms = by_handle, .detached = true};
+  detached.terms.name = "a";
+  detached.terms.ttl = is_up ? 3s : 1h;
+  detached.terms.job.edit().repeatable = use == "repeat";
+  const wire::Token token = client.token(client.hold(detached));
+  world.crash(stale);
+  world.run_for(4s);
+  force_alone(world, stale);
+
+  client::ClaimSpec adoption{by_handle};
+  adoption.terms.job.edit().adopts = true;
+  const Id call = use == "renew" ? client.group().request(wire::RenewDetached{by_handle.handle})
+                                 : client.ask(use == "adopt" ? adoption : detached);
+  const client::Outcome& outcome = client.await(call);
+  CHECK((!outcome.error && (use == "renew" || outcome.token == token)) == !is_up);
+}
+
 TEST_CASE("with no arbiter, the later of two forced promotions keeps its data") {
   World world({.brokers = 2, .sync = true, .has_arbiter = false, .cap = 5s});
   FakeBroker& later = world.primary();
