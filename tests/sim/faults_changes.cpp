@@ -51,7 +51,8 @@ void Faults::reunite() {
   std::string right = last.arbiter.text.empty() ? usual_arbiter(stage_.plan) : last.arbiter.text;
   // A lone broker may not go back to an arbiter at which a standby won a later epoch just before its pledge.
   const auto is_barred = [&](const FakeBroker& node) {
-    return node.report().primary && node.report().epoch.number < world_.arbiters[right].record.epoch.number;
+    const bool is_lone = node.report().primary || node.disk.broker == last.opening.primary;
+    return is_lone && node.report().epoch.number < world_.arbiters[right].record.epoch.number;
   };
   if (last.alone && std::ranges::any_of(world_.brokers, is_barred)) right = "witness://fresh";
   const broker::Roster& record = world_.arbiters[right].record;
