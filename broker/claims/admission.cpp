@@ -95,6 +95,13 @@ std::optional<Refusal> Admission::refusal_of_duration(Duration duration) const {
           format_duration(duration), format_duration(limits_.ttl))};
 }
 
+std::optional<Refusal> Admission::refusal_of_adoption(GroupTime now) const {
+  if (!recovery_.is_blind(now)) return std::nullopt;
+  return Refusal{wire::Code::not_ready,
+                 "the broker took over without being in sync, and may not know of an earlier adopter: try "
+                 "again when baton status shows that its wait is over"};
+}
+
 std::optional<Refusal> Admission::refusal_of_renewal(const Claim& hold, Duration ttl) const {
   if (auto refusal = refusal_for(wire::Code::invalid, problem_with_ttl(ttl))) return refusal;
   if (auto refusal = refusal_of_duration(ttl)) return refusal;

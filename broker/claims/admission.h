@@ -36,6 +36,12 @@ class Admission {
     return !hold.details->evicted && !recovery_.may_have_passed_on(hold, now);
   }
 
+  // Whether a client that does not know of its hold may be told of it, without queueing again.
+  [[nodiscard]] bool may_tell_of(const Claim& hold, GroupTime now) const {
+    return !recovery_.is_blind(now) && !recovery_.may_have_passed_on(hold, now);
+  }
+  [[nodiscard]] std::optional<Refusal> refusal_of_adoption(GroupTime now) const;
+
  private:
   [[nodiscard]] std::optional<Refusal> refusal_of(const Session& session, const wire::Acquire& request) const;
   [[nodiscard]] std::optional<Refusal> refusal_of_job(const Session& session, const std::string& name,

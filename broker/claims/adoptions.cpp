@@ -28,6 +28,8 @@ std::optional<Refusal> Adoptions::refusal_of(const Session& session, const wire:
 
 void Adoptions::adopt(Session& session, const wire::Acquire& request, GroupTime now) {
   if (session.is_evicted()) return;
+  if (auto refusal = admission_.refusal_of_adoption(now))
+    return sessions_.send(session, Commit::plain, denial(request.id, std::move(*refusal)));
   // An earlier epoch may have stored the adoption, and lost only its answer.
   if (Claim* own = session.claims.find_hold(request.id); own != nullptr && own->inherited && own->stored()) {
     if (own->revoked()) {

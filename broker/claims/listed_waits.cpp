@@ -92,7 +92,8 @@ void ListedWaits::resume(Session& session, const wire::ListWait& listed, GroupTi
   // Granting an evicted hold again would restart the TTL that the eviction is letting run out.
   if (was_granted && known.front()->details->evicted)
     return sessions_.send(session, Commit::plain, wire::Denied{listed.id, wire::Code::not_held});
-  if (was_granted) return grants_.grant_again(session, listed.id, known, now);
+  if (was_granted && admission_.may_tell_of(*known.front(), now))
+    return grants_.grant_again(session, listed.id, known, now);
   const bool has_place = !known.empty() && !known.front()->holding();
   GroupTime arrival = has_place ? known.front()->since : listed_arrival(session, listed);
   if (!session.is_inherited() && listed.rank == 0) arrival = acquisitions_.arrival_of_newcomer(arrival, now);

@@ -40,7 +40,7 @@ std::optional<Refusal> Recovery::refusal_of_intervention() const {
 }
 
 bool Recovery::may_have_passed_on(const Claim& hold, GroupTime now) const {
-  return hold.session == 0 && hold.ends() <= std::min(now, group_.record().quiet_until);
+  return hold.ends() <= std::min(now, group_.record().quiet_until);
 }
 
 void Recovery::describe(const Sessions& sessions, GroupTime now, std::vector<std::string>& notes) const {

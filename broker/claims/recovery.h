@@ -27,7 +27,10 @@ class Recovery {
   // Refuses to act on a holder while there may be one that it does not know.
   [[nodiscard]] std::optional<Refusal> refusal_of_intervention() const;
 
-  // After a blind takeover, a detached hold whose time is up may already have given way to an unknown holder.
+  // After a takeover without being in sync, the old primary may have granted anything to anyone.
+  [[nodiscard]] bool is_blind(GroupTime now) const { return now < group_.record().quiet_until; }
+
+  // Its time was up before the last such wait ended, so it may have given way to another holder.
   [[nodiscard]] bool may_have_passed_on(const Claim& hold, GroupTime now) const;
   void describe(const Sessions& sessions, GroupTime now, std::vector<std::string>& notes) const;
 

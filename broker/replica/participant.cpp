@@ -25,7 +25,7 @@ void Participant::learn_outcome(const Peer& peer, bool is_primary) {
     if (!is_behind) membership.adopt(theirs.arrangement, theirs.arrangement.alone);
     return;
   }
-  if (peer.beat.primary && theirs.arrangement.rank() == own.arrangement.rank())
+  if (peer.beat.primary && !is_behind && theirs.arrangement.rank() == own.arrangement.rank())
     membership.note_address(theirs.arrangement.arbiter);
   if (own.pledge.binding && own.pledge.attempt.by == peer.id && own.pledge.attempt.number <= theirs.ended) {
     membership.edit().pledge.binding = false;

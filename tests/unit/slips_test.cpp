@@ -194,7 +194,7 @@ TEST_CASE("a moved folder leads only if the record named it") {
 }
 
 TEST_CASE("after a forced promotion, a handle revives no detached hold whose time is up") {
-  const std::string use = GENERATE("renew", "adopt", "repeat");
+  const std::string use = GENERATE("renew", "repeat");
   const bool is_up = GENERATE(false, true);
   CAPTURE(use, is_up);
   World world({.brokers = 2});
@@ -210,10 +210,8 @@ TEST_CASE("after a forced promotion, a handle revives no detached hold whose tim
   world.run_for(4s);
   force_alone(world, stale);
 
-  client::ClaimSpec adoption{by_handle};
-  adoption.terms.job.edit().adopts = true;
-  const Id call = use == "renew" ? client.group().request(wire::RenewDetached{by_handle.handle})
-                                 : client.ask(use == "adopt" ? adoption : detached);
+  const Id call =
+      use == "renew" ? client.group().request(wire::RenewDetached{by_handle.handle}) : client.ask(detached);
   const client::Outcome& outcome = client.await(call);
   CHECK((!outcome.error && (use == "renew" || outcome.token == token)) == !is_up);
 }
