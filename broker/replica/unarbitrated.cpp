@@ -38,6 +38,8 @@ bool Unarbitrated::has_seen_it_all() const {
 bool Unarbitrated::cannot_have_been_dropped(const Peer& primary, Time now) const {
   if (!is_in_sync()) return false;
   if (assured_since_ && now < *assured_since_ + timing::unarbitrated_trust) return true;
+  // Another id at that address may be the primary's moved folder, which owes this broker nothing.
+  if (primary.id != roster_.known().primary) return false;
   // Release 0.1 gives no assurance, which leaves only its last word to go by.
   const Time since = primary.hello ? assured_since_.value_or(Time{}) : primary.heard;
   // What it reads just after a pause of its own may be as old as the pause.

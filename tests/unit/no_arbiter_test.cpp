@@ -136,6 +136,29 @@ TEST_CASE("with no arbiter, a stale standby does not lead beside a primary that 
   CHECK(standby.notes("data that is now missing"));
 }
 
+TEST_CASE("with no arbiter, a standby does not trust its copy on the word of a moved primary") {
+  World world({2, true, false});
+  FakeBroker& moved = world.primary();
+  FakeBroker& standby = world.standby();
+  world.run_for(1s);
+  standby.cut_from_clients = true;
+  standby.on_peer_frame = [](const broker::peer::Frame& frame) {
+    return !std::holds_alternative<broker::peer::Hello>(frame.message);
+  };
+  world.move_folder(moved);
+  world.start(moved);
+  world.run_for(1500ms);
+  standby.cut_from_peers = true;
+  FakeClient& holder = world.add_client();
+  const Id held = holder.hold("a");
+  holder.frozen = true;
+  world.crash(moved);
+
+  standby.cut_from_clients = false;
+  world.add_client().hold("a");
+  CHECK_FALSE(holder.holds(held));
+}
+
 TEST_CASE("with no arbiter, a split heals even if the side with the later epoch has restarted") {
   World world({2, true, false});
   FakeBroker& old = world.primary();
