@@ -19,8 +19,8 @@ TEST_CASE("memory levels off while a million names are used once each") {
     REQUIRE(worker.ask("churn " + prefix + "/ " + std::to_string(batch)) == std::to_string(batch));
   };
 
-  // The warm-up is never scaled down. AddressSanitizer's allocator takes that long to fill its size classes, and
-  // grows by 5 MB meanwhile.
+  // The warm-up is never scaled down. AddressSanitizer's allocator takes that long to fill its size
+  // classes, and grows by 5 MB meanwhile.
   for (int used = 0; used < tenth; used += batch) churn("warm-up-" + std::to_string(used));
   const long broker_before = resident_kib(broker.process().pid());
   const long worker_before = resident_kib(worker.pid());
